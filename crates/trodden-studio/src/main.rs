@@ -1,0 +1,2 @@
+//! Trodden.
+fn main() {}
