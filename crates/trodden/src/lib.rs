@@ -1,1 +1,25 @@
-//! Trodden.
+//! Ground for games: painted layers under snow, sand and mud that take tracks and keep them.
+//!
+//! This crate is the ground itself. It knows no GPU, engine or file system, so a game server can
+//! depend on it alone.
+//!
+//! Units are metres, seconds, kilograms, pascals and degrees. Y is up, and points on the ground are
+//! `(x, z)`. Headings start at -z and turn clockwise seen from above.
+
+pub mod blend;
+mod error;
+mod grid;
+mod heightfield;
+mod material;
+mod soil;
+mod terrain;
+mod textures;
+
+pub use error::Error;
+pub use glam;
+pub use grid::Grid;
+pub use heightfield::Heightfield;
+pub use material::{Cliff, CliffDriver, Layer, Look, Material, Overlay};
+pub use soil::Soil;
+pub use terrain::{Cover, Terrain};
+pub use textures::{Builtin, TextureSet, Textures};

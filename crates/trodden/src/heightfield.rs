@@ -1,0 +1,87 @@
+use glam::{DVec2, DVec3, UVec2, Vec2};
+
+use crate::error::check_range;
+use crate::{Error, Grid};
+
+/// The hard ground of a terrain: heights over a rectangle centred on the origin.
+///
+/// Heights are bilinear between samples. Slopes are smoothed across samples, so that light and
+/// slope rules show no facets.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heightfield {
+    heights: Grid<f32>,
+    size: DVec2,
+}
+
+impl Heightfield {
+    /// The longest side, in metres.
+    pub const MAX_SIZE: f64 = 4.0e6;
+    /// The farthest that a height may lie from 0, in metres.
+    pub const MAX_HEIGHT: f32 = 1.0e6;
+
+    /// `heights` in metres, stretched over `size` metres along x and z.
+    pub fn new(heights: Grid<f32>, size: DVec2) -> Result<Self, Error> {
+        for side in size.to_array() {
+            check_range("the terrain's size", side, 0.01..=Self::MAX_SIZE)?;
+        }
+        for &height in heights.samples() {
+            check_range("a height", height, -Self::MAX_HEIGHT..=Self::MAX_HEIGHT)?;
+        }
+        Ok(Self { heights, size })
+    }
+
+    /// Level ground at y = 0.
+    pub fn level(size: DVec2) -> Result<Self, Error> {
+        Self::new(Grid::uniform(0.0), size)
+    }
+
+    /// The samples, in metres.
+    pub fn heights(&self) -> &Grid<f32> {
+        &self.heights
+    }
+
+    /// The extent along x and z, in metres.
+    pub fn size(&self) -> DVec2 {
+        self.size
+    }
+
+    /// Metres between samples along x and z.
+    pub fn spacing(&self) -> DVec2 {
+        self.size / (self.heights.size() - 1).max(UVec2::ONE).as_dvec2()
+    }
+
+    /// Whether a point lies on the terrain, its border included.
+    pub fn contains(&self, at: DVec2) -> bool {
+        at.abs().cmple(self.size / 2.0).all()
+    }
+
+    /// The height at a point. Outside the terrain, that of the nearest border.
+    pub fn height(&self, at: DVec2) -> f64 {
+        self.heights.interpolate(self.uv(at), f64::from)
+    }
+
+    /// The smoothed unit normal at a point.
+    pub fn normal(&self, at: DVec2) -> DVec3 {
+        let weighted = |(column, row, weight)| self.gradient(column, row).as_dvec2() * weight;
+        let around = self.heights.around(self.uv(at));
+        let gradient: DVec2 = around.into_iter().map(weighted).sum();
+        DVec3::new(-gradient.x, 1.0, -gradient.y).normalize()
+    }
+
+    /// Rise per metre along x and z at a sample, between its neighbours.
+    pub fn gradient(&self, column: u32, row: u32) -> Vec2 {
+        let last = self.heights.size() - 1;
+        let at = UVec2::new(column, row).min(last);
+        let (low, high) = (at.saturating_sub(UVec2::ONE), (at + 1).min(last));
+        let rise = Vec2::new(
+            self.heights.get(high.x, at.y) - self.heights.get(low.x, at.y),
+            self.heights.get(at.x, high.y) - self.heights.get(at.x, low.y),
+        );
+        rise / ((high - low).max(UVec2::ONE).as_vec2() * self.spacing().as_vec2())
+    }
+
+    /// A point's place on the terrain's maps, from 0 to 1.
+    pub(crate) fn uv(&self, at: DVec2) -> DVec2 {
+        at / self.size + 0.5
+    }
+}
