@@ -1,6 +1,7 @@
 //! The textures of a layer.
 
 mod builtin;
+mod kit;
 mod set;
 
 use std::sync::Arc;

@@ -1,6 +1,17 @@
+//! The generated sets, one a file.
+
+mod dirt;
+mod grass;
+mod mud;
+mod rock;
+mod sand;
+mod snow;
+#[cfg(test)]
+mod tests;
+
 use std::sync::OnceLock;
 
-use crate::{Grid, TextureSet};
+use crate::TextureSet;
 
 /// A texture set that the crate generates, so that ground needs no files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +63,7 @@ impl Builtin {
     pub fn tile_size(self) -> f32 {
         match self {
             Self::Rock => 4.0,
+            Self::Snow => 3.0,
             _ => 2.0,
         }
     }
@@ -59,17 +71,24 @@ impl Builtin {
     pub(super) fn set(self) -> &'static TextureSet {
         static SETS: [OnceLock<TextureSet>; Builtin::ALL.len()] =
             [const { OnceLock::new() }; Builtin::ALL.len()];
-        SETS[self as usize].get_or_init(|| {
-            let color = match self {
-                Self::Grass => [80, 110, 40, 128],
-                Self::Rock => [120, 115, 110, 128],
-                Self::Sand => [205, 175, 125, 128],
-                Self::Dirt => [120, 95, 70, 128],
-                Self::Mud => [80, 60, 42, 128],
-                Self::Snow => [240, 243, 248, 128],
-            };
-            TextureSet::new(Grid::uniform(color), Grid::uniform([128, 128, 200, 255]))
-                .expect("the maps are of one size")
+        let slot = &SETS[self as usize];
+        slot.get().unwrap_or_else(|| {
+            // Not under the lock: a rayon thread that waits runs other jobs, and one that asked
+            // for the same set would deadlock.
+            let set = self.generate();
+            slot.get_or_init(|| set)
         })
+    }
+
+    fn generate(self) -> TextureSet {
+        let surface = match self {
+            Self::Grass => grass::surface,
+            Self::Rock => rock::surface,
+            Self::Sand => sand::surface,
+            Self::Dirt => dirt::surface,
+            Self::Mud => mud::surface,
+            Self::Snow => snow::surface,
+        };
+        surface(self.tile_size()).bake()
     }
 }

@@ -1,0 +1,83 @@
+//! Wet loam: smeared lumps and grit, with slurry in the hollows.
+
+use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
+
+use crate::textures::kit::{Field, Random, Stone, Surface, Texel, ramp};
+
+const LOAM: Vec3 = vec3(0.098, 0.063, 0.036);
+const SLURRY: Vec3 = vec3(0.052, 0.034, 0.02);
+const GRIT: Vec3 = vec3(0.17, 0.14, 0.105);
+/// The height below which slurry stands.
+const WATER: f32 = -0.002;
+
+pub fn surface(size: f32) -> Surface {
+    let random = &mut Random::new(5);
+    let ground = Field::noise(random, [32, 32], 2, 0.5);
+    let lumps = Field::noise(random, [32, 32], 4, 0.45);
+    let drag = [(); 2].map(|()| Field::noise(random, [8, 8], 4, 0.45));
+    let smears = [[16, 128], [128, 16]].map(|cells| Field::noise(random, cells, 3, 0.6));
+    let heading = Field::noise(random, [16, 16], 2, 0.5);
+    let crumbs = Field::noise(random, [128, 128], 3, 0.6);
+    let grain = Field::noise(random, [512, 512], 2, 0.8);
+    let loam = |i: usize, height: f32| Texel {
+        height,
+        color: LOAM * (1.0 + 0.06 * crumbs[i] + 0.06 * grain[i]),
+        roughness: 0.58 + 0.04 * crumbs[i],
+        tilt: 0.1 * grain.gradient(i) + 0.25 * crumbs.gradient(i),
+    };
+    let mut surface = Surface::new(size, |i, uv| {
+        let dragged = uv + 0.009 * vec2(drag[0][i], drag[1][i]);
+        // Folding noise about 0 leaves round lumps with creases between them.
+        let lump = lumps.at(dragged);
+        let lump = (lump * lump + 0.03).sqrt();
+        let smear = smears[0].at(dragged) * ramp(0.0, 1.0, heading[i])
+            + smears[1].at(dragged) * ramp(0.0, -1.0, heading[i]);
+        loam(
+            i,
+            0.004 * ground[i] + 0.006 * lump / (1.0 + 0.3 * lump) + 0.0007 * smear,
+        )
+    });
+
+    for _ in 0..2600 {
+        let clod = Stone {
+            center: random.point(),
+            radius: random.size(0.007, 0.04),
+            rise: 0.55,
+            angularity: 0.6,
+        };
+        let rim = surface.height_at(clod.center) - 0.25 * clod.radius;
+        clod.draw(&mut surface, random, |i, rise| {
+            loam(i, rim + rise + 0.0006 * crumbs[i])
+        });
+    }
+
+    // Wet soil slumps, and more so the deeper it lies.
+    let slumped = surface.heights().blurred(2);
+    surface.update(|i, texel| {
+        let sunk = ramp(WATER + 0.005, WATER - 0.002, slumped[i]);
+        let height = texel.height.lerp(slumped[i], 0.5 + 0.5 * sunk);
+        texel.height = height.lerp(WATER, 0.45 * sunk);
+        let wet = ramp(0.016, WATER - 0.003, height);
+        texel.color = texel.color.lerp(SLURRY, 0.9 * wet);
+        texel.roughness = texel.roughness.lerp(0.3, 0.5 * (wet + sunk));
+        texel.tilt *= 1.0 - 0.75 * sunk;
+    });
+
+    for _ in 0..6000 {
+        let grit = Stone {
+            center: random.point(),
+            radius: random.size(0.002, 0.009),
+            rise: 0.6,
+            angularity: 0.8,
+        };
+        let rim = surface.height_at(grit.center) - 0.15 * grit.radius;
+        let color = SLURRY.lerp(GRIT, random.unit() * ramp(2.0 * WATER, 0.005, rim));
+        grit.draw(&mut surface, random, |_, rise| Texel {
+            height: rim + rise,
+            color,
+            roughness: 0.5,
+            tilt: Vec2::ZERO,
+        });
+    }
+    surface
+}
