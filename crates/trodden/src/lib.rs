@@ -7,19 +7,29 @@
 //! `(x, z)`. Headings start at -z and turn clockwise seen from above.
 
 pub mod blend;
+mod contact;
 mod error;
 mod grid;
 mod heightfield;
 mod material;
+mod script;
+mod settings;
+mod shape;
 mod soil;
 mod terrain;
 mod textures;
+mod weather;
 
+pub use contact::Contact;
 pub use error::Error;
 pub use glam;
 pub use grid::Grid;
 pub use heightfield::Heightfield;
 pub use material::{Cliff, CliffDriver, Layer, Look, Material, Overlay};
+pub use script::{Script, ScriptedStamp, Track, TrackKind};
+pub use settings::FieldSettings;
+pub use shape::{Shape, Sole};
 pub use soil::Soil;
 pub use terrain::{Cover, Terrain};
 pub use textures::{Builtin, TextureSet, Textures};
+pub use weather::Weather;

@@ -1,14 +1,56 @@
+use crate::Error;
+use crate::error::check_range;
+
 /// How a soft material gives way under a load.
+///
+/// Sinkage follows Bekker's law, `p = (kc / b + kphi) z ^ n`, for a pressure `p` in kPa, a contact
+/// whose smaller width is `b` metres, and a depth `z` in metres. The built-in values of `n`, `kc`
+/// and `kphi` are from transcriptions of J. Y. Wong, *Theory of Ground Vehicles*.
+///
+/// ```
+/// let mut slush = trodden::Soil::snow().with_name("slush");
+/// slush.repose = 50.0;
+/// slush.packed_share = 0.5;
+/// slush.validate()?;
+/// # Ok::<(), trodden::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Soil {
     name: String,
+    /// Bekker's exponent: 0.1 to 3.
+    pub n: f32,
+    /// Bekker's modulus of cohesion, in kN / m^(n + 1): 0 to 10,000.
+    pub kc: f32,
+    /// Bekker's modulus of friction, in kN / m^(n + 2): 0.1 to 1,000,000.
+    pub kphi: f32,
+    /// The steepest slope that it holds, in degrees: 15 to 90, where it never slumps.
+    pub repose: f32,
+    /// How quickly steeper slopes slump: 0.01 (creeping) to 1 (like dry sand).
+    pub flow: f32,
+    /// The share of what a contact displaces that is packed, not raised into a rim: 0 to 1.
+    pub packed_share: f32,
+    /// The share of its depth that is left when it is fully packed, where a load stops: 0 to 1.
+    pub packed_floor: f32,
+    /// The highest that a rim is piled, in metres: 0 to [`MAX_RIM`](Self::MAX_RIM).
+    pub max_rim: f32,
 }
 
 impl Soil {
+    /// The most that [`max_rim`](Self::max_rim) may be, in metres.
+    pub const MAX_RIM: f32 = 1.0;
+
     /// Snow: packs, and holds steep walls.
     pub fn snow() -> Self {
         Self {
             name: "snow".into(),
+            n: 1.6,
+            kc: 4.37,
+            kphi: 196.72,
+            repose: 90.0,
+            flow: 1.0,
+            packed_share: 0.85,
+            packed_floor: 0.15,
+            max_rim: 0.08,
         }
     }
 
@@ -16,16 +58,76 @@ impl Soil {
     pub fn sand() -> Self {
         Self {
             name: "sand".into(),
+            n: 1.1,
+            kc: 0.99,
+            kphi: 1528.43,
+            repose: 34.0,
+            flow: 1.0,
+            packed_share: 0.0,
+            packed_floor: 0.1,
+            max_rim: 1.0,
         }
     }
 
     /// Wet loam: squeezes out from under a load.
     pub fn mud() -> Self {
-        Self { name: "mud".into() }
+        Self {
+            name: "mud".into(),
+            n: 0.5,
+            kc: 0.77,
+            kphi: 51.91,
+            repose: 65.0,
+            flow: 0.05,
+            packed_share: 0.15,
+            packed_floor: 0.15,
+            max_rim: 0.25,
+        }
+    }
+
+    /// The built-in soil of that name: `snow`, `sand` or `mud`.
+    pub fn builtin(name: &str) -> Option<Self> {
+        let all = [Self::snow(), Self::sand(), Self::mud()];
+        all.into_iter().find(|soil| soil.name == name)
+    }
+
+    /// Renames the soil. One's own soil starts as a renamed built-in one.
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        let name = name.into();
+        Self { name, ..self }
     }
 
     /// The soil's name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Metres that `pressure` pascals sink a contact whose smaller width is `width` metres, if the
+    /// soil is that deep.
+    pub fn sinkage(&self, pressure: f32, width: f32) -> f32 {
+        // libm gives the same bits on every platform, and the field depends on this.
+        libm::exp2f(libm::log2f(pressure.max(0.0) / self.modulus(width)) / self.n)
+    }
+
+    /// The pascals that it takes to sink a contact by `sinkage` metres: the inverse of
+    /// [`sinkage`](Self::sinkage).
+    pub fn pressure(&self, sinkage: f32, width: f32) -> f32 {
+        self.modulus(width) * libm::powf(sinkage.max(0.0), self.n)
+    }
+
+    /// Pascals at a depth of one metre.
+    fn modulus(&self, width: f32) -> f32 {
+        1000.0 * (self.kc / width.max(0.001) + self.kphi)
+    }
+
+    /// Checks that every setting is within its range.
+    pub fn validate(&self) -> Result<(), Error> {
+        check_range("n", self.n, 0.1..=3.0)?;
+        check_range("kc", self.kc, 0.0..=1.0e4)?;
+        check_range("kphi", self.kphi, 0.1..=1.0e6)?;
+        check_range("repose", self.repose, 15.0..=90.0)?;
+        check_range("flow", self.flow, 0.01..=1.0)?;
+        check_range("packed_share", self.packed_share, 0.0..=1.0)?;
+        check_range("packed_floor", self.packed_floor, 0.0..=1.0)?;
+        check_range("max_rim", self.max_rim, 0.0..=Self::MAX_RIM)
     }
 }

@@ -1,0 +1,132 @@
+use glam::{DVec2, Vec2};
+
+use crate::error::check_range;
+use crate::{Error, Heightfield, Shape};
+
+/// Something that touches the ground during one tick.
+///
+/// ```
+/// use trodden::{Contact, Shape, glam::DVec2};
+///
+/// let step = Contact::new(Shape::LeftBoot, DVec2::new(2.0, -1.0))
+///     .with_heading(90.0)
+///     .with_mass(80.0);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// Its underside.
+    pub shape: Shape,
+    /// Where its centre is at the end of the tick: x and z, in metres.
+    pub at: DVec2,
+    /// Its full width and length, in metres: 0.001 to [`MAX_SIZE`](Self::MAX_SIZE). By default
+    /// [`Shape::default_size`].
+    pub size: Vec2,
+    /// Where it points at the end of the tick, in degrees clockwise from -z. By default 0.
+    pub heading: f32,
+    /// Its load, in pascals: 0 to 10^9. It sinks by Bekker's law, and no farther than the soil's
+    /// packed floor. With neither this nor a depth, [`DEFAULT_PRESSURE`](Self::DEFAULT_PRESSURE).
+    pub pressure: Option<f32>,
+    /// Metres from the undisturbed surface down to its lowest point: 0 to 100. Alone, it reaches
+    /// down to the hard ground. With a pressure, the contact stops at the shallower of the two.
+    pub depth: Option<f32>,
+    /// Metres that it moved during the tick, along x and z, each at most
+    /// [`MAX_SIZE`](Self::MAX_SIZE). It presses all the way. By default 0.
+    pub sweep: Vec2,
+    /// Degrees that it turned during the tick, clockwise: -180 to 180. By default 0.
+    pub turn: f32,
+    /// Metres that a wheel has rolled forwards so far, which places its tread. By default 0.
+    pub rolled: f64,
+}
+
+impl Contact {
+    /// The greatest width, length and sweep, in metres.
+    pub const MAX_SIZE: f32 = 40.0;
+    /// The pressure of a contact that is given no load, in pascals: about that under a walker.
+    pub const DEFAULT_PRESSURE: f32 = 30_000.0;
+    /// Metres a second squared.
+    const GRAVITY: f32 = 9.81;
+
+    /// A contact at rest.
+    pub fn new(shape: Shape, at: DVec2) -> Self {
+        Self {
+            size: shape.default_size(),
+            shape,
+            at,
+            heading: 0.0,
+            pressure: None,
+            depth: None,
+            sweep: Vec2::ZERO,
+            turn: 0.0,
+            rolled: 0.0,
+        }
+    }
+
+    /// Sets [`size`](Self::size).
+    pub fn with_size(mut self, width: f32, length: f32) -> Self {
+        self.size = Vec2::new(width, length);
+        self
+    }
+
+    /// Sets [`heading`](Self::heading).
+    pub fn with_heading(self, heading: f32) -> Self {
+        Self { heading, ..self }
+    }
+
+    /// Sets [`pressure`](Self::pressure).
+    pub fn with_pressure(mut self, pascals: f32) -> Self {
+        self.pressure = Some(pascals);
+        self
+    }
+
+    /// Sets the pressure to that of a weight on the contact's [`area`](Self::area). Set the size
+    /// first.
+    pub fn with_mass(self, kilograms: f32) -> Self {
+        let pascals = kilograms * Self::GRAVITY / self.area();
+        self.with_pressure(pascals)
+    }
+
+    /// Sets [`depth`](Self::depth).
+    pub fn with_depth(mut self, metres: f32) -> Self {
+        self.depth = Some(metres);
+        self
+    }
+
+    /// Sweeps the contact from where it was, and how it pointed, a tick ago. Set the heading first.
+    pub fn swept_from(mut self, at: DVec2, heading: f32) -> Self {
+        self.sweep = (self.at - at).as_vec2();
+        self.turn = (self.heading - heading + 180.0).rem_euclid(360.0) - 180.0;
+        self
+    }
+
+    /// Sets [`rolled`](Self::rolled).
+    pub fn with_rolled(self, rolled: f64) -> Self {
+        Self { rolled, ..self }
+    }
+
+    /// The square metres that bear its load. For a ball or a wheel, a typical value.
+    pub fn area(&self) -> f32 {
+        self.size.x * self.size.y * self.shape.bearing_share()
+    }
+
+    /// Checks that every setting is within its range.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.shape.validate()?;
+        check_position("at", self.at)?;
+        for axis in 0..2 {
+            check_range("size", self.size[axis], 0.001..=Self::MAX_SIZE)?;
+            check_range("sweep", self.sweep[axis], -Self::MAX_SIZE..=Self::MAX_SIZE)?;
+        }
+        check_range("heading", self.heading, -1.0e6..=1.0e6)?;
+        check_range("pressure", self.pressure.unwrap_or(0.0), 0.0..=1.0e9)?;
+        check_range("depth", self.depth.unwrap_or(0.0), 0.0..=100.0)?;
+        check_range("turn", self.turn, -180.0..=180.0)?;
+        check_range("rolled", self.rolled, -1.0e12..=1.0e12)
+    }
+}
+
+/// Refuses a point that is far off even the largest terrain.
+pub(crate) fn check_position(name: &str, at: DVec2) -> Result<(), Error> {
+    check_range(name, at.x, -Heightfield::MAX_SIZE..=Heightfield::MAX_SIZE)?;
+    check_range(name, at.y, -Heightfield::MAX_SIZE..=Heightfield::MAX_SIZE)
+}

@@ -1,0 +1,87 @@
+//! Stamps and tracks that are laid down on a schedule.
+
+mod track;
+
+pub use track::{Track, TrackKind};
+
+use crate::error::check_range;
+use crate::{Contact, Error};
+
+/// The latest that anything in a script may start, and the longest it may last, in seconds.
+const MAX_SECONDS: f64 = 1.0e6;
+
+/// Stamps and tracks that are laid down on a schedule.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Script {
+    /// Contacts that stay in one place.
+    pub stamps: Vec<ScriptedStamp>,
+    /// Walkers and vehicles that follow a path.
+    pub tracks: Vec<Track>,
+}
+
+impl Script {
+    /// Adds a stamp.
+    pub fn with_stamp(mut self, stamp: impl Into<ScriptedStamp>) -> Self {
+        self.stamps.push(stamp.into());
+        self
+    }
+
+    /// Adds a track.
+    pub fn with_track(mut self, track: Track) -> Self {
+        self.tracks.push(track);
+        self
+    }
+
+    /// Checks that every setting is within its range.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.stamps.iter().try_for_each(ScriptedStamp::validate)?;
+        self.tracks.iter().try_for_each(Track::validate)
+    }
+}
+
+/// A contact that is put down at a time, held, and lifted.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScriptedStamp {
+    /// What is put down, and where.
+    pub contact: Contact,
+    /// Seconds from the start of the script: 0 (the default) to 1,000,000.
+    pub time: f64,
+    /// Seconds that it is held: 0 (the default) to 1,000,000. It lasts at least one tick.
+    pub duration: f64,
+}
+
+impl ScriptedStamp {
+    /// A contact that lasts for the script's first tick.
+    pub fn new(contact: Contact) -> Self {
+        Self {
+            contact,
+            time: 0.0,
+            duration: 0.0,
+        }
+    }
+
+    /// Sets [`time`](Self::time).
+    pub fn with_time(self, time: f64) -> Self {
+        Self { time, ..self }
+    }
+
+    /// Sets [`duration`](Self::duration).
+    pub fn with_duration(self, duration: f64) -> Self {
+        Self { duration, ..self }
+    }
+
+    /// Checks that every setting is within its range.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.contact.validate()?;
+        check_range("time", self.time, 0.0..=MAX_SECONDS)?;
+        check_range("duration", self.duration, 0.0..=MAX_SECONDS)
+    }
+}
+
+impl From<Contact> for ScriptedStamp {
+    fn from(contact: Contact) -> Self {
+        Self::new(contact)
+    }
+}

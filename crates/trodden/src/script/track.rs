@@ -1,0 +1,106 @@
+use glam::DVec2;
+
+use super::MAX_SECONDS;
+use crate::Error;
+use crate::contact::check_position;
+use crate::error::check_range;
+
+/// What leaves a [`Track`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TrackKind {
+    /// A walker. By default 1.4 m/s, 80 kg, and boots 0.125 m wide.
+    Boots,
+    /// An animal on four paws. By default 1.5 m/s, 25 kg, and paws 0.09 m wide.
+    Paws,
+    /// One tyre. By default 5 m/s, 400 kg and 0.25 m wide.
+    Wheel,
+    /// Two runners. By default 3 m/s, 60 kg, and 0.5 m across both.
+    Sled,
+    /// A rolling ball. By default 2 m/s, 30 kg and 0.5 m across.
+    Ball,
+}
+
+/// A walker or a vehicle that follows a path at a steady speed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Track {
+    /// What leaves it. It also sets the defaults of speed, mass and width.
+    pub kind: TrackKind,
+    /// At least two different points: x and z, in metres.
+    pub path: Vec<DVec2>,
+    /// Metres a second: 0.01 to 300.
+    pub speed: f64,
+    /// Kilograms of the whole walker, sled or ball, or on the one wheel: 0.001 to 1,000,000.
+    pub mass: f32,
+    /// Metres across a boot, a paw, the tyre, the sled or the ball: 0.01 to 10.
+    pub width: f32,
+    /// Seconds from the start of the script: 0 (the default) to 1,000,000.
+    pub start: f64,
+}
+
+impl Track {
+    /// A track with the usual speed, mass and width of its kind.
+    pub fn new(kind: TrackKind, path: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
+        let (speed, mass, width) = match kind {
+            TrackKind::Boots => (1.4, 80.0, 0.125),
+            TrackKind::Paws => (1.5, 25.0, 0.09),
+            TrackKind::Wheel => (5.0, 400.0, 0.25),
+            TrackKind::Sled => (3.0, 60.0, 0.5),
+            TrackKind::Ball => (2.0, 30.0, 0.5),
+        };
+        Self {
+            kind,
+            path: path.into_iter().map(Into::into).collect(),
+            speed,
+            mass,
+            width,
+            start: 0.0,
+        }
+    }
+
+    /// Sets [`speed`](Self::speed).
+    pub fn with_speed(self, speed: f64) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Sets [`mass`](Self::mass).
+    pub fn with_mass(self, mass: f32) -> Self {
+        Self { mass, ..self }
+    }
+
+    /// Sets [`width`](Self::width).
+    pub fn with_width(self, width: f32) -> Self {
+        Self { width, ..self }
+    }
+
+    /// Sets [`start`](Self::start).
+    pub fn with_start(self, start: f64) -> Self {
+        Self { start, ..self }
+    }
+
+    /// Checks that every setting is within its range.
+    pub fn validate(&self) -> Result<(), Error> {
+        (self.path.iter()).try_for_each(|&point| check_position("path", point))?;
+        if self
+            .path
+            .windows(2)
+            .all(|pair| pair[0].distance(pair[1]) < 1.0e-6)
+        {
+            let found = if self.path.is_empty() {
+                "empty"
+            } else {
+                "one point"
+            };
+            return Err(Error::invalid(
+                "path",
+                found,
+                "at least two different points",
+            ));
+        }
+        check_range("speed", self.speed, 0.01..=300.0)?;
+        check_range("mass", self.mass, 0.001..=1.0e6)?;
+        check_range("width", self.width, 0.01..=10.0)?;
+        check_range("start", self.start, 0.0..=MAX_SECONDS)
+    }
+}
