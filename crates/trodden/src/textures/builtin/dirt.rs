@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, vec3};
 use crate::textures::kit::{Field, Random, Stone, Strand, Surface, Texel, direction, ramp};
 
 const EARTH: Vec3 = vec3(0.14, 0.09, 0.052);
-const DUST: Vec3 = vec3(0.235, 0.165, 0.1);
+const DUST: Vec3 = vec3(0.225, 0.163, 0.105);
 const PEBBLES: [Vec3; 5] = [
     vec3(0.24, 0.21, 0.17),
     vec3(0.3, 0.25, 0.18),
@@ -13,7 +13,7 @@ const PEBBLES: [Vec3; 5] = [
     vec3(0.21, 0.145, 0.095),
     vec3(0.25, 0.195, 0.13),
 ];
-const TWIGS: [Vec3; 2] = [vec3(0.09, 0.06, 0.038), vec3(0.33, 0.27, 0.19)];
+const TWIGS: [Vec3; 2] = [vec3(0.09, 0.06, 0.038), vec3(0.24, 0.19, 0.13)];
 
 pub fn surface(size: f32) -> Surface {
     let random = &mut Random::new(4);
@@ -26,9 +26,9 @@ pub fn surface(size: f32) -> Surface {
         let loose = ramp(-1.5, 1.5, loose[i]);
         Texel {
             height: height + (0.0003 + 0.0005 * loose) * crumbs[i],
-            color: DUST.lerp(EARTH, 0.2 + 0.4 * loose + 0.13 * mottle[i]) * (1.0 + 0.08 * grain[i]),
+            color: DUST.lerp(EARTH, 0.2 + 0.4 * loose + 0.13 * mottle[i]) * (1.0 + 0.1 * grain[i]),
             roughness: 0.93,
-            tilt: 0.12 * grain.gradient(i),
+            tilt: 0.075 * grain.pair(i),
         }
     };
     let level = |at: Vec2| 0.0025 * ground.at(at);
@@ -99,9 +99,9 @@ pub fn surface(size: f32) -> Surface {
         let rest = surface.height_at(twig.root) + 0.002;
         let color = random.pick(&TWIGS) * random.between(0.8, 1.2);
         for wood in [twig, fork] {
-            let bark = |_, across: f32| Texel {
+            let bark = |along: f32, across: f32| Texel {
                 height: rest + 0.6 * wood.width * (1.0 - across * across),
-                color,
+                color: color * (1.0 + 0.25 * crumbs.at(wood.root + 0.05 * along)),
                 roughness: 0.85,
                 tilt: Vec2::ZERO,
             };

@@ -9,8 +9,8 @@ use crate::textures::kit::{Field, Random, Strand, Surface, Texel, direction, ram
 const SOIL: Vec3 = vec3(0.034, 0.026, 0.014);
 const LUSH: Vec3 = vec3(0.065, 0.135, 0.022);
 const YELLOWED: Vec3 = vec3(0.19, 0.225, 0.036);
-const STRAW: Vec3 = vec3(0.35, 0.28, 0.11);
-const CLOVER: Vec3 = vec3(0.075, 0.15, 0.03);
+const STRAW: Vec3 = vec3(0.32, 0.265, 0.095);
+const CLOVER: Vec3 = vec3(0.085, 0.155, 0.028);
 /// The sward is pressed into this height: at its true one, every normal would be a blade's edge.
 const SWARD: f32 = 0.008;
 /// Tufts along a side.
@@ -85,14 +85,14 @@ fn blade(
         width: random.between(0.0028, 0.0052),
     };
     let forward = reach.normalize();
-    let (twist, roughness) = (0.5 * random.signed(), random.between(0.6, 0.8));
+    let (twist, roughness) = (0.5 * random.signed(), random.between(0.65, 0.85));
     let outline = |along: f32| (0.6 + 2.0 * along).min(1.0) * (1.0 - along * along * along);
     strand.draw(surface, outline, |along, across| {
         let level = top * (0.3 + 0.7 * along * (2.0 - along));
         Texel {
             height: SWARD * level,
             // Little sun gets down between the blades, and no shadow map resolves them.
-            color: color * (0.35 + 1.05 * level),
+            color: color * (0.22 + 1.25 * level),
             roughness,
             tilt: forward * (0.6 - 0.9 * along) + forward.perp() * (twist + 0.4 * across),
         }
@@ -101,8 +101,8 @@ fn blade(
 
 fn clover(surface: &mut Surface, random: &mut Random, root: Vec2) {
     let (turn, length) = (TAU * random.unit(), random.between(0.009, 0.015));
-    let level = random.between(0.6, 0.9);
-    let color = CLOVER * (0.35 + 1.05 * level) * random.between(0.85, 1.2);
+    let level = random.between(0.7, 0.9);
+    let color = CLOVER * (0.22 + 1.25 * level) * random.between(0.85, 1.2);
     for leaflet in 0..3 {
         let forward = direction(turn + leaflet as f32 * TAU / 3.0);
         let strand = Strand {

@@ -14,6 +14,8 @@ use std::sync::OnceLock;
 use crate::TextureSet;
 
 /// A texture set that the crate generates, so that ground needs no files.
+///
+/// Each is 1024 x 1024 texels, tiles without a seam and has a mean height near 0.5.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Builtin {

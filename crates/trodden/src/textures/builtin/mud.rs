@@ -12,9 +12,9 @@ const WATER: f32 = -0.002;
 
 pub fn surface(size: f32) -> Surface {
     let random = &mut Random::new(5);
-    let ground = Field::noise(random, [32, 32], 2, 0.5);
+    let ground = Field::noise(random, [16, 16], 3, 0.75);
     let lumps = Field::noise(random, [32, 32], 4, 0.45);
-    let drag = [(); 2].map(|()| Field::noise(random, [8, 8], 4, 0.45));
+    let drag = [(); 2].map(|()| Field::noise(random, [8, 8], 3, 0.5));
     let smears = [[16, 128], [128, 16]].map(|cells| Field::noise(random, cells, 3, 0.6));
     let heading = Field::noise(random, [16, 16], 2, 0.5);
     let crumbs = Field::noise(random, [128, 128], 3, 0.6);
@@ -22,11 +22,11 @@ pub fn surface(size: f32) -> Surface {
     let loam = |i: usize, height: f32| Texel {
         height,
         color: LOAM * (1.0 + 0.06 * crumbs[i] + 0.06 * grain[i]),
-        roughness: 0.58 + 0.04 * crumbs[i],
-        tilt: 0.1 * grain.gradient(i) + 0.25 * crumbs.gradient(i),
+        roughness: 0.55 + 0.04 * crumbs[i],
+        tilt: 0.05 * grain.pair(i) + 0.25 * crumbs.gradient(i),
     };
     let mut surface = Surface::new(size, |i, uv| {
-        let dragged = uv + 0.009 * vec2(drag[0][i], drag[1][i]);
+        let dragged = uv + 0.013 * vec2(drag[0][i], drag[1][i]);
         // Folding noise about 0 leaves round lumps with creases between them.
         let lump = lumps.at(dragged);
         let lump = (lump * lump + 0.03).sqrt();
@@ -34,14 +34,14 @@ pub fn surface(size: f32) -> Surface {
             + smears[1].at(dragged) * ramp(0.0, -1.0, heading[i]);
         loam(
             i,
-            0.004 * ground[i] + 0.006 * lump / (1.0 + 0.3 * lump) + 0.0007 * smear,
+            0.0048 * ground[i] + 0.006 * lump / (1.0 + 0.3 * lump) + 0.0008 * smear,
         )
     });
 
     for _ in 0..2600 {
         let clod = Stone {
             center: random.point(),
-            radius: random.size(0.007, 0.04),
+            radius: random.size(0.007, 0.03),
             rise: 0.55,
             angularity: 0.6,
         };

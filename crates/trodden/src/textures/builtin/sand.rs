@@ -10,13 +10,13 @@ const FINE: Vec3 = vec3(0.53, 0.38, 0.215);
 const COARSE: Vec3 = vec3(0.47, 0.315, 0.165);
 /// Crests crossed along each side. Whole numbers, so that they meet at the borders.
 const CRESTS: Vec2 = Vec2::new(5.0, 20.0);
-const RIPPLE_HEIGHT: f32 = 0.008;
+const RIPPLE_HEIGHT: f32 = 0.0075;
 /// The share of a ripple that faces the wind.
 const WINDWARD: f32 = 0.68;
 
 pub fn surface(size: f32) -> Surface {
     let random = &mut Random::new(3);
-    let phasor = [(); 2].map(|()| Field::noise(random, [8, 16], 2, 0.3));
+    let phasor = [(); 2].map(|()| Field::noise(random, [8, 8], 3, 0.35));
     let meander = Field::noise(random, [16, 16], 5, 0.45);
     let swell = Field::noise(random, [16, 16], 3, 0.45);
     let patches = Field::noise(random, [16, 32], 5, 0.85);
@@ -25,9 +25,9 @@ pub fn surface(size: f32) -> Surface {
     let dark = Field::noise(random, [512, 512], 2, 0.7);
     Surface::new(size, |i, uv| {
         // The phase gains a whole turn around each zero of the phasor, so a crest forks there.
-        let phasor = Vec2::new(phasor[0][i] + 0.8, phasor[1][i]);
+        let phasor = Vec2::new(phasor[0][i] + 0.5, phasor[1][i]);
         let shift = libm::atan2f(phasor.y, phasor.x) / TAU;
-        let (_, phase) = split(uv.dot(CRESTS) + shift + 0.085 * meander[i]);
+        let (_, phase) = split(uv.dot(CRESTS) + shift + 0.07 * meander[i]);
         let climb = (phase / WINDWARD).min((1.0 - phase) / (1.0 - WINDWARD));
         // Round in the trough and sharper at the crest.
         let profile = ramp(0.0, 1.25, climb) / 0.9 - 0.5;
@@ -40,7 +40,7 @@ pub fn surface(size: f32) -> Surface {
             height: RIPPLE_HEIGHT * ripple + 0.0013 * swell[i] + 0.00012 * patches[i],
             color: FINE.lerp(COARSE, coarse) * shade * (1.0 - 0.45 * ramp(2.1, 3.0, dark[i])),
             roughness: 0.86 + 0.03 * specks[i],
-            tilt: (specks.facet(i) + grain.gradient(i)) * 0.04.lerp(0.07, coarse),
+            tilt: (specks.pair(i) + grain.gradient(i)) * 0.04.lerp(0.07, coarse),
         }
     })
 }

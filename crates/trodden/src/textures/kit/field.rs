@@ -1,9 +1,10 @@
+use std::f32::consts::SQRT_2;
 use std::ops::Index;
 
 use glam::{FloatExt, Vec2};
 use rayon::prelude::*;
 
-use super::{Random, SIDE, index, split, uv};
+use super::{Random, SIDE, index, per_texel, split};
 
 /// One number a texel.
 pub struct Field(Vec<f32>);
@@ -11,8 +12,7 @@ pub struct Field(Vec<f32>);
 impl Field {
     /// From a function of the texel's index and `uv`.
     pub fn new(value: impl Fn(usize, Vec2) -> f32 + Sync) -> Self {
-        let texels = (0..SIDE * SIDE).into_par_iter();
-        Self(texels.map(|i| value(i, uv(i))).collect())
+        Self(per_texel(value))
     }
 
     /// Fractal noise of mean 0 and deviation 1.
@@ -59,6 +59,26 @@ impl Field {
         lattice.into_field()
     }
 
+    /// Cut down until no texel stands above a neighbour by more than its `steepest` rise, for cuts
+    /// up to 32 texels wide.
+    pub fn eroded(mut self, steepest: &Self) -> Self {
+        // A chamfer distance transform. Each sweep overlaps its start, to carry over the border.
+        const SWEEP: i32 = SIDE as i32 + 32;
+        for step in [1, -1] {
+            for y in (0..SWEEP).map(|y| y * step) {
+                let mut before = f32::MAX;
+                for x in (0..SWEEP).map(|x| x * step) {
+                    let i = index(x, y);
+                    let [left, above, right] = [-1, 0, 1].map(|dx| self[index(x + dx, y - step)]);
+                    let diagonal = left.min(right) + SQRT_2 * steepest[i];
+                    before = (self[i].min(diagonal)).min(before.min(above) + steepest[i]);
+                    self.0[i] = before;
+                }
+            }
+        }
+        self
+    }
+
     /// The value between texels.
     pub fn at(&self, uv: Vec2) -> f32 {
         let ((x, right), (y, down)) = (split(uv.x * SIDE as f32), split(uv.y * SIDE as f32));
@@ -66,8 +86,8 @@ impl Field {
         row(y).lerp(row(y + 1), down)
     }
 
-    /// A random slope of deviation about 1, from a field of one octave at full resolution.
-    pub fn facet(&self, i: usize) -> Vec2 {
+    /// Two unrelated values for the price of one field: this texel's and a far one's.
+    pub fn pair(&self, i: usize) -> Vec2 {
         Vec2::new(self[i], self[(i + SIDE * SIDE / 3) % (SIDE * SIDE)])
     }
 

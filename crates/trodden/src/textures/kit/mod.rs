@@ -5,16 +5,19 @@
 
 mod bake;
 mod field;
+mod fracture;
 mod random;
 mod shapes;
 mod surface;
 
 pub use field::Field;
+pub use fracture::{Slabs, facets};
 pub use random::Random;
 pub use shapes::{Stone, Strand};
 pub use surface::{Surface, Texel};
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use crate::blend::sat;
 
@@ -39,12 +42,14 @@ pub fn split(x: f32) -> (i32, f32) {
     (whole, x - whole as f32)
 }
 
+/// A value for every texel, from its index and `uv`.
+pub fn per_texel<T: Send>(value: impl Fn(usize, Vec2) -> T + Sync) -> Vec<T> {
+    let uv = |i| Vec2::new((i % SIDE) as f32, (i / SIDE) as f32) / SIDE as f32;
+    let indices = (0..SIDE * SIDE).into_par_iter();
+    indices.map(|i| value(i, uv(i))).collect()
+}
+
 /// The index of the texel in a column and row, which may lie in another tile.
 fn index(column: i32, row: i32) -> usize {
     (row as usize % SIDE) * SIDE + column as usize % SIDE
-}
-
-/// Where the texel with that index lies.
-fn uv(index: usize) -> Vec2 {
-    Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) / SIDE as f32
 }

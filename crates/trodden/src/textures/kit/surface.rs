@@ -1,7 +1,7 @@
 use glam::{FloatExt, Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::{Field, SIDE, index, uv};
+use super::{Field, SIDE, index, per_texel};
 
 /// A point of a surface.
 #[derive(Clone, Copy)]
@@ -23,8 +23,7 @@ pub struct Surface {
 impl Surface {
     /// A tile `size` metres wide, from a function of the texel's index and `uv`.
     pub fn new(size: f32, texel: impl Fn(usize, Vec2) -> Texel + Sync) -> Self {
-        let indices = (0..SIDE * SIDE).into_par_iter();
-        let texels = indices.map(|i| texel(i, uv(i))).collect();
+        let texels = per_texel(texel);
         Self { size, texels }
     }
 
