@@ -19,6 +19,12 @@ pub(crate) fn sat(x: f32) -> f32 {
     x.clamp(0.0, 1.0)
 }
 
+/// As in WGSL: 0 up to the first edge and 1 from the second.
+pub(crate) fn smoothstep([from, to]: [f32; 2], x: f32) -> f32 {
+    let t = sat((x - from) / (to - from));
+    t * t * (3.0 - 2.0 * t)
+}
+
 /// The shares of up to four layers, which sum to 1, from their painted `weights` and texture
 /// `heights`. `softness`, from 0 to 1, is how far below the best score a layer still shows.
 ///

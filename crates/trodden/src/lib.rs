@@ -8,28 +8,35 @@
 
 pub mod blend;
 mod contact;
+mod cover;
 mod error;
 mod grid;
 mod heightfield;
+mod layer;
 mod material;
 mod script;
 mod settings;
 mod shape;
+mod shares;
 mod soil;
 mod terrain;
 mod textures;
+mod texturing;
 mod weather;
 
 pub use contact::Contact;
+pub use cover::Cover;
 pub use error::Error;
 pub use glam;
 pub use grid::Grid;
 pub use heightfield::Heightfield;
-pub use material::{Cliff, CliffDriver, Layer, Look, Material, Overlay};
+pub use layer::{Finish, Layer, Look};
+pub use material::{Cliff, CliffDriver, Material, Overlay};
 pub use script::{Script, ScriptedStamp, Track, TrackKind};
 pub use settings::FieldSettings;
 pub use shape::{Shape, Sole};
+pub use shares::Shares;
 pub use soil::Soil;
-pub use terrain::{Cover, Terrain};
+pub use terrain::Terrain;
 pub use textures::{Builtin, TextureSet, Textures};
 pub use weather::Weather;

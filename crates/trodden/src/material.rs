@@ -1,137 +1,8 @@
 //! What the ground is made of: layers, cliffs and overlays.
 
-use glam::Vec3;
-
-use crate::blend::{BlendMode, sat};
+use crate::blend::{BlendMode, smoothstep};
 use crate::error::check_range;
-use crate::{Builtin, Error, Grid, Soil, Textures};
-
-/// Textures and a tint.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Look {
-    /// The maps.
-    pub textures: Textures,
-    /// Multiplies the colour. Linear RGB, each from 0 to 4; white by default.
-    pub tint: Vec3,
-}
-
-impl Look {
-    /// Untinted textures.
-    pub fn new(textures: impl Into<Textures>) -> Self {
-        Self {
-            textures: textures.into(),
-            tint: Vec3::ONE,
-        }
-    }
-
-    /// Sets [`tint`](Self::tint).
-    pub fn with_tint(self, tint: Vec3) -> Self {
-        Self { tint, ..self }
-    }
-}
-
-/// One material of the ground, such as grass or snow.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Layer {
-    /// What users and messages call it.
-    pub name: String,
-    /// The untouched look.
-    pub look: Look,
-    /// The look in tracks. By default the untouched one, flattened and slightly darker.
-    pub trodden: Option<Look>,
-    /// Metres that the textures cover before they repeat: 0.01 to 10,000. By default 2, or what a
-    /// built-in set depicts.
-    pub tile_size: f32,
-    /// Metres of displacement between the height texture's 0 and 1: 0 (the default) to 2. It is
-    /// cosmetic: queries ignore it, and it fades under prints.
-    pub relief: f32,
-    /// Scales the normal map's slopes: 0 to 8, by default 1.
-    pub normal_strength: f32,
-    /// What the layer behaves as under a load. By default it is hard, and takes no print.
-    pub soil: Option<Soil>,
-    /// Metres of `soil` on top of the hard ground: 0 to [`MAX_DEPTH`](Self::MAX_DEPTH).
-    pub depth: f32,
-}
-
-impl Layer {
-    /// The deepest soil, in metres.
-    pub const MAX_DEPTH: f32 = 2.0;
-
-    /// A hard layer.
-    pub fn new(name: impl Into<String>, textures: impl Into<Textures>) -> Self {
-        let look = Look::new(textures);
-        Self {
-            name: name.into(),
-            tile_size: match look.textures {
-                Textures::Builtin(builtin) => builtin.tile_size(),
-                Textures::Set(_) => 2.0,
-            },
-            look,
-            trodden: None,
-            relief: 0.0,
-            normal_strength: 1.0,
-            soil: None,
-            depth: 0.0,
-        }
-    }
-
-    /// Makes the layer soft: `depth` metres of `soil`.
-    pub fn with_soil(self, soil: Soil, depth: f32) -> Self {
-        Self {
-            soil: Some(soil),
-            depth,
-            ..self
-        }
-    }
-
-    /// Sets [`tile_size`](Self::tile_size).
-    pub fn with_tile_size(self, tile_size: f32) -> Self {
-        Self { tile_size, ..self }
-    }
-
-    /// Sets [`relief`](Self::relief).
-    pub fn with_relief(self, relief: f32) -> Self {
-        Self { relief, ..self }
-    }
-
-    /// Sets the tint of the untouched look.
-    pub fn with_tint(mut self, tint: Vec3) -> Self {
-        self.look.tint = tint;
-        self
-    }
-
-    /// Sets [`trodden`](Self::trodden).
-    pub fn with_trodden(mut self, look: Look) -> Self {
-        self.trodden = Some(look);
-        self
-    }
-
-    /// Metres of soil: 0 for a hard layer.
-    pub fn soft_depth(&self) -> f32 {
-        if self.soil.is_some() { self.depth } else { 0.0 }
-    }
-
-    /// Checks that every setting is within its range.
-    pub fn validate(&self) -> Result<(), Error> {
-        for look in [&self.look].into_iter().chain(&self.trodden) {
-            for channel in look.tint.to_array() {
-                check_range("tint", channel, 0.0..=4.0)?;
-            }
-        }
-        check_range("tile_size", self.tile_size, 0.01..=10_000.0)?;
-        check_range("relief", self.relief, 0.0..=2.0)?;
-        check_range("normal_strength", self.normal_strength, 0.0..=8.0)?;
-        check_range("depth", self.depth, 0.0..=Self::MAX_DEPTH)
-    }
-}
-
-impl From<Builtin> for Layer {
-    fn from(builtin: Builtin) -> Self {
-        Self::new(builtin.name(), builtin)
-    }
-}
+use crate::{Error, Grid, Layer};
 
 /// A layer that lies on top of the painted ones, such as snow or moss. It fills hollows first.
 #[derive(Clone, Debug, PartialEq)]
@@ -202,8 +73,8 @@ impl Overlay {
     pub(crate) fn coverage_at(&self, mask: f32, normal_y: f32, altitude: f32) -> f32 {
         self.coverage
             * mask
-            * fade(self.slope_fade(), normal_y)
-            * fade(self.altitude_fade(), altitude)
+            * smoothstep(self.slope_fade(), normal_y)
+            * smoothstep(self.altitude_fade(), altitude)
     }
 
     /// Checks that every setting is within its range.
@@ -215,12 +86,6 @@ impl Overlay {
         check_range("min_altitude", altitude, -1.0e6..=1.0e6)?;
         check_range("contrast", self.contrast, 0.0..=1.0)
     }
-}
-
-/// WGSL's `smoothstep`.
-fn fade([none, full]: [f32; 2], x: f32) -> f32 {
-    let t = sat((x - none) / (full - none));
-    t * t * (3.0 - 2.0 * t)
 }
 
 /// What decides where, on a slope, the cliff layer shows first.

@@ -1,11 +1,8 @@
-use glam::DVec2;
+use glam::{DVec2, DVec3, Vec3};
 
-use crate::blend::{height_lerp, sat, slope};
+use crate::cover::Site;
 use crate::error::check_range;
-use crate::{CliffDriver, Error, Grid, Heightfield, Material, Soil};
-
-/// Metres of an overlay under which what lies below it shows, and is what a foot meets.
-const THIN_COVER: f32 = 0.02;
+use crate::{Cover, Error, Grid, Heightfield, Material, Shares, Soil};
 
 /// Undisturbed ground: a heightfield, a material and where each layer is painted.
 ///
@@ -15,18 +12,6 @@ pub struct Terrain {
     heightfield: Heightfield,
     material: Material,
     blend_maps: Vec<Grid<[u8; 4]>>,
-}
-
-/// The soft ground at a point, before any track.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Cover {
-    /// The topmost soft layer, as an index into [`Material::all_layers`]. None on hard ground.
-    pub layer: Option<usize>,
-    /// Metres that a contact can go down in it.
-    pub depth: f32,
-    /// Metres of all soft layers together: how far the surface lies above the heightfield.
-    pub total_depth: f32,
 }
 
 impl Terrain {
@@ -77,76 +62,34 @@ impl Terrain {
 
     /// The soil of a cover.
     pub fn soil(&self, cover: Cover) -> Option<&Soil> {
-        self.material.all_layers().nth(cover.layer?)?.soil.as_ref()
+        cover.soil(&self.material)
     }
 
     /// The soft ground at a point. Outside the terrain, that at the nearest border.
     ///
-    /// It follows from weights, masks and slope, never from textures, by correctly rounded
-    /// arithmetic alone. So it is the same on every machine, servers included.
+    /// It never depends on textures, and is the same on every machine, servers included.
     pub fn cover(&self, at: DVec2) -> Cover {
-        let normal_y = self.heightfield.normal(at).y as f32;
-        let altitude = self.heightfield.height(at) as f32;
-        let uv = self.heightfield.uv(at);
-        let mut cover = self.painted_cover(uv, normal_y);
-        for (index, overlay) in self.material.overlays.iter().enumerate() {
-            let mask = (overlay.mask.as_ref())
-                .map_or(1.0, |mask| mask.interpolate(uv, f64::from) as f32 / 255.0);
-            let depth = overlay.layer.soft_depth() * overlay.coverage_at(mask, normal_y, altitude);
-            cover.total_depth += depth;
-            if depth >= THIN_COVER || (depth > 0.0 && cover.layer.is_none()) {
-                cover.layer = Some(self.material.layers.len() + index);
-                cover.depth = depth;
-            } else {
-                cover.depth += depth;
-            }
-        }
-        cover
+        self.site(at).cover()
     }
 
-    /// Soft painted layers are as deep as they are painted, and end where they are too faint to
-    /// show: between a half and a quarter of the weight.
-    fn painted_cover(&self, uv: DVec2, normal_y: f32) -> Cover {
-        let layers = &self.material.layers;
-        if layers.iter().all(|layer| layer.soil.is_none()) {
-            return Cover::default();
-        }
-        let mut weights = self.weights(uv);
-        if let Some(cliff) = self.material.cliff {
-            let driver = match cliff.driver {
-                CliffDriver::Height => 0.5,
-                CliffDriver::FirstLayer => weights[0],
-            };
-            let share = height_lerp(slope(normal_y, cliff.range), driver, cliff.contrast);
-            weights = weights.map(|weight| weight * (1.0 - share));
-            weights[cliff.layer] += share;
-        }
-        let soft = || (0..layers.len()).filter(|&i| layers[i].soft_depth() > 0.0);
-        let soft_weight: f32 = soft().map(|i| weights[i]).sum();
-        let painted_depth: f32 = soft().map(|i| weights[i] * layers[i].depth).sum();
-        let depth = painted_depth * sat(4.0 * soft_weight - 1.0);
-        let strongest = soft().max_by(|&a, &b| weights[a].total_cmp(&weights[b]));
-        Cover {
-            layer: strongest.filter(|_| depth > 0.0),
-            depth,
-            total_depth: depth,
-        }
+    /// Which layers show at a point where tracks have changed the height by `offset` metres, as the
+    /// picture has it from close by. This reads the layers' textures.
+    pub fn shares(&self, at: DVec2, offset: f32) -> Shares {
+        let site = self.site(at);
+        Shares::at(&site, Vec3::Y * (site.cover().total_depth + offset), offset)
     }
 
-    /// Each layer's painted weight. They sum to 1.
-    fn weights(&self, uv: DVec2) -> [f32; Material::MAX_LAYERS] {
-        let mut weights = [0.0; Material::MAX_LAYERS];
-        let painted = &mut weights[..self.material.layers.len()];
-        for (map, weights) in self.blend_maps.iter().zip(painted.chunks_mut(4)) {
-            for (column, row, share) in map.around(uv) {
-                for (weight, level) in weights.iter_mut().zip(map.get(column, row)) {
-                    *weight += share as f32 * f32::from(level) / 255.0;
-                }
-            }
+    fn site(&self, at: DVec2) -> Site<'_> {
+        let height = self.heightfield.height(at);
+        Site {
+            material: &self.material,
+            blend_maps: &self.blend_maps,
+            position: DVec3::new(at.x, height, at.y),
+            normal: self.heightfield.normal(at).as_vec3(),
+            up: Vec3::Y,
+            altitude: height as f32,
+            uv: self.heightfield.uv(at),
+            weights: [0.0; 4],
         }
-        // The first layer makes up for less than one level of paint, so that it fades in.
-        weights[0] += (1.0 / 255.0 - weights.iter().sum::<f32>()).max(0.0);
-        let sum: f32 = weights.iter().sum();
-        weights.map(|weight| weight / sum)
     }
 }

@@ -1,0 +1,182 @@
+//! One material of the ground: how it looks, and whether it is soft.
+
+use glam::Vec3;
+
+use crate::error::check_range;
+use crate::{Builtin, Error, Soil, Textures};
+
+/// Textures and a tint.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Look {
+    /// The maps.
+    pub textures: Textures,
+    /// Multiplies the colour. Linear RGB, each from 0 to 4; white by default.
+    pub tint: Vec3,
+}
+
+impl Look {
+    /// Untinted textures.
+    pub fn new(textures: impl Into<Textures>) -> Self {
+        Self {
+            textures: textures.into(),
+            tint: Vec3::ONE,
+        }
+    }
+
+    /// Sets [`tint`](Self::tint).
+    pub fn with_tint(self, tint: Vec3) -> Self {
+        Self { tint, ..self }
+    }
+}
+
+/// What a layer does with light, beyond what its textures say.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Finish {
+    /// How brightly its crystals glint in the sun: 0 to 4, and 1 for snow.
+    pub sparkle: f32,
+    /// How much sunlight scatters through rims and into prints: 0 to 4, and 1 for snow.
+    pub translucency: f32,
+    /// How dark and glossy its tracks are, and how much water stands in them: 0 to 1, as for mud.
+    pub wetness: f32,
+}
+
+impl Finish {
+    /// Sets [`sparkle`](Self::sparkle).
+    pub fn with_sparkle(self, sparkle: f32) -> Self {
+        Self { sparkle, ..self }
+    }
+
+    /// Sets [`translucency`](Self::translucency).
+    pub fn with_translucency(mut self, translucency: f32) -> Self {
+        self.translucency = translucency;
+        self
+    }
+
+    /// Sets [`wetness`](Self::wetness).
+    pub fn with_wetness(self, wetness: f32) -> Self {
+        Self { wetness, ..self }
+    }
+}
+
+/// One material of the ground, such as grass or snow.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// What users and messages call it.
+    pub name: String,
+    /// The untouched look.
+    pub look: Look,
+    /// The look in tracks. By default the untouched one, flattened and slightly darker.
+    pub trodden: Option<Look>,
+    /// Metres that the textures cover before they repeat: 0.01 to 10,000. By default 2, or what a
+    /// built-in set depicts.
+    pub tile_size: f32,
+    /// Metres of displacement between the height texture's 0 and 1: 0 (the default) to 2. It is
+    /// cosmetic: queries ignore it, and it fades under prints.
+    pub relief: f32,
+    /// Scales the normal map's slopes: 0 to 8, by default 1.
+    pub normal_strength: f32,
+    /// By default that of snow, sand or mud, if its soil or else the layer itself is named so.
+    pub finish: Option<Finish>,
+    /// What the layer behaves as under a load. By default it is hard, and takes no print.
+    pub soil: Option<Soil>,
+    /// Metres of `soil` on top of the hard ground: 0 to [`MAX_DEPTH`](Self::MAX_DEPTH).
+    pub depth: f32,
+}
+
+impl Layer {
+    /// The deepest soil, in metres.
+    pub const MAX_DEPTH: f32 = 2.0;
+
+    /// A hard layer.
+    pub fn new(name: impl Into<String>, textures: impl Into<Textures>) -> Self {
+        let look = Look::new(textures);
+        Self {
+            name: name.into(),
+            tile_size: match look.textures {
+                Textures::Builtin(builtin) => builtin.tile_size(),
+                Textures::Set(_) => 2.0,
+            },
+            look,
+            trodden: None,
+            relief: 0.0,
+            normal_strength: 1.0,
+            finish: None,
+            soil: None,
+            depth: 0.0,
+        }
+    }
+
+    /// Makes the layer soft: `depth` metres of `soil`.
+    pub fn with_soil(self, soil: Soil, depth: f32) -> Self {
+        Self {
+            soil: Some(soil),
+            depth,
+            ..self
+        }
+    }
+
+    /// Sets [`tile_size`](Self::tile_size).
+    pub fn with_tile_size(self, tile_size: f32) -> Self {
+        Self { tile_size, ..self }
+    }
+
+    /// Sets [`relief`](Self::relief).
+    pub fn with_relief(self, relief: f32) -> Self {
+        Self { relief, ..self }
+    }
+
+    /// Sets the tint of the untouched look.
+    pub fn with_tint(mut self, tint: Vec3) -> Self {
+        self.look.tint = tint;
+        self
+    }
+
+    /// Sets [`trodden`](Self::trodden).
+    pub fn with_trodden(mut self, look: Look) -> Self {
+        self.trodden = Some(look);
+        self
+    }
+
+    /// The [`finish`](Self::finish) that is set, or the default one.
+    pub fn finish(&self) -> Finish {
+        let plain = Finish::default();
+        let name = self.soil.as_ref().map_or(self.name.as_str(), Soil::name);
+        self.finish.unwrap_or(match name {
+            "snow" => plain.with_sparkle(1.0).with_translucency(1.0),
+            "sand" => plain.with_sparkle(0.1),
+            "mud" => plain.with_wetness(1.0),
+            _ => plain,
+        })
+    }
+
+    /// Metres of soil: 0 for a hard layer.
+    pub fn soft_depth(&self) -> f32 {
+        if self.soil.is_some() { self.depth } else { 0.0 }
+    }
+
+    /// Checks that every setting is within its range.
+    pub fn validate(&self) -> Result<(), Error> {
+        for look in [&self.look].into_iter().chain(&self.trodden) {
+            for channel in look.tint.to_array() {
+                check_range("tint", channel, 0.0..=4.0)?;
+            }
+        }
+        check_range("tile_size", self.tile_size, 0.01..=10_000.0)?;
+        check_range("relief", self.relief, 0.0..=2.0)?;
+        check_range("normal_strength", self.normal_strength, 0.0..=8.0)?;
+        let finish = self.finish();
+        check_range("sparkle", finish.sparkle, 0.0..=4.0)?;
+        check_range("translucency", finish.translucency, 0.0..=4.0)?;
+        check_range("wetness", finish.wetness, 0.0..=1.0)?;
+        check_range("depth", self.depth, 0.0..=Self::MAX_DEPTH)
+    }
+}
+
+impl From<Builtin> for Layer {
+    fn from(builtin: Builtin) -> Self {
+        Self::new(builtin.name(), builtin)
+    }
+}
