@@ -1,0 +1,91 @@
+//! Texture arrays as a GPU takes them.
+
+use bytemuck::Pod;
+use glam::UVec2;
+use rayon::prelude::*;
+
+/// Slices of equal size, each followed by its mipmaps.
+pub struct Texels {
+    /// Of a slice.
+    pub size: UVec2,
+    /// How many slices.
+    pub slices: u32,
+    /// How many sizes each slice has, its own included.
+    pub levels: u32,
+    /// The texels.
+    pub bytes: Vec<u8>,
+}
+
+impl Texels {
+    /// Slices without mipmaps.
+    pub(crate) fn plain<T: Pod>(size: UVec2, slices: &[Vec<T>]) -> Self {
+        let bytes: Vec<&[u8]> = slices.iter().map(|s| bytemuck::cast_slice(s)).collect();
+        Self {
+            size,
+            slices: slices.len() as u32,
+            levels: 1,
+            bytes: bytes.concat(),
+        }
+    }
+
+    /// Slices with mipmaps down to one texel, each made of the `average` of four.
+    pub(crate) fn mipmapped<T: Pod + Send + Sync>(
+        size: UVec2,
+        mut slices: Vec<Vec<T>>,
+        average: impl Fn([T; 4]) -> T + Sync,
+    ) -> Self {
+        let levels = size.max_element().ilog2() + 1;
+        for slice in &mut slices {
+            let (mut size, mut start) = (size, 0);
+            for _ in 1..levels {
+                let (smaller, texels) = halve(size, &slice[start..], &average);
+                (size, start) = (smaller, slice.len());
+                slice.extend(texels);
+            }
+        }
+        Self {
+            levels,
+            ..Self::plain(size, &slices)
+        }
+    }
+}
+
+/// A picture from a function of column and row.
+pub(crate) fn tabulate<T: Send>(size: UVec2, texel: impl Fn(UVec2) -> T + Sync) -> Vec<T> {
+    (0..size.element_product())
+        .into_par_iter()
+        .with_min_len(4096)
+        .map(|i| texel(UVec2::new(i % size.x, i / size.x)))
+        .collect()
+}
+
+/// The next smaller mipmap, and its size.
+pub(crate) fn halve<T: Copy + Send + Sync>(
+    size: UVec2,
+    texels: &[T],
+    average: impl Fn([T; 4]) -> T + Sync,
+) -> (UVec2, Vec<T>) {
+    let half = (size / 2).max(UVec2::ONE);
+    let get = |x: u32, y: u32| texels[(y * size.x + x) as usize];
+    let texels = tabulate(half, |at| {
+        let low = at * 2;
+        let high = (low + 1).min(size - 1);
+        let rows = [low.y, high.y].map(|y| [get(low.x, y), get(high.x, y)]);
+        average([rows[0][0], rows[0][1], rows[1][0], rows[1][1]])
+    });
+    (half, texels)
+}
+
+/// The mean of four texels whose channels are linear.
+pub(crate) fn average_bytes(texels: [[u8; 4]; 4]) -> [u8; 4] {
+    std::array::from_fn(|c| ((texels.iter().map(|t| u32::from(t[c])).sum::<u32>() + 2) / 4) as u8)
+}
+
+/// Interpolates between the texels that `get` gives, at a column and row that need not be whole.
+pub(crate) fn bilinear(at: glam::Vec2, get: impl Fn(UVec2) -> [u8; 4]) -> [u8; 4] {
+    let (low, t) = (at.as_uvec2(), at.fract());
+    let texel = |x, y| glam::Vec4::from(get(low + UVec2::new(x, y)).map(f32::from));
+    let rows = [0, 1].map(|y| texel(0, y).lerp(texel(1, y), t.x));
+    let mixed = rows[0].lerp(rows[1], t.y) + 0.5;
+    mixed.to_array().map(|channel| channel as u8)
+}
