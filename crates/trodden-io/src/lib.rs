@@ -1,1 +1,21 @@
-//! Trodden.
+//! Trodden's files: scenes, heightmaps, blend maps, texture sets and meshes.
+//!
+//! Nothing here prints. What a reader assumed comes back as [`Note`]s, and what went wrong as an
+//! [`Error`] that names the file.
+
+mod color;
+mod error;
+mod heightmap;
+mod inspect;
+mod mesh;
+mod progress;
+mod raster;
+mod reading;
+mod scene;
+mod textures;
+mod weights;
+
+pub use error::Error;
+pub use inspect::{FileKind, InspectOptions, Report, inspect};
+pub use reading::Note;
+pub use scene::{Camera, LoadOptions, MeshTracks, Scene, SceneMesh, Subdivision, Sun};

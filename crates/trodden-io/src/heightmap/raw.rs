@@ -1,0 +1,231 @@
+//! Files without a header. Ground is smooth and misread bytes are noise, which tells what they hold.
+
+use std::io::Read;
+use std::path::Path;
+
+use glam::UVec2;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::HeightmapFile;
+use crate::error::Cause;
+use crate::raster::{Raster, SampleType, Samples, Survey, check_size, metres_per_degree};
+use crate::reading::{Reading, extension, file_name, open};
+
+pub(crate) const EXTENSIONS: &[&str] = &["raw", "r8", "r16", "r32", "f32", "hgt"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RawFormat {
+    U8,
+    U16,
+    I16,
+    F32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ByteOrder {
+    Little,
+    Big,
+}
+
+impl RawFormat {
+    fn bytes(self) -> usize {
+        match self {
+            Self::U8 => 1,
+            Self::U16 | Self::I16 => 2,
+            Self::F32 => 4,
+        }
+    }
+
+    fn sample_type(self) -> SampleType {
+        match self {
+            Self::U8 => SampleType::Unsigned(8),
+            Self::U16 => SampleType::Unsigned(16),
+            Self::I16 => SampleType::Signed(16),
+            Self::F32 => SampleType::Float(32),
+        }
+    }
+}
+
+/// One way to read the bytes.
+#[derive(Clone, Copy)]
+struct View<'a> {
+    bytes: &'a [u8],
+    format: RawFormat,
+    order: ByteOrder,
+}
+
+impl View<'_> {
+    fn len(self) -> usize {
+        self.bytes.len() / self.format.bytes()
+    }
+
+    fn word<const N: usize>(self, index: usize) -> [u8; N] {
+        let mut word = self.bytes.as_chunks().0[index];
+        if self.order == ByteOrder::Big {
+            word.reverse();
+        }
+        word
+    }
+
+    fn get(self, index: usize) -> f32 {
+        match self.format {
+            RawFormat::U8 => self.bytes[index].into(),
+            RawFormat::U16 => u16::from_le_bytes(self.word(index)).into(),
+            RawFormat::I16 => i16::from_le_bytes(self.word(index)).into(),
+            RawFormat::F32 => f32::from_le_bytes(self.word(index)),
+        }
+    }
+
+    /// How much samples `lag` apart differ, against how much all do: near 0 for ground, and 1 or
+    /// more for noise.
+    fn roughness(self, lag: usize) -> f64 {
+        let count = self.len().saturating_sub(lag);
+        // An odd stride meets every byte of a sample.
+        let indices = (0..count).step_by((count / 50_000) | 1);
+        let is_height = |value: &f64| *value == 0.0 || (1.0e-20..1.0e7).contains(&value.abs());
+        let pairs: Vec<[f64; 2]> = (indices.clone())
+            .map(|i| [self.get(i).into(), self.get(i + lag).into()])
+            .filter(|pair| pair.iter().all(is_height))
+            .collect();
+        let mean = pairs.iter().map(|[a, _]| a).sum::<f64>() / pairs.len() as f64;
+        let spread: f64 = pairs.iter().map(|[a, _]| (a - mean).abs()).sum();
+        let steps: f64 = pairs.iter().map(|[a, b]| (a - b).abs()).sum();
+        let ratio = if spread > 0.0 { steps / spread } else { 0.0 };
+        let heights = pairs.len() as f64 / indices.len().max(1) as f64;
+        ratio * heights + 2.0 * (1.0 - heights)
+    }
+}
+
+pub(super) fn decode(file: &HeightmapFile, reading: &mut Reading) -> Result<Raster, Cause> {
+    let path = &file.path;
+    let is_srtm = extension(path) == "hgt";
+    let length = std::fs::metadata(path)?.len();
+    let formats = formats(file, length);
+    let size_as = |format: RawFormat| size(length, format, file.raw_size);
+    if formats.iter().all(|&format| size_as(format).is_err()) {
+        size_as(formats[0])?;
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    open(path, reading.progress)?.read_to_end(&mut bytes)?;
+
+    let stated_order = file.byte_order.or(is_srtm.then_some(ByteOrder::Big));
+    let orders = stated_order.map_or(vec![ByteOrder::Little, ByteOrder::Big], |order| vec![order]);
+    let view = smoothest(&bytes, &formats, &orders);
+    let size = size(bytes.len() as u64, view.format, file.raw_size)?;
+    let sample_type = view.format.sample_type();
+    if file.raw_size.is_none() {
+        // In a square of ground, the next row is more alike than the one after it.
+        let row = size.x as usize;
+        if row > 4 && view.roughness(row) > 2.0 * view.roughness(2 * row) + 0.1 {
+            return Err(
+                format!("the rows of its {length} bytes do not line up as a square{HOW}").into(),
+            );
+        }
+        let (side, keys) = (size.x, "`raw_size` and `raw_format` override this");
+        reading.note(
+            path,
+            format!("read as {side} x {side} samples of {sample_type}; {keys}"),
+        );
+    }
+    if file.byte_order.is_none() && view.format != RawFormat::U8 {
+        let order = match view.order {
+            ByteOrder::Little => "little-endian",
+            ByteOrder::Big => "big-endian",
+        };
+        reading.note(
+            path,
+            format!("read as {order}; `byte_order` overrides this"),
+        );
+    }
+    let values = (0..view.len()).into_par_iter().map(|i| view.get(i));
+    Ok(Raster {
+        size,
+        channels: 1,
+        sample_type,
+        samples: Samples::F32(values.collect()),
+        survey: if is_srtm {
+            srtm_survey(path)
+        } else {
+            Survey::default()
+        },
+    })
+}
+
+/// The formats that the file may be in, the likeliest first.
+fn formats(file: &HeightmapFile, length: u64) -> Vec<RawFormat> {
+    use RawFormat::{F32, I16, U8, U16};
+    let fits = |format| size(length, format, file.raw_size).is_ok();
+    match (file.raw_format, extension(&file.path).as_str()) {
+        (Some(format), _) => vec![format],
+        (_, "hgt") => vec![I16],
+        (_, "r8") => vec![U8],
+        (_, "r16") => vec![U16],
+        (_, "r32" | "f32") => vec![F32],
+        _ if fits(U16) => vec![U16],
+        // The same length can be a square of bytes, a square of floats, or half a 16-bit square.
+        _ => vec![U16, U8, F32],
+    }
+}
+
+/// The way to read the bytes that looks most like ground. Of two alike, the earlier.
+fn smoothest<'a>(bytes: &'a [u8], formats: &[RawFormat], orders: &[ByteOrder]) -> View<'a> {
+    let view = |format, order| View {
+        bytes,
+        format,
+        order,
+    };
+    let mut best = (f64::MAX, view(formats[0], orders[0]));
+    for &format in formats {
+        for &order in orders {
+            let roughness = view(format, order).roughness(1);
+            if roughness < 0.95 * best.0 {
+                best = (roughness, view(format, order));
+            }
+        }
+    }
+    best.1
+}
+
+const HOW: &str = ": if the file is whole, state `raw_size = [columns, rows]` under [terrain]";
+
+/// The columns and rows of a file of `length` bytes.
+fn size(length: u64, format: RawFormat, stated: Option<UVec2>) -> Result<UVec2, Cause> {
+    let (bytes, sample_type) = (format.bytes() as u64, format.sample_type());
+    let side = (length / bytes).isqrt();
+    let (columns, rows) = stated.map_or((side, side), |size| (size.x.into(), size.y.into()));
+    if stated.is_none() && (side * side * bytes != length || side == 0) {
+        return Err(
+            format!("{length} bytes are not a square of {sample_type} samples{HOW}").into(),
+        );
+    }
+    let size = check_size(columns, rows)?;
+    let needed = columns * rows * bytes;
+    if needed != length {
+        return Err(format!(
+            "it has {length} bytes, but {columns} x {rows} samples of {sample_type} take {needed}: \
+             it is cut short, or `raw_size` or `raw_format` is wrong"
+        )
+        .into());
+    }
+    Ok(size)
+}
+
+/// An SRTM tile spans one degree north and east of the corner in its name, such as `N44W072`.
+fn srtm_survey(path: &Path) -> Survey {
+    let name = file_name(path).to_ascii_uppercase();
+    let south_edge = name.as_bytes().windows(4).find_map(|corner| {
+        let degrees = str::from_utf8(&corner[1..3]).ok()?.parse::<u8>().ok()?;
+        match (corner[0], corner[3]) {
+            (b'N', b'E' | b'W') => Some(f64::from(degrees)),
+            (b'S', b'E' | b'W') => Some(-f64::from(degrees)),
+            _ => None,
+        }
+    });
+    Survey {
+        size: south_edge.map(|edge| metres_per_degree(edge + 0.5)),
+        unit: Some(1.0),
+        ..Survey::default()
+    }
+}

@@ -1,0 +1,66 @@
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{ByteOrder, HeightmapFile, RawFormat};
+use crate::reading::{Reading, file_name};
+
+/// The JSON file beside a heightmap that says what the heightmap cannot. Its first three keys are
+/// those that Unreal reads beside a raw file.
+#[derive(Default, Deserialize, Serialize)]
+pub(crate) struct Sidecar {
+    pub width: u32,
+    pub height: u32,
+    /// Bits a sample.
+    #[serde(alias = "bpp")]
+    pub bbp: Option<u32>,
+    pub byte_order: Option<ByteOrder>,
+    pub size: Option<[f64; 2]>,
+    pub height_range: Option<[f64; 2]>,
+    pub flip_rows: Option<bool>,
+    /// Where the middle of the map lay in the scene that it was exported from.
+    pub center: Option<[f64; 2]>,
+}
+
+impl Sidecar {
+    pub fn path(heightmap: &Path) -> PathBuf {
+        heightmap.with_extension("json")
+    }
+
+    /// `file`, with what its user left unsaid taken from its sidecar, if it has one.
+    pub(super) fn complete(file: &HeightmapFile, reading: &mut Reading) -> HeightmapFile {
+        let path = Self::path(&file.path);
+        let Ok(bytes) = std::fs::read(&path) else {
+            return file.clone();
+        };
+        let name = file_name(&path);
+        let sidecar: Self = match serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0) {
+            Ok(sidecar) => sidecar,
+            Err(error) => {
+                reading.warn(&file.path, format!("ignored {name}: {error}"));
+                return file.clone();
+            }
+        };
+        reading.note(
+            &file.path,
+            format!("read {name}; the scene's keys override it"),
+        );
+        let format = match sidecar.bbp {
+            Some(8) => Some(RawFormat::U8),
+            Some(16) => Some(RawFormat::U16),
+            Some(32) => Some(RawFormat::F32),
+            _ => None,
+        };
+        HeightmapFile {
+            size: file.size.or(sidecar.size.map(Into::into)),
+            height_range: file.height_range.or(sidecar.height_range),
+            flip_rows: file.flip_rows.or(sidecar.flip_rows),
+            raw_size: file
+                .raw_size
+                .or(Some([sidecar.width, sidecar.height].into())),
+            raw_format: file.raw_format.or(format),
+            byte_order: file.byte_order.or(sidecar.byte_order),
+            ..file.clone()
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What every reader shares: notes of what it assumed, and progress.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use crate::progress::Progress;
+
+/// Something that was assumed about a file, or that looks wrong with it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    /// The file or folder.
+    pub path: PathBuf,
+    /// What was assumed, and which scene key overrides it.
+    pub message: String,
+    /// Whether the result is likely not what the user wants, so that this should be shown unasked.
+    pub is_warning: bool,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {}", self.path.display(), self.message)
+    }
+}
+
+/// One reader's notes, and the progress that it adds to.
+pub(crate) struct Reading<'a> {
+    pub progress: &'a Progress,
+    pub notes: Vec<Note>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(progress: &'a Progress) -> Self {
+        Self {
+            progress,
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn note(&mut self, path: &Path, message: impl Into<String>) {
+        self.push(path, message.into(), false);
+    }
+
+    pub fn warn(&mut self, path: &Path, message: impl Into<String>) {
+        self.push(path, message.into(), true);
+    }
+
+    fn push(&mut self, path: &Path, message: String, is_warning: bool) {
+        self.notes.push(Note {
+            path: path.to_owned(),
+            message,
+            is_warning,
+        });
+    }
+}
+
+/// A file whose bytes count as progress when they are read.
+pub(crate) struct Counted<'a>(File, &'a Progress);
+
+/// What decoders read from.
+pub(crate) type Input<'a> = BufReader<Counted<'a>>;
+
+pub(crate) fn open<'a>(path: &Path, progress: &'a Progress) -> io::Result<Input<'a>> {
+    let file = Counted(File::open(path)?, progress);
+    Ok(BufReader::with_capacity(1 << 16, file))
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // One read of a whole file would show no progress.
+        let most = buffer.len().min(1 << 22);
+        let count = self.0.read(&mut buffer[..most])?;
+        self.1.advance(count as u64);
+        Ok(count)
+    }
+}
+
+impl Seek for Counted<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
+/// A file's extension in lower case, or nothing.
+pub(crate) fn extension(path: &Path) -> String {
+    (path.extension().unwrap_or_default().to_string_lossy()).to_lowercase()
+}
+
+/// A file's name without its folder.
+pub(crate) fn file_name(path: &Path) -> String {
+    (path.file_name().unwrap_or_default().to_string_lossy()).into_owned()
+}

@@ -1,0 +1,365 @@
+//! `[[layer]]`, `[[overlay]]`, `[[soil]]`, `[cliff]` and `[blend]`: the material.
+
+use std::path::Path;
+
+use trodden::blend::BlendMode;
+use trodden::{Builtin, Cliff, CliffDriver, Layer, Look, Material, Overlay, Soil, Textures};
+
+use super::LoadOptions;
+use super::files::Files;
+use super::maps::{map_file, mask};
+use super::table::{Table, Value};
+use crate::Error;
+use crate::progress::Progress;
+use crate::reading::Reading;
+use crate::textures::{NormalConvention, Role, TextureFiles};
+
+pub(super) const BLEND_KEYS: &[&str] = &[
+    "maps",
+    "mode",
+    "softness",
+    "side_projection",
+    "break_tiling",
+];
+const LOOK_KEYS: &[&str] = &[
+    "textures",
+    "builtin",
+    "tint",
+    "color",
+    "normal",
+    "height",
+    "roughness",
+    "occlusion",
+    "normal_convention",
+];
+const LAYER_KEYS: &[&str] = &[
+    "name",
+    "tile_size",
+    "relief",
+    "normal_strength",
+    "soil",
+    "depth",
+    "trodden",
+];
+const OVERLAY_KEYS: &[&str] = &["coverage", "mask", "max_slope", "min_altitude", "contrast"];
+const SOIL_KEYS: &[&str] = &[
+    "name",
+    "base",
+    "n",
+    "kc",
+    "kphi",
+    "repose",
+    "flow",
+    "packed_share",
+    "packed_floor",
+    "max_rim",
+];
+
+/// The tile size of a user's own textures, in metres, whether or not they are decoded.
+const OWN_TILE_SIZE: f32 = 2.0;
+
+/// A soil, and the metres of depth and of relief that a layer of it has by default.
+#[derive(Clone)]
+struct Ground {
+    soil: Soil,
+    depth: f32,
+    relief: f32,
+}
+
+pub(super) fn material(
+    root: Table,
+    files: &mut Files,
+    options: &LoadOptions,
+) -> Result<Material, Error> {
+    let mut reader = LayerReader {
+        grounds: grounds(root)?,
+        files,
+        skip_textures: options.skip_textures,
+    };
+    let layers = root.tables("layer", &[LAYER_KEYS, LOOK_KEYS].concat())?;
+    let overlays = root.tables("overlay", &[LAYER_KEYS, LOOK_KEYS, OVERLAY_KEYS].concat())?;
+    for (tables, most, what) in [
+        (&layers, Material::MAX_LAYERS, "layers"),
+        (&overlays, Material::MAX_OVERLAYS, "overlays"),
+    ] {
+        if let Some(extra) = tables.get(most) {
+            return Err(extra
+                .value
+                .error(format!("{} {what}, expected at most {most}", tables.len())));
+        }
+    }
+    let mut material = Material::new([Builtin::Grass]);
+    if !layers.is_empty() {
+        material.layers = layers
+            .into_iter()
+            .map(|table| reader.layer(table))
+            .collect::<Result<_, _>>()?;
+    }
+    for table in overlays {
+        material.overlays.push(reader.overlay(table)?);
+    }
+    material.cliff = cliff(root, &material.layers)?;
+    if let Some(table) = root.table("blend", BLEND_KEYS)? {
+        let modes = [
+            ("painted", BlendMode::Painted),
+            ("additive", BlendMode::Additive),
+        ];
+        table.set("mode", &mut material.mode, |value| value.choice(&modes))?;
+        if let Some(mode) = table.get("mode") {
+            material.validate().map_err(|error| mode.error(error))?;
+        }
+        table.set("softness", &mut material.softness, Value::float)?;
+        table.set(
+            "side_projection",
+            &mut material.side_projection,
+            Value::boolean,
+        )?;
+        table.set("break_tiling", &mut material.break_tiling, Value::boolean)?;
+        table.check(material.validate())?;
+    }
+    Ok(material)
+}
+
+/// The built-in soils, and the scene's own, which replace those of the same name.
+fn grounds(root: Table) -> Result<Vec<Ground>, Error> {
+    let builtin = [
+        (Soil::snow(), 0.25, 0.04),
+        (Soil::sand(), 0.15, 0.02),
+        (Soil::mud(), 0.15, 0.02),
+    ];
+    let builtin = builtin.map(|(soil, depth, relief)| Ground {
+        soil,
+        depth,
+        relief,
+    });
+    let mut grounds: Vec<Ground> = Vec::new();
+    let named = |grounds: &[Ground], name: &str| {
+        grounds
+            .iter()
+            .find(|ground| ground.soil.name() == name)
+            .cloned()
+    };
+    for table in root.tables("soil", SOIL_KEYS)? {
+        let value = table.require("name", "what layers call it")?;
+        let name = value.text()?;
+        if named(&grounds, name).is_some() {
+            return Err(value.expected("a name that no other [[soil]] has"));
+        }
+        let base = table.read("base", |value| choose_ground(value, &builtin))?;
+        let [_, sand, _] = &builtin;
+        let mut ground = base.or(named(&builtin, name)).unwrap_or(sand.clone());
+        ground.soil = ground.soil.with_name(name);
+        let soil = &mut ground.soil;
+        for (key, setting) in [
+            ("n", &mut soil.n),
+            ("kc", &mut soil.kc),
+            ("kphi", &mut soil.kphi),
+            ("repose", &mut soil.repose),
+            ("flow", &mut soil.flow),
+            ("packed_share", &mut soil.packed_share),
+            ("packed_floor", &mut soil.packed_floor),
+            ("max_rim", &mut soil.max_rim),
+        ] {
+            table.set(key, setting, Value::float)?;
+        }
+        table.check(soil.validate())?;
+        grounds.push(ground);
+    }
+    for ground in builtin {
+        if named(&grounds, ground.soil.name()).is_none() {
+            grounds.push(ground);
+        }
+    }
+    Ok(grounds)
+}
+
+fn choose_ground(value: Value, grounds: &[Ground]) -> Result<Ground, Error> {
+    let choices: Vec<_> = grounds
+        .iter()
+        .map(|ground| (ground.soil.name(), ground))
+        .collect();
+    value.choice(&choices).cloned()
+}
+
+fn cliff(root: Table, layers: &[Layer]) -> Result<Option<Cliff>, Error> {
+    let Some(table) = root.table("cliff", &["layer", "range", "contrast", "driver"])? else {
+        return Ok(None);
+    };
+    let names: Vec<_> = layers
+        .iter()
+        .map(|layer| layer.name.as_str())
+        .zip(0..)
+        .collect();
+    let rock = names.iter().find(|(name, _)| *name == "rock");
+    let mut cliff = Cliff::new(match (table.get("layer"), rock) {
+        (None, Some(&(_, index))) => index,
+        _ => {
+            let value = table.require("layer", "the name of a [[layer]]")?;
+            let index: usize = value.choice(&names)?;
+            if names
+                .iter()
+                .filter(|(name, _)| *name == names[index].0)
+                .count()
+                > 1
+            {
+                return Err(value.expected("a name that only one [[layer]] has"));
+            }
+            index
+        }
+    });
+    let drivers = [
+        ("height", CliffDriver::Height),
+        ("first_layer", CliffDriver::FirstLayer),
+    ];
+    table.set("range", &mut cliff.range, Value::float)?;
+    table.set("contrast", &mut cliff.contrast, Value::float)?;
+    table.set("driver", &mut cliff.driver, |value| value.choice(&drivers))?;
+    table.check(cliff.validate())?;
+    Ok(Some(cliff))
+}
+
+struct LayerReader<'a> {
+    grounds: Vec<Ground>,
+    files: &'a mut Files,
+    skip_textures: bool,
+}
+
+impl LayerReader<'_> {
+    fn overlay(&mut self, table: Table) -> Result<Overlay, Error> {
+        let mut overlay = Overlay::new(self.layer(table)?);
+        table.set("coverage", &mut overlay.coverage, Value::float)?;
+        table.set("contrast", &mut overlay.contrast, Value::float)?;
+        table.set("mask", &mut overlay.mask, |value| mask(value, self.files))?;
+        overlay.max_slope = table.read("max_slope", Value::float)?;
+        overlay.min_altitude = table.read("min_altitude", Value::float)?;
+        table.check(overlay.validate())?;
+        Ok(overlay)
+    }
+
+    fn layer(&mut self, table: Table) -> Result<Layer, Error> {
+        let name = name(table)?;
+        let builtin = table
+            .read("builtin", builtin)?
+            .or(Builtin::named(&name.to_lowercase()));
+        let mut layer = Layer::new(name, builtin.unwrap_or(Builtin::Grass));
+        if has_own_textures(table) {
+            layer.tile_size = OWN_TILE_SIZE;
+        } else if builtin.is_none() {
+            let names: Vec<&str> = Builtin::ALL.iter().map(|builtin| builtin.name()).collect();
+            let expected = format!(
+                "a built-in set ({}), or `textures` or `builtin` beside it",
+                names.join(", ")
+            );
+            return Err(table.require("name", &expected)?.expected(&expected));
+        }
+        self.look(table, &mut layer.look)?;
+        if let Some(table) = table.table("trodden", LOOK_KEYS)? {
+            let mut look = layer.look.clone();
+            self.look(table, &mut look)?;
+            layer.trodden = Some(look);
+        }
+        if let Some(ground) = table.read("soil", |value| choose_ground(value, &self.grounds))? {
+            layer = layer
+                .with_soil(ground.soil, ground.depth)
+                .with_relief(ground.relief);
+        } else if let Some(depth) = table.get("depth") {
+            self.files
+                .notes
+                .push(depth.warning("does nothing without a `soil`"));
+        }
+        for (key, setting) in [
+            ("tile_size", &mut layer.tile_size),
+            ("relief", &mut layer.relief),
+            ("normal_strength", &mut layer.normal_strength),
+            ("depth", &mut layer.depth),
+        ] {
+            table.set(key, setting, Value::float)?;
+        }
+        table.check(layer.validate())?;
+        Ok(layer)
+    }
+
+    /// Replaces what the table states of `look`.
+    fn look(&mut self, table: Table, look: &mut Look) -> Result<(), Error> {
+        table.set("tint", &mut look.tint, Value::color)?;
+        table.set("builtin", &mut look.textures, |value| {
+            Ok(builtin(value)?.into())
+        })?;
+        let Some(key) = table.get("textures").or(table.get("color")) else {
+            let keys = [
+                "normal",
+                "height",
+                "roughness",
+                "occlusion",
+                "normal_convention",
+            ];
+            return table.forbid(
+                &keys,
+                "needs `textures` or `color` beside it: a built-in set is whole",
+            );
+        };
+        table.forbid(&["builtin"], "does nothing beside `textures` or `color`")?;
+        let mut set = TextureFiles::default();
+        for role in Role::ALL {
+            let keys: &[&str] = match role {
+                Role::Color | Role::Normal => &["file"],
+                _ => &["file", "channel", "invert"],
+            };
+            set.maps[role as usize] = table.read(role.key(), |value| map_file(value, keys))?;
+        }
+        let conventions = [
+            ("opengl", NormalConvention::OpenGl),
+            ("directx", NormalConvention::DirectX),
+        ];
+        set.convention = table.read("normal_convention", |value| value.choice(&conventions))?;
+        let folder = table.read("textures", Value::path)?;
+        if let Some(folder) = &folder {
+            let progress = Progress::default();
+            let mut reading = Reading::new(&progress);
+            set.complete_from(folder, &mut reading)
+                .map_err(|error| key.error(error))?;
+            self.files.notes.extend(reading.notes);
+        }
+        if self.skip_textures {
+            self.files
+                .paths
+                .extend(set.paths().into_iter().map(Path::to_owned));
+            return Ok(());
+        }
+        let name = folder
+            .or(set.map(Role::Color).map(|map| map.path.clone()))
+            .unwrap_or_default();
+        let textures = self.files.get(
+            key,
+            &set.paths(),
+            (set.clone(), name),
+            |(set, name), reading| set.read(name, reading).map(Textures::from),
+        )?;
+        if let Some(textures) = textures {
+            look.textures = textures;
+        }
+        Ok(())
+    }
+}
+
+fn has_own_textures(table: Table) -> bool {
+    table.get("textures").or(table.get("color")).is_some()
+}
+
+fn builtin(value: Value) -> Result<Builtin, Error> {
+    let choices: Vec<_> = Builtin::ALL.iter().map(|&set| (set.name(), set)).collect();
+    value.choice(&choices)
+}
+
+/// A layer without a name is called after what it is made of.
+fn name(table: Table) -> Result<String, Error> {
+    if let Some(name) = table.read("name", Value::text)? {
+        return Ok(name.to_owned());
+    }
+    let mut sources = ["textures", "color", "builtin", "soil"]
+        .into_iter()
+        .filter_map(|key| table.get(key));
+    let path = sources.find_map(|value| value.any_path().ok());
+    let stem = path.as_deref().and_then(Path::file_stem);
+    Ok(stem.map_or("layer".into(), |stem| stem.to_string_lossy().into_owned()))
+}

@@ -1,0 +1,202 @@
+//! The scene file: one TOML file that names everything a ground is made of.
+
+mod files;
+mod layers;
+mod maps;
+mod mesh;
+mod script;
+mod table;
+mod terrain;
+mod view;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use trodden::{FieldSettings, Material, Script, Terrain, Weather};
+
+use self::files::Files;
+pub use self::mesh::{MeshTracks, SceneMesh};
+use self::table::{Source, Table, Value};
+pub use self::view::{Camera, Subdivision, Sun};
+use crate::error::InFile;
+use crate::progress::Callback;
+use crate::{Error, Note};
+
+/// The longest scene file. Paths of a million points fit.
+const MAX_BYTES: u64 = 64 << 20;
+
+const TABLES: &[&str] = &[
+    "terrain",
+    "layer",
+    "blend",
+    "cliff",
+    "overlay",
+    "soil",
+    "subdivision",
+    "field",
+    "weather",
+    "mesh",
+    "stamp",
+    "track",
+    "camera",
+    "sun",
+];
+
+/// A scene file, with the files that it names read and every setting checked.
+///
+/// ```
+/// use trodden_io::{LoadOptions, Scene};
+///
+/// let text = r#"
+/// [terrain]
+/// size = [64, 64]
+///
+/// [[overlay]]
+/// name = "snow"
+/// soil = "snow"
+/// "#;
+/// let scene = Scene::parse(text, ".", &LoadOptions::default())?;
+/// assert_eq!(scene.material.layers[0].name, "grass");
+/// # Ok::<(), trodden_io::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Scene {
+    /// What the terrain and the meshes are made of.
+    pub material: Material,
+    /// The terrain, with a copy of the material. None without a `[terrain]` table.
+    pub terrain: Option<Terrain>,
+    /// The meshes that carry the material.
+    pub meshes: Vec<SceneMesh>,
+    /// How finely surfaces are drawn.
+    pub subdivision: Subdivision,
+    /// How tracks are held.
+    pub field: FieldSettings,
+    /// Where tracks are saved. The file has not been read, and need not exist yet.
+    pub tracks_file: Option<PathBuf>,
+    /// What wears tracks away.
+    pub weather: Weather,
+    /// The stamps and tracks to lay down.
+    pub script: Script,
+    /// Where to look from. None without a `[camera]` table.
+    pub camera: Option<Camera>,
+    /// Where the light comes from.
+    pub sun: Sun,
+    /// What was assumed about the files.
+    pub notes: Vec<Note>,
+    /// Every file that the scene is made from: those to watch for changes, and never to overwrite.
+    pub inputs: Vec<PathBuf>,
+}
+
+/// How to load a scene.
+#[derive(Clone, Default)]
+pub struct LoadOptions {
+    skip_textures: bool,
+    progress: Option<Callback>,
+}
+
+impl LoadOptions {
+    /// Decodes no texture, and gives each layer a built-in set instead. Heights, soils and tracks
+    /// never depend on textures, so this suits whatever does not draw.
+    pub fn without_textures(mut self) -> Self {
+        self.skip_textures = true;
+        self
+    }
+
+    /// Calls `report` with the bytes read so far and the bytes in all, from any thread.
+    pub fn with_progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Arc::new(report));
+        self
+    }
+}
+
+impl Scene {
+    /// Reads a scene file and, in parallel, the files that it names.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load_with(path, &LoadOptions::default())
+    }
+
+    /// As [`load`](Self::load), with options.
+    pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let length = path.metadata().in_file(path)?.len();
+        if length > MAX_BYTES {
+            let cause = format!("{length} bytes, expected a scene of at most {MAX_BYTES}");
+            return Err(Error::file(path, cause));
+        }
+        let bytes = std::fs::read(path).in_file(path)?;
+        let text = &encoding_rs::UTF_8.decode(&bytes).0;
+        let folder = path.parent().unwrap_or(path);
+        let mut scene = Self::from_source(&Source { path, folder, text }, options)?;
+        scene.inputs.push(path.to_owned());
+        Ok(scene)
+    }
+
+    /// Reads a scene from its text. Its paths are relative to `folder`, and errors call it `scene`.
+    pub fn parse(
+        text: &str,
+        folder: impl AsRef<Path>,
+        options: &LoadOptions,
+    ) -> Result<Self, Error> {
+        let (path, folder) = (Path::new("scene"), folder.as_ref());
+        Self::from_source(&Source { path, folder, text }, options)
+    }
+
+    fn from_source(source: &Source, options: &LoadOptions) -> Result<Self, Error> {
+        let document = source.parse()?;
+        let root = source.root(&document).table(TABLES)?;
+        let mut files = Files::default();
+        Self::read(root, &mut files, options)?;
+        files.decode(options.progress.clone());
+        Self::read(root, &mut files, options)
+    }
+
+    fn read(root: Table, files: &mut Files, options: &LoadOptions) -> Result<Self, Error> {
+        let material = layers::material(root, files, options)?;
+        let (field, tracks_file) = field(root)?;
+        Ok(Self {
+            terrain: terrain::terrain(root, &material, files)?,
+            meshes: mesh::meshes(root, &material, files)?,
+            material,
+            subdivision: view::subdivision(root)?,
+            field,
+            tracks_file,
+            weather: weather(root)?,
+            script: script::script(root, files)?,
+            camera: view::camera(root)?,
+            sun: view::sun(root)?,
+            notes: std::mem::take(&mut files.notes),
+            inputs: files.paths.iter().cloned().collect(),
+        })
+    }
+}
+
+fn field(root: Table) -> Result<(FieldSettings, Option<PathBuf>), Error> {
+    let mut field = FieldSettings::default();
+    let Some(table) = root.table(
+        "field",
+        &["cell_size", "memory_budget_mb", "tick_rate", "file"],
+    )?
+    else {
+        return Ok((field, None));
+    };
+    table.set("cell_size", &mut field.cell_size, Value::number)?;
+    table.set(
+        "memory_budget_mb",
+        &mut field.memory_budget_mb,
+        Value::number,
+    )?;
+    table.set("tick_rate", &mut field.tick_rate, Value::whole)?;
+    table.check(field.validate())?;
+    Ok((field, table.read("file", Value::any_path)?))
+}
+
+fn weather(root: Table) -> Result<Weather, Error> {
+    let mut weather = Weather::default();
+    if let Some(table) = root.table("weather", &["snowfall", "wind"])? {
+        table.set("snowfall", &mut weather.snowfall, Value::float)?;
+        table.set("wind", &mut weather.wind, Value::float)?;
+        table.check(weather.validate())?;
+    }
+    Ok(weather)
+}

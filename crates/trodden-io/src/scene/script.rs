@@ -1,0 +1,143 @@
+//! `[[stamp]]` and `[[track]]`.
+
+use std::path::Path;
+
+use glam::DVec2;
+use rayon::prelude::*;
+use trodden::{Contact, Grid, Script, ScriptedStamp, Shape, Sole, Track, TrackKind};
+
+use super::files::Files;
+use super::table::{Table, Value};
+use crate::Error;
+use crate::error::InFile;
+use crate::raster::{Channel, Raster};
+use crate::reading::Reading;
+
+const STAMP_KEYS: &[&str] = &[
+    "shape", "at", "size", "heading", "depth", "pressure", "time", "duration",
+];
+const IMAGE_KEYS: &[&str] = &["image", "neutral", "invert"];
+const SOFT_KEYS: &[&str] = &["strength", "falloff"];
+const TRACK_KEYS: &[&str] = &["kind", "path", "speed", "mass", "width", "start"];
+
+pub(super) fn script(root: Table, files: &mut Files) -> Result<Script, Error> {
+    let mut script = Script::default();
+    for table in root.tables("stamp", &[STAMP_KEYS, IMAGE_KEYS, SOFT_KEYS].concat())? {
+        script.stamps.push(stamp(table, files)?);
+    }
+    for table in root.tables("track", TRACK_KEYS)? {
+        script.tracks.push(track(table)?);
+    }
+    Ok(script)
+}
+
+fn point(value: Value) -> Result<DVec2, Error> {
+    value.numbers("[x, z]").map(DVec2::from)
+}
+
+fn stamp(table: Table, files: &mut Files) -> Result<ScriptedStamp, Error> {
+    let at = table.read("at", point)?.unwrap_or_default();
+    let mut contact = Contact::new(shape(table, files)?, at);
+    table.set("size", &mut contact.size, |value| {
+        Ok(DVec2::from(value.extents("[width, length]")?).as_vec2())
+    })?;
+    table.set("heading", &mut contact.heading, Value::float)?;
+    contact.depth = table.read("depth", Value::float)?;
+    contact.pressure = table.read("pressure", Value::float)?;
+    let mut stamp = ScriptedStamp::new(contact);
+    table.set("time", &mut stamp.time, Value::number)?;
+    table.set("duration", &mut stamp.duration, Value::number)?;
+    table.check(stamp.validate())?;
+    Ok(stamp)
+}
+
+fn shape(table: Table, files: &mut Files) -> Result<Shape, Error> {
+    let shapes = [
+        ("disc", Some(Shape::Disc)),
+        ("box", Some(Shape::Box)),
+        ("sphere", Some(Shape::Sphere)),
+        ("capsule", Some(Shape::Capsule)),
+        ("boot", Some(Shape::RightBoot)),
+        ("left_boot", Some(Shape::LeftBoot)),
+        ("right_boot", Some(Shape::RightBoot)),
+        ("paw", Some(Shape::Paw)),
+        ("hoof", Some(Shape::Hoof)),
+        ("wheel", Some(Shape::Wheel)),
+        ("soft", Some(Shape::SOFT)),
+        ("image", None),
+    ];
+    let mut shape = table.get("image").is_none().then_some(Shape::Disc);
+    table.set("shape", &mut shape, |value| value.choice(&shapes))?;
+    if let Some(Shape::Soft { strength, falloff }) = &mut shape {
+        table.set("strength", strength, Value::float)?;
+        table.set("falloff", falloff, Value::float)?;
+    } else {
+        table.forbid(SOFT_KEYS, "is only for shape = \"soft\"")?;
+    }
+    if let Some(shape) = shape {
+        table.forbid(IMAGE_KEYS, "is only for shape = \"image\"")?;
+        return Ok(shape);
+    }
+    let value = table.require("image", "a grey picture")?;
+    let path = value.path()?;
+    let neutral = table.read("neutral", |value| value.float_in(0.0..=1.0))?;
+    let invert = table.read("invert", Value::boolean)?.unwrap_or(false);
+    let request = (path.clone(), neutral, invert);
+    let sole = files.get(
+        value,
+        &[&path],
+        request,
+        |(path, neutral, invert), reading| {
+            Sole::from_image(&brush(path, reading)?, *neutral, *invert).in_file(path)
+        },
+    )?;
+    Ok(sole.map_or(Shape::Disc, Shape::Sole))
+}
+
+/// Each pixel's level and opacity.
+fn brush(path: &Path, reading: &mut Reading) -> Result<Grid<[f32; 2]>, Error> {
+    let raster = Raster::read(path, reading.progress)?;
+    let varying = Channel::RGB
+        .into_iter()
+        .find(|&channel| raster.varies(channel));
+    let full = raster.sample_type.full() as f32;
+    let share = |pixel, channel| (raster.value(pixel, channel) / full).clamp(0.0, 1.0);
+    let read = |pixel| {
+        let opacity = if raster.has_alpha() {
+            share(pixel, Channel::Alpha)
+        } else {
+            1.0
+        };
+        [share(pixel, varying.unwrap_or(Channel::Red)), opacity]
+    };
+    let pixels = (0..raster.pixels()).into_par_iter().map(read).collect();
+    Grid::new(raster.size.x, raster.size.y, pixels).in_file(path)
+}
+
+fn track(table: Table) -> Result<Track, Error> {
+    let kinds = [
+        ("boots", TrackKind::Boots),
+        ("paws", TrackKind::Paws),
+        ("wheel", TrackKind::Wheel),
+        ("sled", TrackKind::Sled),
+        ("ball", TrackKind::Ball),
+    ];
+    let kind = table.read("kind", |value| value.choice(&kinds))?;
+    let form = "a list of points: [[x, z], [x, z], ...]";
+    let path = table.require("path", form)?;
+    let points = path.one_or_more();
+    if !points.iter().all(|point| point.is_list()) {
+        return Err(path.expected(form));
+    }
+    let points = points
+        .into_iter()
+        .map(point)
+        .collect::<Result<Vec<_>, _>>()?;
+    let mut track = Track::new(kind.unwrap_or(TrackKind::Boots), points);
+    table.set("speed", &mut track.speed, Value::number)?;
+    table.set("mass", &mut track.mass, Value::float)?;
+    table.set("width", &mut track.width, Value::float)?;
+    table.set("start", &mut track.start, Value::number)?;
+    table.check(track.validate())?;
+    Ok(track)
+}

@@ -1,0 +1,136 @@
+//! Files made by other people's tools.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use trodden_io::{LoadOptions, Scene};
+
+use crate::support::{assert_says, inspected};
+
+fn data() -> PathBuf {
+    std::env::var_os("TRODDEN_TEST_DATA")
+        .expect("TRODDEN_TEST_DATA is set")
+        .into()
+}
+
+#[test]
+#[ignore = "needs TRODDEN_TEST_DATA"]
+fn the_reference_scenes_load_as_written() {
+    let load = |name: &str| Scene::load(data().join("../scenes").join(name)).unwrap();
+    let mountain = load("mountain.toml");
+    let terrain = mountain.terrain.unwrap();
+    // The file holds 32220 there.
+    let height = terrain.heightfield().heights().get(10, 20);
+    assert!((height - 120.0 * 32220.0 / 65535.0).abs() < 1e-4);
+    assert_eq!(terrain.blend_maps()[0].get(10, 20), [115, 140, 0, 0]);
+    for layer in mountain.material.all_layers() {
+        assert_eq!(layer.look.textures.set().color_height().size().x, 1024);
+    }
+    assert_eq!(mountain.script.tracks.len(), 2);
+
+    let valley = load("valley.toml");
+    assert_eq!(valley.material.cliff.unwrap().layer, 2);
+    assert_eq!(
+        valley.material.layers[2]
+            .look
+            .textures
+            .set()
+            .color_height()
+            .size()
+            .x,
+        512
+    );
+    assert_eq!(
+        load("plate.toml").script.stamps[0].contact.pressure,
+        Some(1.0e5)
+    );
+}
+
+#[test]
+#[ignore = "needs TRODDEN_TEST_DATA"]
+fn maps_match_what_independent_decoders_found() {
+    let table = std::fs::read_to_string(data().join("FACTS.tsv")).unwrap();
+    let rows: Vec<Vec<&str>> = table
+        .lines()
+        .map(|line| line.split('\t').collect())
+        .collect();
+    assert!(rows.len() > 9);
+    for row in &rows[1..] {
+        let fact = |name| row[rows[0].iter().position(|column| *column == name).unwrap()];
+        let numbers = |name| {
+            fact(name)
+                .split(',')
+                .map(|n| n.parse().unwrap())
+                .collect::<Vec<f64>>()
+        };
+        let check = |found: &Value, name| {
+            let found = found.as_array().cloned().unwrap_or(vec![found.clone()]);
+            assert_eq!(found.len(), numbers(name).len(), "{name} of {}", row[0]);
+            for (found, expected) in found.iter().zip(numbers(name)) {
+                let error = (found.as_f64().unwrap() - expected).abs();
+                assert!(
+                    error <= 2e-7 * expected.abs(),
+                    "{name} of {} is {found}",
+                    row[0]
+                );
+            }
+        };
+        let path = data().join(fact("path"));
+        let report = inspected(&path, Some([10, 20]));
+        let kind = if row[0].starts_with("heightmaps") {
+            "heightmap"
+        } else {
+            "blendmap"
+        };
+        assert_eq!(report["kind"], kind, "{}", row[0]);
+        assert_eq!(report["sample_type"], fact("sample_type"));
+        for name in ["width", "height", "min", "max", "mean"] {
+            check(&report[name], name);
+        }
+        check(&report["value"], "value_col10_row20");
+        let centre = numbers("centre_col_row");
+        check(
+            &inspected(&path, Some([centre[0] as u32, centre[1] as u32]))["value"],
+            "value_centre",
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs TRODDEN_TEST_DATA"]
+fn every_file_loads_in_a_scene() {
+    for (folder, key) in [
+        ("brushes", "[[stamp]]\nimage"),
+        ("heightmaps", "[terrain]\nheightmap"),
+        ("models", "[[mesh]]\nfile"),
+        ("splatmaps", "[terrain]\n[blend]\nmaps"),
+        ("textures", "[[layer]]\ntextures"),
+    ] {
+        let files: Vec<_> = data().join(folder).read_dir().unwrap().collect();
+        assert!(files.len() >= 3);
+        for file in files {
+            let text = format!("{key} = '{}'", file.unwrap().path().display());
+            Scene::parse(&text, ".", &LoadOptions::default()).unwrap();
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs TRODDEN_TEST_DATA"]
+fn the_slopes_of_real_normal_maps_tell_their_convention() {
+    for (file, convention) in [
+        ("Grass004/Grass004_1K-JPG_NormalGL.jpg", "OpenGL"),
+        ("Grass004/Grass004_1K-JPG_NormalDX.jpg", "DirectX"),
+        ("Ground054/Ground054_1K-JPG_NormalGL.jpg", "OpenGL"),
+        ("Ground054/Ground054_1K-JPG_NormalDX.jpg", "DirectX"),
+        ("snow_02/snow_02_nor_gl_1k.jpg", "OpenGL"),
+        ("rock023/rock023_nrm_rgh.png", "OpenGL"),
+    ] {
+        let text = format!("[[layer]]\ncolor = '{file}'\nnormal = '{file}'");
+        let scene = Scene::parse(&text, data().join("textures"), &LoadOptions::default()).unwrap();
+        assert_says(
+            &format!("{:?}", scene.notes),
+            &[&format!("{convention}, by its slopes")],
+        );
+    }
+}

@@ -1,0 +1,80 @@
+//! Makes files to read.
+
+use std::path::{Path, PathBuf};
+
+use image::{ImageBuffer, Luma, Rgb, Rgba};
+use serde_json::Value;
+use trodden_io::{Error, InspectOptions, Scene};
+
+/// A temporary folder.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// The path of a file in it, whose own folder then exists.
+    pub fn path(&self, name: &str) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        path
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        std::fs::write(self.path(name), bytes).unwrap();
+        self.path(name)
+    }
+
+    pub fn grey(&self, name: &str, [width, height]: [u32; 2], level: impl Fn(u32, u32) -> u8) {
+        let picture = ImageBuffer::from_fn(width, height, |x, y| Luma([level(x, y)]));
+        picture.save(self.path(name)).unwrap();
+    }
+
+    pub fn rgb(&self, name: &str, [width, height]: [u32; 2], color: impl Fn(u32, u32) -> [u8; 3]) {
+        let picture = ImageBuffer::from_fn(width, height, |x, y| Rgb(color(x, y)));
+        picture.save(self.path(name)).unwrap();
+    }
+
+    pub fn rgba(&self, name: &str, [width, height]: [u32; 2], color: impl Fn(u32, u32) -> [u8; 4]) {
+        let picture = ImageBuffer::from_fn(width, height, |x, y| Rgba(color(x, y)));
+        picture.save(self.path(name)).unwrap();
+    }
+
+    pub fn try_scene(&self, text: impl AsRef<[u8]>) -> Result<Scene, Error> {
+        Scene::load(self.write("scene.toml", text))
+    }
+
+    #[track_caller]
+    pub fn scene(&self, text: impl AsRef<[u8]>) -> Scene {
+        self.try_scene(text)
+            .unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    #[track_caller]
+    pub fn error(&self, text: impl AsRef<[u8]>) -> String {
+        self.try_scene(text).unwrap_err().to_string()
+    }
+}
+
+/// A scene's warnings, a line each.
+pub fn warnings(scene: &Scene) -> String {
+    let warnings = scene.notes.iter().filter(|note| note.is_warning);
+    warnings.map(|note| format!("{}\n", note.message)).collect()
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in: {text}");
+    }
+}
+
+/// What `inspect` says, as JSON.
+#[track_caller]
+pub fn inspected(path: &Path, at: Option<[u32; 2]>) -> Value {
+    let mut options = InspectOptions::default();
+    options.at = at;
+    let report = trodden_io::inspect(path, &options).unwrap_or_else(|error| panic!("{error}"));
+    serde_json::to_value(report).unwrap()
+}
