@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use trodden::blend::BlendMode;
-use trodden::{Builtin, Cliff, CliffDriver, Layer, Look, Material, Overlay, Soil, Textures};
+use trodden::{
+    Builtin, Cliff, CliffDriver, Finish, Layer, Look, Material, Overlay, Soil, Textures,
+};
 
 use super::LoadOptions;
 use super::files::Files;
@@ -37,6 +39,9 @@ const LAYER_KEYS: &[&str] = &[
     "tile_size",
     "relief",
     "normal_strength",
+    "sparkle",
+    "translucency",
+    "wetness",
     "soil",
     "depth",
     "trodden",
@@ -58,12 +63,13 @@ const SOIL_KEYS: &[&str] = &[
 /// The tile size of a user's own textures, in metres, whether or not they are decoded.
 const OWN_TILE_SIZE: f32 = 2.0;
 
-/// A soil, and the metres of depth and of relief that a layer of it has by default.
+/// A soil, and what a layer of it has by default.
 #[derive(Clone)]
 struct Ground {
     soil: Soil,
     depth: f32,
     relief: f32,
+    finish: Option<Finish>,
 }
 
 pub(super) fn material(
@@ -131,6 +137,7 @@ fn grounds(root: Table) -> Result<Vec<Ground>, Error> {
         soil,
         depth,
         relief,
+        finish: None,
     });
     let mut grounds: Vec<Ground> = Vec::new();
     let named = |grounds: &[Ground], name: &str| {
@@ -145,7 +152,12 @@ fn grounds(root: Table) -> Result<Vec<Ground>, Error> {
         if named(&grounds, name).is_some() {
             return Err(value.expected("a name that no other [[soil]] has"));
         }
-        let base = table.read("base", |value| choose_ground(value, &builtin))?;
+        let base = table.read("base", |value| {
+            // The core knows a finish by the soil's name, which is about to change.
+            let base = choose_ground(value, &builtin)?;
+            let finish = Some(Layer::new(base.soil.name(), Builtin::Grass).finish());
+            Ok(Ground { finish, ..base })
+        })?;
         let [_, sand, _] = &builtin;
         let mut ground = base.or(named(&builtin, name)).unwrap_or(sand.clone());
         ground.soil = ground.soil.with_name(name);
@@ -262,18 +274,26 @@ impl LayerReader<'_> {
             layer = layer
                 .with_soil(ground.soil, ground.depth)
                 .with_relief(ground.relief);
+            layer.finish = ground.finish;
         } else if let Some(depth) = table.get("depth") {
             self.files
                 .notes
                 .push(depth.warning("does nothing without a `soil`"));
         }
+        let mut finish = layer.finish();
         for (key, setting) in [
             ("tile_size", &mut layer.tile_size),
             ("relief", &mut layer.relief),
             ("normal_strength", &mut layer.normal_strength),
+            ("sparkle", &mut finish.sparkle),
+            ("translucency", &mut finish.translucency),
+            ("wetness", &mut finish.wetness),
             ("depth", &mut layer.depth),
         ] {
             table.set(key, setting, Value::float)?;
+        }
+        if finish != layer.finish() {
+            layer.finish = Some(finish);
         }
         table.check(layer.validate())?;
         Ok(layer)

@@ -47,6 +47,7 @@ driver = "first_layer"
 [[overlay]]
 name = "snow"
 soil = "slush"
+wetness = 0.5
 coverage = 0.75
 max_slope = 30
 min_altitude = -5
@@ -135,6 +136,8 @@ fn every_table_reaches_its_setting() {
         ),
         (0.75, Some(30.0), Some(-5.0), 1.0)
     );
+    let finish = snow.layer.finish();
+    assert_eq!((finish.sparkle, finish.wetness), (1.0, 0.5));
     let trodden = snow.layer.trodden.as_ref().unwrap();
     assert_eq!(
         (&trodden.textures, trodden.tint),
