@@ -8,14 +8,18 @@ mod error;
 mod heightmap;
 mod inspect;
 mod mesh;
+mod output;
 mod progress;
 mod raster;
 mod reading;
 mod scene;
+mod starter;
 mod textures;
 mod weights;
 
 pub use error::Error;
 pub use inspect::{FileKind, InspectOptions, Report, inspect};
+pub use output::{Written, write_atomically};
 pub use reading::Note;
 pub use scene::{Camera, LoadOptions, MeshTracks, Scene, SceneMesh, Subdivision, Sun};
+pub use starter::{NewOptions, new_scene};

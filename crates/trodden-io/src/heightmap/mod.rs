@@ -49,6 +49,8 @@ pub(crate) struct Heightmap {
     pub size: DVec2,
     /// The heights of 0 and of the type's full value. None for a file in metres.
     pub height_range: Option<[f64; 2]>,
+    /// Whether its size is known, and not assumed.
+    pub is_surveyed: bool,
     flip_rows: bool,
     smooth: bool,
 }
@@ -110,6 +112,7 @@ impl HeightmapFile {
                 .size
                 .unwrap_or_else(|| assume_size(samples, survey, path, reading)),
             height_range: self.height_range,
+            is_surveyed: self.size.or(survey.size).is_some(),
             flip_rows: self.flip_rows.unwrap_or(survey.south_first),
             smooth: self.smooth,
         };
@@ -174,11 +177,6 @@ fn mark_no_data(values: &mut [f32], tag: Option<f32>, of: SampleType) -> ([f32; 
 }
 
 impl Heightmap {
-    /// The height range for a file whose values are shares of it, in a terrain of this size.
-    pub fn default_range(&self) -> [f64; 2] {
-        [0.0, (self.size.max_element() * DEFAULT_RELIEF).ceil()]
-    }
-
     fn assume_range(&self, survey: Survey, path: &Path, reading: &mut Reading) -> Option<[f64; 2]> {
         let [low, high] = self.range;
         let is_in_shares = match self.sample_type {
@@ -188,12 +186,12 @@ impl Heightmap {
             SampleType::Float(_) => low < high && low >= -1.1 && high <= 1.1,
         };
         if is_in_shares && survey.unit.is_none() {
-            let range @ [_, top] = self.default_range();
+            let top = (self.size.max_element() * DEFAULT_RELIEF).ceil();
             let message = format!(
                 "values from {low} to {high} are not metres: assumed `height_range = [0, {top}]`"
             );
             reading.warn(path, message);
-            return Some(range);
+            return Some([0.0, top]);
         }
         let unit = survey.unit.filter(|&unit| unit != 1.0);
         let name = if unit.is_some() { "feet" } else { "metres" };

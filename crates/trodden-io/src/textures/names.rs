@@ -130,7 +130,7 @@ impl Name {
         meanings
     }
 
-    /// The readings in which the word starts the name, as in `normal_gl_rock`.
+    /// The readings in which a whole word starts the name, as in `normal_gl_rock`.
     pub fn by_beginning(&self) -> Vec<Meaning> {
         let read = |mut meaning: Meaning| {
             let rest = self.text.strip_prefix(meaning.word)?;
@@ -138,7 +138,10 @@ impl Name {
             (meaning.set, meaning.convention) = (set.to_owned(), convention);
             self.starts.contains(&meaning.word.len()).then_some(meaning)
         };
-        words().filter_map(read).collect()
+        words()
+            .filter(|meaning| meaning.word.len() > 1)
+            .filter_map(read)
+            .collect()
     }
 }
 

@@ -1,5 +1,10 @@
 //! The readers and writers, on small generated files and on real ones.
 
+mod heightmaps;
+mod meshes;
 mod real_data;
 mod scene;
+mod starter;
 mod support;
+mod textures;
+mod weights;

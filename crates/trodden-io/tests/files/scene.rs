@@ -2,12 +2,11 @@ use std::sync::{Arc, Mutex};
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use trodden::blend::BlendMode;
 use trodden::{Builtin, CliffDriver, Layer, Shape, Soil, Textures, TrackKind};
 use trodden_io::{Error, LoadOptions, Scene};
 
-use crate::support::{Folder, assert_says, warnings};
+use crate::support::{Folder, assert_says, seeded, warnings};
 
 fn parse(text: &str) -> Result<Scene, Error> {
     Scene::parse(text, ".", &LoadOptions::default())
@@ -349,7 +348,7 @@ fn an_image_stamp_takes_the_proportions_of_its_picture() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
+    #![proptest_config(seeded(400))]
 
     #[test]
     fn a_slip_of_the_keyboard_gives_a_valid_scene_or_a_line(at in 0..EVERYTHING.len(), slip in r#"[-0-9e\\"'=\[\]{}.,é\n]{0,2}"#) {

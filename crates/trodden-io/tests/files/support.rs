@@ -31,6 +31,11 @@ impl Folder {
         picture.save(self.path(name)).unwrap();
     }
 
+    pub fn grey16(&self, name: &str, [width, height]: [u32; 2], level: impl Fn(u32, u32) -> u16) {
+        let picture = ImageBuffer::from_fn(width, height, |x, y| Luma([level(x, y)]));
+        picture.save(self.path(name)).unwrap();
+    }
+
     pub fn rgb(&self, name: &str, [width, height]: [u32; 2], color: impl Fn(u32, u32) -> [u8; 3]) {
         let picture = ImageBuffer::from_fn(width, height, |x, y| Rgb(color(x, y)));
         picture.save(self.path(name)).unwrap();
@@ -57,6 +62,28 @@ impl Folder {
     }
 }
 
+/// A scene's notes, a line each.
+pub fn notes(scene: &Scene) -> String {
+    scene
+        .notes
+        .iter()
+        .map(|note| format!("{}\n", note.message))
+        .collect()
+}
+
+/// A value for each sample of a map, row after row.
+pub fn samples<T>([width, height]: [u32; 2], value: impl Fn(u32, u32) -> T) -> Vec<T> {
+    (0..width * height)
+        .map(|i| value(i % width, i / width))
+        .collect()
+}
+
+/// A letter F that fills a map: no turn or mirror image of it looks the same.
+pub fn letter_f([width, height]: [u32; 2], x: u32, y: u32) -> bool {
+    let (x, y) = (5 * x / width, 5 * y / height);
+    x == 0 || y == 0 || (y == 2 && x < 3)
+}
+
 /// A scene's warnings, a line each.
 pub fn warnings(scene: &Scene) -> String {
     let warnings = scene.notes.iter().filter(|note| note.is_warning);
@@ -77,4 +104,14 @@ pub fn inspected(path: &Path, at: Option<[u32; 2]>) -> Value {
     options.at = at;
     let report = trodden_io::inspect(path, &options).unwrap_or_else(|error| panic!("{error}"));
     serde_json::to_value(report).unwrap()
+}
+
+/// The same `cases` on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

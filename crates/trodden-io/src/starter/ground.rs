@@ -1,0 +1,120 @@
+//! Fits a new scene's terrain and paint to an artist's heightmap.
+
+use std::path::Path;
+
+use glam::{DVec2, UVec2};
+use trodden::{Grid, Heightfield};
+
+use crate::Error;
+use crate::error::InFile;
+use crate::heightmap::{Heightmap, HeightmapFile};
+use crate::raster::{SampleType, level};
+use crate::reading::Reading;
+
+/// The mean rise per metre of hill country: steep enough for some cliffs, and mostly not.
+const PLEASING_SLOPE: f64 = 0.25;
+/// The most samples along a side of the first blend map, and of what is measured.
+const SIDE: u32 = 513;
+
+/// A heightmap, and the keys that make it look like ground.
+pub(super) struct Ground {
+    pub heightfield: Heightfield,
+    pub height_range: Option<[f64; 2]>,
+    pub smooth: bool,
+    /// The heights of an even spread of points, from the lowest.
+    sorted: Vec<f64>,
+}
+
+impl Ground {
+    pub fn read(path: &Path, reading: &mut Reading) -> Result<Self, Error> {
+        let mut map = HeightmapFile::new(path).read(reading)?;
+        let smooth = map.has_terraces();
+        if !map.is_surveyed {
+            let rise = mean_rise(&map);
+            let side = map.size.max_element();
+            if map.height_range.is_some() || matches!(map.sample_type, SampleType::Unsigned(_)) {
+                let relief = f64::from(map.range[1] - map.range[0]);
+                let metres = (PLEASING_SLOPE / rise).min(0.25 * side / relief);
+                let top = (metres * map.sample_type.full()).min(1.0e5).ceil();
+                map.height_range = Some([0.0, if relief > 0.0 { top } else { 1.0 }]);
+            } else {
+                map.size *= (rise / PLEASING_SLOPE).ceil().clamp(1.0, 100.0);
+            }
+        }
+        let height_range = map.height_range;
+        let heightfield = map.into_heightfield().in_file(path)?;
+        Ok(Self {
+            height_range,
+            smooth,
+            ..Self::new(heightfield)
+        })
+    }
+
+    pub fn new(heightfield: Heightfield) -> Self {
+        let mut sorted: Vec<f64> = points(&heightfield)
+            .map(|at| heightfield.height(at))
+            .collect();
+        sorted.sort_by(f64::total_cmp);
+        Self {
+            heightfield,
+            height_range: None,
+            smooth: false,
+            sorted,
+        }
+    }
+
+    pub fn is_level(&self) -> bool {
+        self.height_above(0.0) == self.height_above(1.0)
+    }
+
+    /// The height that a `share` of the ground lies below.
+    pub fn height_above(&self, share: f64) -> f64 {
+        self.sorted[(share * (self.sorted.len() - 1) as f64) as usize]
+    }
+
+    /// A blend map of the layers from `first` on, in which `bands` share the ground equally from
+    /// low to high or, on level ground, from -x to +x.
+    pub fn paint(&self, bands: &[usize], first: usize) -> Grid<[u8; 4]> {
+        let weights = |at: DVec2| {
+            let height = self.heightfield.height(at);
+            let place = match self.is_level() {
+                true => at.x / self.heightfield.size().x + 0.5,
+                false => {
+                    self.sorted.partition_point(|&other| other < height) as f64
+                        / self.sorted.len() as f64
+                }
+            };
+            let place = (place * bands.len() as f64 - 0.5).clamp(0.0, (bands.len() - 1) as f64);
+            std::array::from_fn(|channel| {
+                let band = bands.iter().position(|&layer| layer == first + channel);
+                band.map_or(0, |band| level(1.0 - (place - band as f64).abs() as f32))
+            })
+        };
+        Grid::new(SIDE, SIDE, points(&self.heightfield).map(weights).collect())
+            .expect("a sample for each point")
+    }
+}
+
+fn points(heightfield: &Heightfield) -> impl Iterator<Item = DVec2> {
+    let share = |i| UVec2::new(i % SIDE, i / SIDE).as_dvec2() / f64::from(SIDE - 1);
+    (0..SIDE * SIDE).map(move |i| (share(i) - 0.5) * heightfield.size())
+}
+
+/// The mean rise from one sample to the next, in the file's units.
+fn mean_rise(map: &Heightmap) -> f64 {
+    let width = map.samples.x as usize;
+    let rise = |i: usize| {
+        let step = |by| {
+            map.values
+                .get(i + by)
+                .map(|next| f64::from(next - map.values[i]))
+        };
+        Some(step(1)?.hypot(step(width)?)).filter(|rise| !rise.is_nan() && i % width + 1 < width)
+    };
+    let stride = (map.values.len() / (SIDE * SIDE) as usize) | 1;
+    let rises: Vec<f64> = (0..map.values.len())
+        .step_by(stride)
+        .filter_map(rise)
+        .collect();
+    rises.iter().sum::<f64>() / rises.len().max(1) as f64
+}

@@ -1,0 +1,83 @@
+use glam::DVec2;
+use trodden_io::{NewOptions, Scene, new_scene};
+
+use crate::support::{Folder, assert_says, warnings};
+
+#[test]
+fn a_scene_from_nothing_has_snow_under_its_walker() {
+    let folder = Folder::new();
+    let written = new_scene(folder.path("a/b"), &NewOptions::default()).unwrap();
+    assert_eq!(written.files, [folder.path("a/b/scene.toml")]);
+    let scene = Scene::load(&written.files[0]).unwrap();
+    assert_eq!(
+        scene
+            .terrain
+            .unwrap()
+            .cover(scene.script.tracks[0].path[0])
+            .depth,
+        0.25
+    );
+
+    let again = new_scene(folder.path("a/b"), &NewOptions::default()).unwrap_err();
+    assert_says(&again.to_string(), &["scene.toml", "not overwritten"]);
+}
+
+#[test]
+fn a_scene_from_an_artists_files_shows_them_all_and_can_be_moved_with_them() {
+    let folder = Folder::new();
+    folder.grey("old/my hill.png", [129, 129], |x, _| (2 * x).min(255) as u8);
+    let mut options = NewOptions::default();
+    options.heightmap = Some(folder.path("old/my hill.png"));
+    for name in ["Cliff", "névé's #1 [x]", "wet sand", "more/Cliff"] {
+        folder.rgb(&format!("old/{name}/color.png"), [2, 2], |_, _| [9, 9, 9]);
+        options.layers.push(folder.path(&format!("old/{name}")));
+    }
+    new_scene(folder.path("old/scene"), &options).unwrap();
+    std::fs::rename(folder.path("old"), folder.path("new")).unwrap();
+    let scene = Scene::load(folder.path("new/scene/scene.toml")).unwrap();
+    assert_eq!(warnings(&scene), "");
+    let names: Vec<_> = scene
+        .material
+        .layers
+        .iter()
+        .map(|layer| &*layer.name)
+        .collect();
+    assert_eq!(names, ["Cliff", "névé's #1 [x]", "wet sand", "Cliff 4"]);
+    assert_eq!(scene.material.cliff.unwrap().layer, 0);
+
+    let terrain = scene.terrain.unwrap();
+    let rise = terrain.heightfield().gradient(64, 64).x;
+    assert!((0.2..0.3).contains(&rise), "{rise}");
+    let painted = [0, 256, 512].map(|column| {
+        terrain.blend_maps()[0]
+            .get(column, 0)
+            .map(|weight| weight > 250)
+    });
+    assert_eq!(
+        painted.map(|weights| weights.iter().position(|&is_full| is_full)),
+        [Some(2), Some(1), Some(3)]
+    );
+    assert_eq!(
+        terrain
+            .soil(terrain.cover(DVec2::new(-60.0, 0.0)))
+            .unwrap()
+            .name(),
+        "sand"
+    );
+}
+
+#[test]
+fn a_bad_file_leaves_nothing_behind() {
+    let folder = Folder::new();
+    let mut options = NewOptions::default();
+    options
+        .layers
+        .push(folder.write("set/color.png", "not a picture"));
+    assert_says(
+        &new_scene(folder.path("scene"), &options)
+            .unwrap_err()
+            .to_string(),
+        &["color.png"],
+    );
+    assert!(!folder.path("scene").exists());
+}
