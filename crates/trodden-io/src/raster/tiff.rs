@@ -1,16 +1,26 @@
 //! TIFF, with the tags that make it a GeoTIFF.
 
 use rayon::prelude::*;
-use tiff::ColorType;
-use tiff::decoder::{Decoder, DecodingResult, Limits};
+use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
+use tiff::{ColorType, TiffError};
 
 use super::SampleType::{Float, Signed, Unsigned};
 use super::{Raster, Samples, check_size, geo};
 use crate::error::Cause;
 use crate::reading::Input;
 
+const ADVICE: &str = "save it as grey or RGB, uncompressed or with LZW or Deflate";
+
 pub(super) fn decode(input: Input) -> Result<Raster, Cause> {
+    decode_first(input).map_err(|cause| match cause.downcast_ref() {
+        Some(TiffError::UnsupportedError(what)) => format!("{what}: {ADVICE}").into(),
+        _ => cause,
+    })
+}
+
+/// Later pictures in a file are smaller copies, or masks.
+fn decode_first(input: Input) -> Result<Raster, Cause> {
     let mut decoder = Decoder::new(input)?;
     let (width, height) = decoder.dimensions()?;
     let size = check_size(width.into(), height.into())?;
@@ -30,6 +40,11 @@ pub(super) fn decode(input: Input) -> Result<Raster, Cause> {
     }
     let survey = geo::survey(&mut decoder, size)?;
     let is_planar = decoder.find_tag_unsigned(Tag::PlanarConfiguration)? == Some(2u16);
+
+    // The decoder panics on the padding of such tiles.
+    if is_planar && channels > 1 && decoder.get_chunk_type() == ChunkType::Tile {
+        return Err("each channel is tiled apart: save it with its channels interleaved".into());
+    }
 
     // A file may be one strip, so a strip may be as large as the picture.
     let pixels = width as usize * height as usize;

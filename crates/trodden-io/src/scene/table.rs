@@ -1,5 +1,6 @@
 //! Typed access to a scene's TOML, in which every complaint gives its line and what was expected.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
@@ -27,7 +28,15 @@ impl<'a> Source<'a> {
         let located = errors
             .iter()
             .map(|error| (error.span().unwrap_or_default().start, error));
-        let errors = located.filter(|&(at, _)| !self.is_in_windows_path(&root, at));
+        let mut paths = BTreeMap::new();
+        self.find_windows_paths(&root, &mut paths);
+        let is_in_path = |at| {
+            paths
+                .range(..=at)
+                .next_back()
+                .is_some_and(|(_, &end)| at < end)
+        };
+        let errors = located.filter(|&(at, _)| !is_in_path(at));
         match errors.min_by_key(|&(at, _)| at) {
             Some((at, error)) => Err(self.error(at, error.message())),
             None => Ok(root),
@@ -73,15 +82,16 @@ impl<'a> Source<'a> {
         (!is_valid && !typed.contains('"')).then_some(typed)
     }
 
-    fn is_in_windows_path(&self, node: &Spanned<DeValue>, offset: usize) -> bool {
+    /// Adds where each such string starts and ends.
+    fn find_windows_paths(&self, node: &Spanned<DeValue>, found: &mut BTreeMap<usize, usize>) {
+        let search = |node| self.find_windows_paths(node, found);
         match node.get_ref() {
-            DeValue::Table(table) => table
-                .values()
-                .any(|node| self.is_in_windows_path(node, offset)),
-            DeValue::Array(array) => array
-                .iter()
-                .any(|node| self.is_in_windows_path(node, offset)),
-            _ => node.span().contains(&offset) && self.windows_path(node.span()).is_some(),
+            DeValue::Table(table) => table.values().for_each(search),
+            DeValue::Array(array) => array.iter().for_each(search),
+            _ => found.extend(
+                self.windows_path(node.span())
+                    .map(|_| (node.span().start, node.span().end)),
+            ),
         }
     }
 }
