@@ -10,6 +10,8 @@ pub enum BlendMode {
     /// The classic formula, in which a tall layer can show where nobody painted it. Takes at most
     /// four layers.
     Additive,
+    /// A plain cross-fade by the weights, which ignores heights. Takes any number of layers.
+    Linear,
 }
 
 /// A softness below this counts as this, so that ties share instead of dividing 0 by 0.
@@ -41,6 +43,7 @@ pub fn height_blend(
     let gates = match mode {
         BlendMode::Painted => weights.map(|weight| sat(10.0 * weight)),
         BlendMode::Additive => [1.0; 4],
+        BlendMode::Linear => return weights.map(|weight| weight / weights.iter().sum::<f32>()),
     };
     let scores: [f32; 4] = std::array::from_fn(|i| weights[i] + gates[i] * heights[i]);
     let best = scores.into_iter().fold(f32::MIN, f32::max);

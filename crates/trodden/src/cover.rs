@@ -43,6 +43,8 @@ pub(crate) struct Site<'a> {
     pub uv: DVec2,
     /// A mesh's own weights for the first four layers, used where it has no blend map.
     pub weights: [f32; 4],
+    /// The share of the soil's depth that is left near a mesh's hard edges.
+    pub taper: f32,
 }
 
 impl Site<'_> {
@@ -63,11 +65,15 @@ impl Site<'_> {
                 cover.depth += depth;
             }
         }
-        cover
+        Cover {
+            depth: cover.depth * self.taper,
+            total_depth: cover.total_depth * self.taper,
+            ..cover
+        }
     }
 
     /// Of each overlay.
-    pub fn coverages(&self) -> impl Iterator<Item = f32> {
+    pub fn coverages(&self) -> impl Iterator<Item = f32> + Clone {
         self.material.overlays.iter().map(|overlay| {
             let mask = (overlay.mask.as_ref()).map_or(1.0, |mask| {
                 mask.interpolate(self.uv, f64::from) as f32 / 255.0

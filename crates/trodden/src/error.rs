@@ -16,6 +16,16 @@ pub enum Error {
         /// What it may be.
         expected: String,
     },
+    /// Bytes that should hold saved tracks or a tick do not: they are cut short, corrupt, of a
+    /// newer version, or something else.
+    #[error("{0}")]
+    Unreadable(String),
+    /// Saved tracks or a tick belong to a field with other ground, soils or rule.
+    #[error("{0}")]
+    Mismatch(String),
+    /// The store that tiles are paged to failed. No track was lost by it.
+    #[error("cannot page tracks to or from disk: {0}")]
+    Paging(String),
 }
 
 impl Error {

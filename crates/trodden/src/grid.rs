@@ -9,7 +9,7 @@ use crate::error::check_range;
 ///
 /// The first row lies at -z and the first column at -x. The corner samples lie on the corners of
 /// what the map covers, whatever its size. Clones share their samples.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Grid<T> {
     size: UVec2,
     samples: Arc<Vec<T>>,
@@ -52,11 +52,6 @@ impl<T: Copy> Grid<T> {
         &self.samples
     }
 
-    /// Whether one map is an unchanged clone of the other. Compares no samples.
-    pub fn is_clone_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.samples, &other.samples)
-    }
-
     /// The sample in a column and row, or the nearest one if that lies outside.
     pub fn get(&self, column: u32, row: u32) -> T {
         let (column, row) = (column.min(self.size.x - 1), row.min(self.size.y - 1));
@@ -83,6 +78,14 @@ impl<T: Copy> Grid<T> {
     pub(crate) fn interpolate(&self, uv: DVec2, read: impl Fn(T) -> f64) -> f64 {
         let weighted = |(column, row, weight)| weight * read(self.get(column, row));
         self.around(uv).into_iter().map(weighted).sum()
+    }
+}
+
+/// Comparing a map with an unchanged clone of it takes no time.
+impl<T: PartialEq> PartialEq for Grid<T> {
+    fn eq(&self, other: &Self) -> bool {
+        let shared = Arc::ptr_eq(&self.samples, &other.samples);
+        self.size == other.size && (shared || self.samples == other.samples)
     }
 }
 

@@ -11,6 +11,16 @@ use crate::{Error, Grid};
 pub struct Heightfield {
     heights: Grid<f32>,
     size: DVec2,
+    relief: Relief,
+}
+
+/// Bounds that let a ray take long steps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Relief {
+    pub lowest: f32,
+    pub highest: f32,
+    /// No slope rises by more, in metres a metre.
+    pub steepest: f32,
 }
 
 impl Heightfield {
@@ -24,10 +34,34 @@ impl Heightfield {
         for side in size.to_array() {
             check_range("the terrain's size", side, 0.01..=Self::MAX_SIZE)?;
         }
-        for &height in heights.samples() {
+        let (samples, columns) = (heights.samples(), heights.size().x as usize);
+        let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
+        for &height in samples {
             check_range("a height", height, -Self::MAX_HEIGHT..=Self::MAX_HEIGHT)?;
+            (lowest, highest) = (lowest.min(height), highest.max(height));
         }
-        Ok(Self { heights, size })
+        let greatest_step = |row: &[f32], apart: usize| {
+            (row.iter().zip(&row[apart..])).fold(0.0f32, |most, (a, b)| most.max((a - b).abs()))
+        };
+        let across = samples
+            .chunks(columns)
+            .map(|row| greatest_step(row, 1))
+            .fold(0.0, f32::max);
+        let steps = Vec2::new(across, greatest_step(samples, columns));
+        let steepest = (steps * heights.size().as_vec2() / size.as_vec2()).length();
+        Ok(Self {
+            heights,
+            size,
+            relief: Relief {
+                lowest,
+                highest,
+                steepest,
+            },
+        })
+    }
+
+    pub(crate) fn relief(&self) -> Relief {
+        self.relief
     }
 
     /// Level ground at y = 0.

@@ -140,6 +140,15 @@ impl Layer {
         self
     }
 
+    /// The [`trodden`](Self::trodden) look that is set, or the default one.
+    pub fn trodden_look(&self) -> Look {
+        // Packed snow is bluer, since light goes deeper into it. Other soils are just damper inside.
+        let bluer = self.finish().translucency.min(1.0);
+        let darker = Vec3::splat(0.86).lerp(Vec3::new(0.86, 0.91, 0.97), bluer);
+        let default = || self.look.clone().with_tint(self.look.tint * darker);
+        self.trodden.clone().unwrap_or_else(default)
+    }
+
     /// The [`finish`](Self::finish) that is set, or the default one.
     pub fn finish(&self) -> Finish {
         let plain = Finish::default();
@@ -171,6 +180,7 @@ impl Layer {
         check_range("sparkle", finish.sparkle, 0.0..=4.0)?;
         check_range("translucency", finish.translucency, 0.0..=4.0)?;
         check_range("wetness", finish.wetness, 0.0..=1.0)?;
+        self.soil.iter().try_for_each(Soil::validate)?;
         check_range("depth", self.depth, 0.0..=Self::MAX_DEPTH)
     }
 }

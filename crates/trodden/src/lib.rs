@@ -7,38 +7,59 @@
 //! `(x, z)`. Headings start at -z and turn clockwise seen from above.
 
 pub mod blend;
+mod bytes;
+mod cell;
 mod contact;
 mod cover;
+#[cfg(test)]
+mod damage;
 mod error;
+mod executor;
+mod field;
 mod grid;
+mod ground;
 mod heightfield;
+#[doc(hidden)]
+pub mod internal;
 mod layer;
 mod material;
 mod mesh;
+mod mesh_surface;
 mod script;
 mod settings;
 mod shape;
 mod shares;
 mod soil;
+mod stamp;
+mod surface;
 mod terrain;
 mod textures;
 mod texturing;
+mod tick;
 mod weather;
 
+use cell::{Cell, TILE_SIDE, TileCells};
 pub use contact::Contact;
 pub use cover::Cover;
 pub use error::Error;
+pub use executor::{CpuExecutor, Executor, ScalarExecutor};
+pub use field::{SaveInfo, Summary, Usage};
 pub use glam;
 pub use grid::Grid;
+pub use ground::{Bearing, Ground, Probe};
 pub use heightfield::Heightfield;
 pub use layer::{Finish, Layer, Look};
 pub use material::{Cliff, CliffDriver, Material, Overlay};
 pub use mesh::Mesh;
-pub use script::{Script, ScriptedStamp, Track, TrackKind};
+pub use mesh_surface::{MeshSurface, TrackMapping};
+pub use script::{Playback, Script, ScriptedStamp, Track, TrackKind};
 pub use settings::FieldSettings;
 pub use shape::{Shape, Sole};
 pub use shares::Shares;
 pub use soil::Soil;
+pub use surface::Surface;
 pub use terrain::Terrain;
 pub use textures::{Builtin, TextureSet, Textures};
+pub use tick::Tick;
 pub use weather::Weather;
+use weather::Weathering;

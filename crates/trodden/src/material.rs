@@ -2,7 +2,7 @@
 
 use crate::blend::{BlendMode, smoothstep};
 use crate::error::check_range;
-use crate::{Error, Grid, Layer};
+use crate::{Error, Grid, Layer, Soil};
 
 /// A layer that lies on top of the painted ones, such as snow or moss. It fills hollows first.
 #[derive(Clone, Debug, PartialEq)]
@@ -157,6 +157,9 @@ impl Material {
     /// The most overlays.
     pub const MAX_OVERLAYS: usize = 4;
 
+    /// The most soils that differ.
+    pub const MAX_SOILS: usize = 8;
+
     /// A material of painted layers.
     pub fn new(layers: impl IntoIterator<Item = impl Into<Layer>>) -> Self {
         Self {
@@ -182,10 +185,44 @@ impl Material {
         self
     }
 
+    pub(crate) fn check_blend_maps(maps: &[Grid<[u8; 4]>]) -> Result<(), Error> {
+        check_range(
+            "the number of blend maps",
+            maps.len(),
+            0..=Self::MAX_LAYERS / 4,
+        )
+    }
+
     /// The painted layers, then those of the overlays.
     pub fn all_layers(&self) -> impl Iterator<Item = &Layer> {
         let overlays = self.overlays.iter().map(|overlay| &overlay.layer);
         self.layers.iter().chain(overlays)
+    }
+
+    /// The different soils of its layers.
+    pub(crate) fn soils(&self) -> Vec<&Soil> {
+        let mut soils = Vec::new();
+        for soil in self.all_layers().filter_map(|layer| layer.soil.as_ref()) {
+            if !soils.contains(&soil) {
+                soils.push(soil);
+            }
+        }
+        soils
+    }
+
+    /// The most metres of soil that can lie on the hard ground.
+    pub fn total_depth(&self) -> f32 {
+        let painted = self
+            .layers
+            .iter()
+            .map(Layer::soft_depth)
+            .fold(0.0, f32::max);
+        painted
+            + self
+                .overlays
+                .iter()
+                .map(|overlay| overlay.layer.soft_depth())
+                .sum::<f32>()
     }
 
     /// Checks that every setting is within its range.
@@ -201,6 +238,11 @@ impl Material {
             check_range("the cliff's layer", cliff.layer, 0..=layers - 1)?;
             cliff.validate()?;
         }
+        check_range(
+            "the number of different soils",
+            self.soils().len(),
+            0..=Self::MAX_SOILS,
+        )?;
         self.layers.iter().try_for_each(Layer::validate)?;
         self.overlays.iter().try_for_each(Overlay::validate)
     }

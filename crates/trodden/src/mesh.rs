@@ -93,6 +93,29 @@ impl Mesh {
         colors
     }
 
+    /// The mesh stretched along its axes. A negative factor mirrors it.
+    pub fn scaled(&self, factors: Vec3) -> Result<Self, Error> {
+        check_range(
+            "the size of a scale",
+            factors.abs().min_element(),
+            1.0e-6..=1.0e6,
+        )?;
+        let mut mesh = self.clone();
+        mesh.positions
+            .iter_mut()
+            .for_each(|position| *position *= factors);
+        check_all("a vertex's position", bytemuck::cast_slice(&mesh.positions))?;
+        mesh.normals
+            .iter_mut()
+            .for_each(|normal| *normal = (*normal / factors).normalize());
+        if factors.element_product() < 0.0 {
+            mesh.triangles
+                .iter_mut()
+                .for_each(|triangle| triangle.swap(1, 2));
+        }
+        Ok(mesh)
+    }
+
     /// Each vertex's position, in metres.
     pub fn positions(&self) -> &[Vec3] {
         &self.positions

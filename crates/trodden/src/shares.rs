@@ -40,15 +40,14 @@ impl Shares {
         if let Some(cliff) = material.cliff {
             shares.add_cliff(site, cliff, texel(&material.layers[cliff.layer]));
         }
-        let overlays: Vec<_> = material.overlays.iter().zip(site.coverages()).collect();
-        let depths = overlays
-            .iter()
-            .map(|(overlay, coverage)| coverage * overlay.layer.soft_depth());
-        for (index, &(overlay, coverage)) in overlays.iter().enumerate() {
-            let depth = coverage * overlay.layer.soft_depth();
-            let above: f32 = depths.clone().skip(index + 1).sum();
+        let overlays = material.overlays.iter().zip(site.coverages());
+        let depths: Vec<f32> = (overlays.clone())
+            .map(|(overlay, coverage)| site.taper * coverage * overlay.layer.soft_depth())
+            .collect();
+        for (index, (overlay, coverage)) in overlays.enumerate() {
+            let (depth, above) = (depths[index], depths[index + 1..].iter().sum::<f32>());
             let left = sat((depth + (above + offset).min(0.0)) / THIN_COVER);
-            let shown = if depth > 0.0 {
+            let shown = if overlay.layer.soft_depth() > 0.0 {
                 coverage.min(left)
             } else {
                 coverage

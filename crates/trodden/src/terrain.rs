@@ -1,7 +1,6 @@
 use glam::{DVec2, DVec3, Vec3};
 
 use crate::cover::Site;
-use crate::error::check_range;
 use crate::{Cover, Error, Grid, Heightfield, Material, Shares, Soil};
 
 /// Undisturbed ground: a heightfield, a material and where each layer is painted.
@@ -28,8 +27,7 @@ impl Terrain {
     /// Paints the layers. Map k holds the weights of layers 4k to 4k + 3, which need not sum to
     /// anything. Channels without a layer are ignored.
     pub fn with_blend_maps(self, blend_maps: Vec<Grid<[u8; 4]>>) -> Result<Self, Error> {
-        let most = Material::MAX_LAYERS / 4;
-        check_range("the number of blend maps", blend_maps.len(), 0..=most)?;
+        Material::check_blend_maps(&blend_maps)?;
         Ok(Self { blend_maps, ..self })
     }
 
@@ -79,7 +77,7 @@ impl Terrain {
         Shares::at(&site, Vec3::Y * (site.cover().total_depth + offset), offset)
     }
 
-    fn site(&self, at: DVec2) -> Site<'_> {
+    pub(crate) fn site(&self, at: DVec2) -> Site<'_> {
         let height = self.heightfield.height(at);
         Site {
             material: &self.material,
@@ -90,6 +88,7 @@ impl Terrain {
             altitude: height as f32,
             uv: self.heightfield.uv(at),
             weights: [0.0; 4],
+            taper: 1.0,
         }
     }
 }

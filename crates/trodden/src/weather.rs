@@ -1,5 +1,7 @@
-use crate::Error;
+use bytemuck::{Pod, Zeroable};
+
 use crate::error::check_range;
+use crate::{Cell, Error};
 
 /// What wears tracks away. By default nothing does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -27,5 +29,67 @@ impl Weather {
     pub fn validate(&self) -> Result<(), Error> {
         check_range("snowfall", self.snowfall, 0.0..=10.0)?;
         check_range("wind", self.wind, 0.0..=100.0)
+    }
+}
+
+/// How much weather a field has had: counters for [`Cell::weathered`]. Only the differences
+/// between two readings matter.
+///
+/// In a shader it is a `vec4<u32>`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Weathering {
+    /// Units of offset that hollows have risen by.
+    pub(crate) fill: u32,
+    /// Units of offset that rims have sunk by.
+    pub(crate) wear: u32,
+    /// Levels that packing and trail marks have faded by.
+    pub(crate) fade: u32,
+    padding: u32,
+}
+
+/// The weather, and its sums so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Sky {
+    pub weather: Weather,
+    /// Fill, wear and fade, with [`Self::FRACTION`] bits below the point.
+    pub sums: [u64; 3],
+}
+
+impl Sky {
+    const FRACTION: u32 = 32;
+    /// Metres a second that a wind of 1 m/s takes off a rim.
+    const WIND_WEAR: f64 = 1.0e-5;
+    /// Metres of refill that hide a trail mark.
+    const FADE_DEPTH: f64 = 0.08;
+
+    /// Adds a tick's weather.
+    pub fn advance(&mut self, tick_rate: u32) {
+        let (snowfall, wind) = (
+            f64::from(self.weather.snowfall),
+            f64::from(self.weather.wind),
+        );
+        let blown = Self::WIND_WEAR * wind * wind;
+        let fill = snowfall + blown / 2.0;
+        let unit = f64::from(Cell::UNIT);
+        let rates = [
+            fill / unit,
+            (snowfall + blown) / unit,
+            fill / Self::FADE_DEPTH * 255.0,
+        ];
+        for (sum, rate) in self.sums.iter_mut().zip(rates) {
+            let step = rate / f64::from(tick_rate) * (1u64 << Self::FRACTION) as f64;
+            *sum = sum.wrapping_add(step.ceil() as u64);
+        }
+    }
+
+    pub fn weathering(&self) -> Weathering {
+        let [fill, wear, fade] = self.sums.map(|sum| (sum >> Self::FRACTION) as u32);
+        Weathering {
+            fill,
+            wear,
+            fade,
+            padding: 0,
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! Stamps and tracks that are laid down on a schedule.
 
+mod playback;
 mod track;
 
+pub use playback::Playback;
 pub use track::{Track, TrackKind};
 
 use crate::error::check_range;

@@ -1,9 +1,13 @@
 //! What presses into the ground.
 
+mod atlas;
+mod feet;
 mod sole;
 
 use glam::Vec2;
 
+pub(crate) use atlas::{Atlas, Baked};
+pub(crate) use feet::FEET;
 pub use sole::Sole;
 
 use crate::Error;

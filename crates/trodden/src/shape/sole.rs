@@ -4,6 +4,7 @@ use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 use twox_hash::XxHash3_64;
 
 use crate::error::check_range;
+use crate::stamp::Stamp;
 use crate::{Error, Grid};
 
 /// A shape of one's own: a grey picture, or the underside of a mesh. Clones share their data.
@@ -12,7 +13,7 @@ pub struct Sole(Arc<Data>);
 
 #[derive(Debug, PartialEq)]
 struct Data {
-    id: u64,
+    id: u32,
     lifts: Grid<u16>,
     height: Option<f32>,
     size: Vec2,
@@ -115,8 +116,9 @@ impl Sole {
             return Err(Error::invalid("the shape", "empty", "some area from below"));
         }
         let seed = u64::from(height.map_or(0, f32::to_bits)) << 32 | u64::from(lifts.size().x);
+        let hash = XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(lifts.samples()));
         Ok(Self(Arc::new(Data {
-            id: XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(lifts.samples())),
+            id: (hash as u32).max(Stamp::FIRST_SOLE),
             bearing_share: area as f32 / lifts.samples().len() as f32,
             lifts,
             height,
@@ -132,6 +134,19 @@ impl Sole {
     /// Its natural width and length in metres: a mesh's own, and half a metre for a picture.
     pub fn size(&self) -> Vec2 {
         self.0.size
+    }
+
+    /// A hash of everything that decides its print.
+    pub(crate) fn id(&self) -> u32 {
+        self.0.id
+    }
+
+    pub(crate) fn lifts(&self) -> &Grid<u16> {
+        &self.0.lifts
+    }
+
+    pub(crate) fn height(&self) -> Option<f32> {
+        self.0.height
     }
 
     pub(crate) fn bearing_share(&self) -> f32 {

@@ -1,0 +1,144 @@
+//! What saves and ticks have in common: little-endian numbers, lists, soles and a checksum.
+
+use bytemuck::Pod;
+use glam::{UVec2, Vec2};
+use twox_hash::XxHash3_64;
+
+use crate::error::check_range;
+use crate::{Error, Grid, Sole, Weather};
+
+#[cfg(target_endian = "big")]
+compile_error!("Trodden's formats are written for little-endian machines only");
+
+#[derive(Default)]
+pub(crate) struct Writer(Vec<u8>);
+
+impl Writer {
+    pub fn put<T: Pod>(&mut self, value: T) {
+        self.0.extend(bytemuck::bytes_of(&value));
+    }
+
+    pub fn list<T: Pod>(&mut self, values: &[T]) {
+        self.put(values.len() as u32);
+        self.0.extend(bytemuck::cast_slice::<T, u8>(values));
+    }
+
+    pub fn weather(&mut self, weather: Weather) {
+        self.put([weather.snowfall, weather.wind]);
+    }
+
+    pub fn sole(&mut self, sole: &Sole) {
+        self.put(sole.lifts().size());
+        self.put(sole.size());
+        self.put(sole.height().unwrap_or(0.0));
+        self.list(sole.lifts().samples());
+    }
+
+    /// The bytes, followed by their checksum.
+    pub fn seal(mut self) -> Vec<u8> {
+        self.put(XxHash3_64::oneshot(&self.0));
+        self.0
+    }
+}
+
+/// Reads bytes that may have come from anywhere. It allocates no more than they hold.
+pub(crate) struct Reader<'a> {
+    whole: &'a [u8],
+    rest: &'a [u8],
+    /// What messages call the bytes.
+    what: &'static str,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(bytes: &'a [u8], what: &'static str) -> Self {
+        Self {
+            whole: bytes,
+            rest: bytes,
+            what,
+        }
+    }
+
+    pub fn refuse(&self, why: impl std::fmt::Display) -> Error {
+        Error::Unreadable(format!("{} {why}", self.what))
+    }
+
+    /// Refuses a version after `known`. Call it before `unseal`, as a newer format may be sealed
+    /// in another way.
+    pub fn version(&mut self, known: u16) -> Result<(), Error> {
+        match self.get::<u16>()? {
+            0 => Err(self.refuse("is corrupt: it has no version")),
+            version if version > known => Err(self.refuse(format_args!(
+                "is of format version {version}, newer than the {known} that this Trodden reads"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks and removes the checksum.
+    pub fn unseal(&mut self) -> Result<(), Error> {
+        let (rest, sum) = self
+            .rest
+            .split_last_chunk()
+            .ok_or_else(|| self.refuse("is truncated"))?;
+        self.rest = rest;
+        if XxHash3_64::oneshot(&self.whole[..self.whole.len() - 8]) != u64::from_le_bytes(*sum) {
+            return Err(self.refuse("is truncated or corrupt: its checksum does not match"));
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, count: usize) -> Result<&'a [u8], Error> {
+        self.rest
+            .split_off(..count)
+            .ok_or_else(|| self.refuse("is truncated"))
+    }
+
+    pub fn get<T: Pod>(&mut self) -> Result<T, Error> {
+        self.take(size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    pub fn list<T: Pod>(&mut self) -> Result<Vec<T>, Error> {
+        let count = self.get::<u32>()? as usize;
+        let bytes = self.take(count.saturating_mul(size_of::<T>()))?;
+        Ok(bytes
+            .chunks_exact(size_of::<T>())
+            .map(bytemuck::pod_read_unaligned)
+            .collect())
+    }
+
+    pub fn weather(&mut self) -> Result<Weather, Error> {
+        let [snowfall, wind] = self.get()?;
+        let weather = Weather { snowfall, wind };
+        weather.validate().map(|()| weather)
+    }
+
+    pub fn sole(&mut self) -> Result<Sole, Error> {
+        let (samples, size, height): (UVec2, Vec2, f32) = (self.get()?, self.get()?, self.get()?);
+        for axis in 0..2 {
+            check_range("a sole's samples", samples[axis], 1..=Sole::MAX_SIDE)?;
+            check_range("a sole's size", size[axis], 0.0..=1.0e5)?;
+        }
+        check_range("a sole's height", height, 0.0..=1.0e9)?;
+        let lifts = Grid::new(samples.x, samples.y, self.list()?)?;
+        Sole::new(lifts, (height > 0.0).then_some(height), size)
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        match self.rest.len() {
+            0 => Ok(()),
+            more => Err(self.refuse(format_args!("is corrupt: {more} bytes follow its end"))),
+        }
+    }
+}
+
+/// Damages sealed bytes as no checksum can tell, to test what lies behind it.
+#[cfg(test)]
+pub(crate) fn forge(sealed: &[u8], edits: &[(usize, u8)], cut: usize) -> Vec<u8> {
+    let mut body = sealed[..sealed.len() - 8].to_vec();
+    for &(at, byte) in edits {
+        let at = at % body.len();
+        body[at] = byte;
+    }
+    body.truncate(body.len().saturating_sub(cut));
+    Writer(body).seal()
+}

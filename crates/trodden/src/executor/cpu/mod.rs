@@ -1,0 +1,140 @@
+//! The tick on the CPU: tiles on threads, and cells in SIMD lanes.
+//!
+//! The kernels are plain loops over the functions of `rule.rs`, which the compiler vectorises once
+//! for each instruction set. The widest that the machine has is chosen when it runs.
+
+mod press;
+mod runs;
+mod settle;
+
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use self::press::Scratch;
+use self::settle::Grains;
+use super::{Executor, Freshness, Job, Ledger, News, Slot};
+use crate::Cell;
+use crate::cell::{TILE_AREA, weather_all};
+
+/// Fewer tiles than this are not worth another thread.
+const LEAST_TILES: usize = 8;
+
+/// Runs ticks on the CPU, with SIMD and on rayon's threads. It is the default.
+#[derive(Default)]
+pub struct CpuExecutor {
+    news: News,
+    /// Kept from job to job for their allocations.
+    works: Vec<Work>,
+    grains: [Vec<Grains>; 2],
+}
+
+/// What a piece has displaced, and the total weight of the cells where that can land.
+#[derive(Default)]
+struct Rim {
+    spilled: AtomicU64,
+    weight: AtomicU32,
+}
+
+/// A tile while a job runs.
+struct Work {
+    cells: Box<[Cell]>,
+    /// A bit for each row that a piece reaches, and for each in which soil may flow.
+    pressed_rows: u32,
+    restless_rows: u32,
+    /// 1 for a cell that is held down. Only the pressed rows are set.
+    held: [u8; TILE_AREA],
+    /// The weights of each piece's rim in turn, and for each piece where its weights end.
+    weights: Vec<u8>,
+    ends: Vec<usize>,
+    ledger: Ledger,
+    has_changed: bool,
+}
+
+impl Default for Work {
+    fn default() -> Self {
+        Self {
+            cells: Box::default(),
+            pressed_rows: 0,
+            restless_rows: 0,
+            held: [0; _],
+            weights: Vec::new(),
+            ends: Vec::new(),
+            ledger: Ledger::default(),
+            has_changed: false,
+        }
+    }
+}
+
+impl Executor for CpuExecutor {
+    fn name(&self) -> &'static str {
+        "cpu"
+    }
+
+    fn run(&mut self, job: Job, slots: &mut [Slot]) {
+        if !(job.tiles.len()..=4 * job.tiles.len() + 16).contains(&self.works.len()) {
+            self.works.resize_with(job.tiles.len(), Work::default);
+            self.works.shrink_to_fit();
+        }
+        let works = &mut self.works[..job.tiles.len()];
+        for (work, tile) in works.iter_mut().zip(&job.tiles) {
+            work.cells = std::mem::take(&mut slots[tile.slot as usize].cells);
+        }
+        press_and_spill(&job, slots, works);
+        settle::settle(&job, slots, works, &mut self.grains);
+        for (work, tile) in works.iter_mut().zip(&job.tiles) {
+            let slot = &mut slots[tile.slot as usize];
+            slot.cells = std::mem::take(&mut work.cells);
+            slot.weathering = job.weathering;
+            // What a piece holds down now is free to flow once it has gone.
+            slot.restless_rows = work.restless_rows | work.pressed_rows;
+            self.news.ledger += std::mem::take(&mut work.ledger);
+            if std::mem::take(&mut work.has_changed) {
+                self.news.changed.push(tile.slot);
+            }
+        }
+    }
+
+    fn poll(&mut self, _: &mut [Slot], _: Freshness) -> News {
+        News {
+            is_complete: true,
+            ..std::mem::take(&mut self.news)
+        }
+    }
+}
+
+fn press_and_spill(job: &Job, slots: &[Slot], works: &mut [Work]) {
+    let level = Level::new();
+    let rims: Vec<Rim> = job.pieces.iter().map(|_| Rim::default()).collect();
+    let tiles = works
+        .par_iter_mut()
+        .zip(&job.tiles)
+        .with_min_len(LEAST_TILES);
+    tiles.for_each_init(Scratch::new, |scratch, (work, tile)| {
+        let slot = &slots[tile.slot as usize];
+        dispatch!(level, _ => {
+            weather_all(&mut work.cells, slot.weathering, job.weathering);
+            scratch.press(job, tile, &slot.lattice, work, &rims);
+        });
+        let weathered_rows = if slot.weathering == job.weathering {
+            0
+        } else {
+            !0
+        };
+        work.restless_rows = slot.restless_rows | work.pressed_rows | weathered_rows;
+    });
+    let share =
+        |rim: Rim| super::rule::rim_share(rim.spilled.into_inner(), rim.weight.into_inner());
+    let shares: Vec<u32> = rims.into_iter().map(share).collect();
+    if shares.iter().any(|&share| share > 0) {
+        let tiles = works
+            .par_iter_mut()
+            .zip(&job.tiles)
+            .with_min_len(4 * LEAST_TILES);
+        tiles.for_each(|(work, tile)| {
+            let lattice = &slots[tile.slot as usize].lattice;
+            dispatch!(level, _ => press::spill(job, tile, lattice, work, &shares));
+        });
+    }
+}

@@ -1,0 +1,118 @@
+//! What runs a tick.
+//!
+//! A field turns each tick into a [`Job`] of plain integers. Every executor must turn the same jobs
+//! into the same bits as [`ScalarExecutor`].
+
+mod cpu;
+mod job;
+pub(crate) mod rule;
+mod scalar;
+
+use std::ops::AddAssign;
+
+pub use cpu::CpuExecutor;
+pub use job::{Job, JobTile, LATTICE_SIDE, Lattice, MAX_SOILS, Piece, Settling, SoilRule};
+pub use scalar::ScalarExecutor;
+
+use crate::{Cell, Weathering};
+
+/// What does the work of a tick: [`CpuExecutor`], `trodden_gpu::GpuExecutor` or [`ScalarExecutor`].
+/// All give the same ground, to the bit.
+///
+/// Only Trodden's own crates implement it; its hidden methods change with any release.
+pub trait Executor: Send + Sync + 'static {
+    /// What is doing the work now: `cpu`, `gpu` or `scalar`.
+    fn name(&self) -> &'static str;
+
+    /// Runs a job on the slots, or starts it elsewhere and marks them [`stale`](Slot::stale).
+    #[doc(hidden)]
+    fn run(&mut self, job: Job, slots: &mut [Slot]);
+
+    /// Stores what has been finished elsewhere, and says what has changed since the last call.
+    #[doc(hidden)]
+    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News;
+
+    /// The most slots that it works on at full speed.
+    #[doc(hidden)]
+    fn capacity(&self) -> usize {
+        usize::MAX
+    }
+}
+
+/// How much the host wants the cells that an executor holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freshness {
+    /// Whatever has arrived will do.
+    Any,
+    /// They are to be sent for.
+    Soon,
+    /// They are waited for.
+    Exact,
+}
+
+/// What an executor has done to the host's slots.
+#[derive(Clone, Debug, Default)]
+pub struct News {
+    /// The slots whose cells may have changed.
+    pub changed: Vec<u32>,
+    /// The volume that this moved.
+    pub ledger: Ledger,
+    /// Whether no slot is stale.
+    pub is_complete: bool,
+}
+
+/// The host's copy of a tile.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    /// The cells, row after row. Empty while the slot is unused.
+    pub cells: Box<[Cell]>,
+    /// The bed under them.
+    pub lattice: Lattice,
+    /// The weather that the cells have had.
+    pub weathering: Weathering,
+    /// Whether the executor holds newer cells. The field leaves a stale slot alone.
+    pub stale: bool,
+    /// Whether the field has changed the slot since an executor last copied it.
+    pub edited: bool,
+    /// A bit for each row in which soil may be about to flow. Elsewhere it is known to be at rest.
+    pub restless_rows: u32,
+}
+
+impl Slot {
+    /// Says that nothing is known of the cells any more.
+    pub fn mark_edited(&mut self) {
+        (self.edited, self.restless_rows) = (true, !0);
+    }
+}
+
+impl Default for Slot {
+    fn default() -> Self {
+        Self {
+            cells: Box::default(),
+            lattice: [0; _],
+            weathering: Weathering::default(),
+            stale: false,
+            edited: true,
+            restless_rows: !0,
+        }
+    }
+}
+
+/// Volumes, in cells times units of offset.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ledger {
+    /// Removed by presses.
+    pub dug: u64,
+    /// Laid down as rims.
+    pub raised: u64,
+    /// Removed by soft brushes.
+    pub brushed: u64,
+}
+
+impl AddAssign for Ledger {
+    fn add_assign(&mut self, other: Self) {
+        self.dug = self.dug.wrapping_add(other.dug);
+        self.raised = self.raised.wrapping_add(other.raised);
+        self.brushed = self.brushed.wrapping_add(other.brushed);
+    }
+}

@@ -1,0 +1,155 @@
+//! Tiles at rest: compressed in memory, and past their share of the budget on disk.
+
+use std::collections::VecDeque;
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::packing::Packed;
+use super::pages::{Errand, Page, Pages};
+use crate::Error;
+
+/// Bytes that a compressed tile takes in the map, the queue and the allocator.
+const OVERHEAD: usize = 96;
+
+#[derive(Default)]
+pub(super) struct Cold {
+    /// Each with a number that tells it from an earlier version of the tile.
+    packed: FxHashMap<IVec2, (u64, Packed)>,
+    /// The oldest first. Entries whose number is out of date are skipped.
+    queue: VecDeque<(IVec2, u64)>,
+    insertions: u64,
+    bytes: usize,
+    pub pages: Option<Pages>,
+    arriving: FxHashMap<IVec2, Errand<Packed>>,
+    /// Tiles stay in `packed` until they are written.
+    leaving: Option<(Errand<()>, Vec<(IVec2, u64, Page)>)>,
+}
+
+impl Cold {
+    pub fn memory(&self) -> usize {
+        self.bytes + self.pages.as_ref().map_or(0, Pages::memory)
+    }
+
+    /// How many tiles are compressed in memory, and how many on disk.
+    pub fn counts(&self) -> [usize; 2] {
+        [self.packed.len(), self.pages.as_ref().map_or(0, Pages::len)]
+    }
+
+    pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
+        self.packed
+            .keys()
+            .copied()
+            .chain(self.pages.iter().flat_map(Pages::tiles))
+    }
+
+    fn page(&self, tile: IVec2) -> Option<(&Pages, Page)> {
+        let pages = self.pages.as_ref()?;
+        Some((pages, pages.find(tile)?))
+    }
+
+    pub fn contains(&self, tile: IVec2) -> bool {
+        self.packed.contains_key(&tile) || self.page(tile).is_some()
+    }
+
+    /// Waits for the disk if need be.
+    pub fn get(&self, tile: IVec2) -> Result<Option<Packed>, Error> {
+        match self.packed.get(&tile) {
+            Some((_, packed)) => Ok(Some(packed.clone())),
+            None => self
+                .page(tile)
+                .map(|(pages, page)| pages.read(page))
+                .transpose(),
+        }
+    }
+
+    /// Adds a tile that is not here.
+    pub fn insert(&mut self, tile: IVec2, packed: Packed) {
+        if self.queue.len() > 2 * self.packed.len() + 64 {
+            self.queue
+                .retain(|(tile, number)| self.packed.get(tile).is_some_and(|now| now.0 == *number));
+        }
+        self.insertions += 1;
+        self.bytes += packed.bytes().len() + OVERHEAD;
+        self.queue.push_back((tile, self.insertions));
+        self.packed.insert(tile, (self.insertions, packed));
+    }
+
+    /// Forgets a tile, and returns it if it was in memory.
+    pub fn remove(&mut self, tile: IVec2) -> Option<Packed> {
+        self.arriving.remove(&tile);
+        self.pages.iter_mut().for_each(|pages| pages.remove(tile));
+        let (_, packed) = self.packed.remove(&tile)?;
+        self.bytes -= packed.bytes().len() + OVERHEAD;
+        Some(packed)
+    }
+
+    /// Brings a tile from the disk into memory, and returns whether that is done.
+    pub fn fetch(&mut self, tile: IVec2, wait: bool) -> Result<bool, Error> {
+        let Some((pages, page)) = self.page(tile) else {
+            return Ok(true);
+        };
+        let packed = match self.arriving.get(&tile) {
+            _ if wait => pages.read(page)?,
+            Some(errand) if errand.is_done() => errand.wait().or_else(|_| pages.read(page))?,
+            Some(_) => return Ok(false),
+            None => {
+                self.arriving.insert(tile, pages.start_reading(page));
+                return Ok(false);
+            }
+        };
+        self.remove(tile);
+        self.insert(tile, packed);
+        Ok(true)
+    }
+
+    /// Starts paging out the oldest tiles at three quarters of `budget`, and waits for the disk only
+    /// past all of it.
+    pub fn trim(&mut self, budget: usize) -> Result<(), Error> {
+        for _ in 0..2 {
+            self.finish_writing(self.memory() > budget)?;
+            if self.leaving.is_none() && self.memory() > budget / 4 * 3 {
+                self.start_writing(self.memory() - budget / 8 * 5);
+            }
+        }
+        Ok(())
+    }
+
+    fn start_writing(&mut self, mut bytes: usize) {
+        let Some(pages) = &mut self.pages else {
+            return;
+        };
+        let (mut writes, mut leaving) = (Vec::new(), Vec::new());
+        while bytes > 0
+            && let Some((tile, number)) = self.queue.pop_front()
+        {
+            if let Some((_, packed)) = self.packed.get(&tile).filter(|now| now.0 == number) {
+                let page = pages.reserve(tile, packed);
+                bytes = bytes.saturating_sub(packed.bytes().len() + OVERHEAD);
+                writes.push((page, packed.clone()));
+                leaving.push((tile, number, page));
+            }
+        }
+        self.leaving = (!writes.is_empty()).then(|| (pages.start_writing(writes), leaving));
+    }
+
+    fn finish_writing(&mut self, wait: bool) -> Result<(), Error> {
+        let Some((errand, leaving)) = self.leaving.take_if(|(errand, _)| wait || errand.is_done())
+        else {
+            return Ok(());
+        };
+        let written = errand.wait();
+        for (tile, number, page) in leaving {
+            let is_current = self.packed.get(&tile).is_some_and(|now| now.0 == number);
+            let has_left = is_current && written.is_ok() && self.remove(tile).is_some();
+            match &mut self.pages {
+                Some(pages) if has_left => pages.insert(tile, page),
+                pages => pages.iter_mut().for_each(|pages| pages.free(page)),
+            }
+            if is_current && !has_left {
+                self.queue.push_back((tile, number));
+            }
+        }
+        written
+    }
+}

@@ -1,0 +1,214 @@
+//! Every tile of a field, wherever it is kept.
+
+use std::borrow::Cow;
+
+use glam::IVec2;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::bed::Bed;
+use super::cold::Cold;
+use super::packing::Packed;
+use crate::cell::{BLANK_TILE, points_between, weather_all};
+use crate::executor::Slot;
+use crate::{Cell, Error, TileCells, Weathering};
+
+/// What a resident tile takes in all: under 4.5 bytes a cell.
+pub(super) const RESIDENT_BYTES: usize =
+    size_of::<TileCells>() + size_of::<Slot>() + size_of::<Note>() + 32;
+
+/// What the field knows of a slot, and executors need not.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Note {
+    pub tile: IVec2,
+    /// The last tick that used it, plus 1.
+    pub used: u64,
+    /// The first tick in which it no longer settles.
+    pub sleeps_at: u64,
+    /// Its index among the tiles of the job that it was last in.
+    pub in_job: u32,
+    /// A bit for each soil in it. None until its lattice is that of the current bed.
+    pub soils: Option<u8>,
+    /// Spares it the next time that the hand passes.
+    is_recent: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    pub slots: Vec<Slot>,
+    pub notes: Vec<Note>,
+    pub resident: FxHashMap<IVec2, u32>,
+    pub cold: Cold,
+    free: Vec<u32>,
+    /// Where the search for tiles to evict goes on.
+    hand: usize,
+}
+
+impl Store {
+    pub fn memory(&self) -> usize {
+        let unused = self.free.len() * size_of::<TileCells>();
+        self.slots.len() * RESIDENT_BYTES - unused + self.cold.memory()
+    }
+
+    pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
+        self.resident.keys().copied().chain(self.cold.tiles())
+    }
+
+    pub fn contains(&self, tile: IVec2) -> bool {
+        self.resident.contains_key(&tile) || self.cold.contains(tile)
+    }
+
+    /// The tiles that exist from `first` to `last`.
+    pub fn tiles_between(&self, first: IVec2, last: IVec2) -> Vec<IVec2> {
+        let count = self.resident.len() + self.cold.counts().iter().sum::<usize>();
+        if (last - first + 1).as_u64vec2().element_product() < count as u64 {
+            return points_between(first, last)
+                .filter(|&tile| self.contains(tile))
+                .collect();
+        }
+        self.tiles()
+            .filter(|&tile| tile == tile.clamp(first, last))
+            .collect()
+    }
+
+    /// A tile's cells, and the weather that they have had. Waits for the disk if need be.
+    pub fn read(
+        &self,
+        tile: IVec2,
+        now: Weathering,
+    ) -> Result<Option<(Cow<'_, [Cell]>, Weathering)>, Error> {
+        if let Some(&slot) = self.resident.get(&tile) {
+            let slot = &self.slots[slot as usize];
+            return Ok(Some((Cow::Borrowed(&slot.cells), slot.weathering)));
+        }
+        Ok(self
+            .cold
+            .get(tile)?
+            .map(|packed| (packed.unpack(now).to_vec().into(), now)))
+    }
+
+    /// A tile's cells, caught up with the weather.
+    pub fn caught_up(&self, tile: IVec2, now: Weathering) -> Result<TileCells, Error> {
+        let mut cells = BLANK_TILE;
+        if let Some((stored, then)) = self.read(tile, now)? {
+            cells.copy_from_slice(&stored);
+            weather_all(&mut cells, then, now);
+        }
+        Ok(cells)
+    }
+
+    /// Gives each tile a slot and a lattice, and returns the slots. None of them may be on disk.
+    pub fn admit(
+        &mut self,
+        tiles: impl Iterator<Item = IVec2>,
+        bed: &Bed,
+        now: Weathering,
+    ) -> Vec<u32> {
+        let mut unprepared = Vec::new();
+        let admit = |tile| {
+            let (index, packed) = match self.resident.get(&tile) {
+                Some(&index) => (index, None),
+                None => (self.vacancy(tile), self.cold.remove(tile)),
+            };
+            let note = &mut self.notes[index as usize];
+            note.is_recent = true;
+            if note.soils.is_none() {
+                note.soils = Some(0);
+                unprepared.push((
+                    index as usize,
+                    tile,
+                    packed,
+                    std::mem::take(&mut self.slots[index as usize]),
+                ));
+            }
+            index
+        };
+        let slots = tiles.map(admit).collect();
+        let prepare = |(_, tile, packed, slot): &mut (usize, IVec2, Option<Packed>, Slot)| {
+            if slot.cells.is_empty() {
+                slot.cells = Box::new(
+                    packed
+                        .take()
+                        .map_or(BLANK_TILE, |packed| packed.unpack(now)),
+                );
+                slot.weathering = now;
+            }
+            let soils;
+            (slot.lattice, soils) = bed.lattice(*tile);
+            slot.mark_edited();
+            soils
+        };
+        let soils: Vec<u8> = unprepared
+            .par_iter_mut()
+            .with_min_len(4)
+            .map(prepare)
+            .collect();
+        for ((index, _, _, slot), soils) in unprepared.into_iter().zip(soils) {
+            (self.slots[index], self.notes[index].soils) = (slot, Some(soils));
+        }
+        slots
+    }
+
+    fn vacancy(&mut self, tile: IVec2) -> u32 {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot::default());
+            self.notes.push(Note::default());
+            self.slots.len() as u32 - 1
+        });
+        self.notes[index as usize] = Note {
+            tile,
+            ..Note::default()
+        };
+        self.resident.insert(tile, index);
+        index
+    }
+
+    /// Compresses tiles that tick `now - 1` did not use, until at most `limit` are resident. Returns
+    /// whether an executor's newer cells kept it from that.
+    pub fn evict(&mut self, limit: usize, now: u64) -> bool {
+        let (mut leaving, mut met_stale) = (Vec::new(), false);
+        let excess = self.resident.len().saturating_sub(limit);
+        for _ in 0..2 * self.slots.len() {
+            if leaving.len() == excess {
+                break;
+            }
+            self.hand = (self.hand + 1) % self.slots.len();
+            let (slot, note) = (&mut self.slots[self.hand], &mut self.notes[self.hand]);
+            let is_needed = note.used == now || note.sleeps_at > now;
+            if slot.cells.is_empty() || is_needed || std::mem::take(&mut note.is_recent) {
+                continue;
+            }
+            met_stale |= slot.stale;
+            if !slot.stale {
+                leaving.push((note.tile, std::mem::take(&mut slot.cells), slot.weathering));
+                self.resident.remove(&note.tile);
+                self.free.push(self.hand as u32);
+            }
+        }
+        let is_short = leaving.len() < excess;
+        let pack =
+            |(tile, cells, then): (_, Box<[Cell]>, _)| Some((tile, Packed::new(&cells, then)?));
+        let packed: Vec<_> = leaving
+            .into_par_iter()
+            .with_min_len(16)
+            .filter_map(pack)
+            .collect();
+        packed
+            .into_iter()
+            .for_each(|(tile, packed)| self.cold.insert(tile, packed));
+        is_short && met_stale
+    }
+
+    /// Forgets every tile, and keeps the page file.
+    pub fn clear(&mut self) {
+        let mut cold = std::mem::take(&mut self.cold);
+        cold.tiles()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|tile| _ = cold.remove(tile));
+        *self = Self {
+            cold,
+            ..Self::default()
+        };
+    }
+}

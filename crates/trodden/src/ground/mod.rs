@@ -1,0 +1,306 @@
+//! A surface and its tracks.
+
+mod bearing;
+mod place;
+mod probe;
+mod ray;
+
+use std::io::{Read, Seek, Write};
+
+use glam::{DAffine3, DVec2, IVec2};
+
+pub use self::bearing::Bearing;
+pub use self::probe::Probe;
+use crate::contact::check_position;
+use crate::executor::Freshness;
+use crate::field::Field;
+use crate::stamp::{FARTHEST_CELL, Stamp};
+use crate::tick::Command;
+use crate::{
+    Contact, Error, Executor, FieldSettings, Material, Shape, Summary, Surface, TILE_SIDE, Tick,
+    Usage, Weather,
+};
+
+/// A terrain or a mesh, with every track that was ever made in it.
+///
+/// Contacts, resets and weather are queued, and take effect in the next [`tick`](Self::tick).
+///
+/// ```
+/// use trodden::{glam::DVec2, *};
+///
+/// let snow = Layer::from(Builtin::Snow).with_soil(Soil::snow(), 0.2);
+/// let terrain = Terrain::new(Heightfield::level(DVec2::splat(100.0))?, Material::new([snow]))?;
+/// let mut ground = Ground::new(terrain, FieldSettings::default())?;
+///
+/// ground.press(&Contact::new(Shape::LeftBoot, DVec2::ZERO).with_mass(80.0))?;
+/// ground.tick()?;
+/// assert!(ground.probe(DVec2::ZERO).unwrap().offset < -0.1);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// A `DVec2` here is a place in the ground's *field*: x and z in its own space, or for a mesh that
+/// takes tracks by UV, its UVs in metres. A `DVec3` is a place in the world, which is the ground's
+/// own space until it is given a [`pose`](Self::set_pose).
+pub struct Ground {
+    pub(crate) field: Field,
+    queued: Tick,
+    pose: DAffine3,
+    inverse_pose: DAffine3,
+}
+
+impl Ground {
+    /// Undisturbed ground.
+    pub fn new(surface: impl Into<Surface>, settings: FieldSettings) -> Result<Self, Error> {
+        settings.validate()?;
+        Ok(Self {
+            field: Field::new(surface.into(), settings),
+            queued: Tick::default(),
+            pose: DAffine3::IDENTITY,
+            inverse_pose: DAffine3::IDENTITY,
+        })
+    }
+
+    /// Gives it an empty file to page tiles to, such as a temporary one. Without one, compressed
+    /// tiles stay in memory, past the budget if need be. A second file is not used.
+    pub fn with_page_file(mut self, file: impl Read + Write + Seek + Send + 'static) -> Self {
+        self.field.set_page_file(file);
+        self
+    }
+
+    /// Chooses what runs its ticks from now on. By default a [`CpuExecutor`](crate::CpuExecutor).
+    pub fn set_executor(&mut self, executor: impl Executor) {
+        self.field.set_executor(Box::new(executor));
+    }
+
+    /// What runs its ticks.
+    pub fn executor(&self) -> &dyn Executor {
+        &*self.field.executor
+    }
+
+    /// What it is without tracks.
+    pub fn surface(&self) -> &Surface {
+        &self.field.bed.surface
+    }
+
+    /// Replaces the surface at once, and keeps the tracks. No tick carries this, so peers must each
+    /// do it between the same two ticks if it changes any soil.
+    pub fn set_surface(&mut self, surface: impl Into<Surface>) {
+        self.field.set_surface(surface.into());
+    }
+
+    /// Replaces the surface's material, as [`set_surface`](Self::set_surface) does.
+    pub fn set_material(&mut self, material: Material) -> Result<(), Error> {
+        let mut surface = self.surface().clone();
+        surface.set_material(material)?;
+        self.set_surface(surface);
+        Ok(())
+    }
+
+    /// How its tracks are held.
+    pub fn settings(&self) -> FieldSettings {
+        self.field.settings
+    }
+
+    /// Where it lies in the world.
+    pub fn pose(&self) -> DAffine3 {
+        self.pose
+    }
+
+    /// Moves it in the world, with its soil and its tracks. Only queries by a `DVec3` notice.
+    pub fn set_pose(&mut self, pose: DAffine3) -> Result<(), Error> {
+        if !pose.is_finite() || pose.matrix3.determinant().abs() < 1.0e-18 {
+            return Err(Error::invalid(
+                "the ground's pose",
+                pose,
+                "finite, with no scale of 0",
+            ));
+        }
+        (self.pose, self.inverse_pose) = (pose, pose.inverse());
+        Ok(())
+    }
+
+    /// Queues a contact for one tick. Press it again for as long as it stays.
+    pub fn press(&mut self, contact: &Contact) -> Result<(), Error> {
+        contact.validate()?;
+        Tick::check_counts(self.queued.stamps.len() + 1, 0)?;
+        if let Shape::Sole(sole) = &contact.shape
+            && self.field.atlas.get(sole.id()).is_none()
+            && !self.queued.soles().any(|queued| queued.id() == sole.id())
+        {
+            self.command(Command::Sole(sole.clone()))?;
+        }
+        self.queued
+            .stamps
+            .push(Stamp::new(contact, self.field.settings.cell_size));
+        Ok(())
+    }
+
+    /// The weather of the last tick.
+    pub fn weather(&self) -> Weather {
+        self.field.sky.weather
+    }
+
+    /// Queues a change of weather, which lasts until the next.
+    pub fn set_weather(&mut self, weather: Weather) -> Result<(), Error> {
+        weather.validate()?;
+        self.queued
+            .commands
+            .retain(|command| !matches!(command, Command::Weather(_)));
+        self.command(Command::Weather(weather))
+    }
+
+    /// Queues the removal of all tracks between two corners.
+    pub fn reset_area(&mut self, corner: DVec2, opposite: DVec2) -> Result<(), Error> {
+        check_position("a corner", corner)?;
+        check_position("a corner", opposite)?;
+        let cell = |at: DVec2| (at / self.field.settings.cell_size).floor().as_ivec2();
+        self.command(Command::Reset(
+            [corner.min(opposite), corner.max(opposite)].map(cell),
+        ))
+    }
+
+    /// Queues the removal of all tracks.
+    pub fn reset(&mut self) -> Result<(), Error> {
+        self.command(Command::Reset(
+            [-FARTHEST_CELL, FARTHEST_CELL].map(IVec2::splat),
+        ))
+    }
+
+    fn command(&mut self, command: Command) -> Result<(), Error> {
+        Tick::check_counts(0, self.queued.commands.len() + 1)?;
+        self.queued.commands.push(command);
+        Ok(())
+    }
+
+    /// Queues all that is in a tick, whatever its number. A server merges its clients' input so.
+    pub fn queue(&mut self, input: &Tick) -> Result<(), Error> {
+        let Tick {
+            stamps, commands, ..
+        } = &self.queued;
+        Tick::check_counts(
+            stamps.len() + input.stamps.len(),
+            commands.len() + input.commands.len(),
+        )?;
+        self.field.check_soles(input, &self.queued)?;
+        self.queued.stamps.extend(&input.stamps);
+        self.queued.commands.extend_from_slice(&input.commands);
+        Ok(())
+    }
+
+    /// Runs what is queued, and returns it for any peers to [`apply`](Self::apply).
+    pub fn tick(&mut self) -> Result<Tick, Error> {
+        let tick = self.take_tick();
+        self.apply(&tick).map(|()| tick)
+    }
+
+    /// Takes what is queued without running it, numbered as the next tick.
+    pub fn take_tick(&mut self) -> Tick {
+        let stamps = Vec::with_capacity(self.queued.stamps.len());
+        let taken = std::mem::replace(
+            &mut self.queued,
+            Tick {
+                stamps,
+                ..Tick::default()
+            },
+        );
+        Tick {
+            number: self.field.ticks,
+            ..taken
+        }
+    }
+
+    /// Runs a tick, which must be the next by its number. After an error nothing has changed.
+    pub fn apply(&mut self, tick: &Tick) -> Result<(), Error> {
+        self.field.apply(tick, true).map(drop)
+    }
+
+    /// As [`apply`](Self::apply), but where that would wait for tiles from the disk or the GPU,
+    /// this sends for them and returns false. Try the same tick again in the next frame.
+    pub fn try_apply(&mut self, tick: &Tick) -> Result<bool, Error> {
+        self.field.apply(tick, false)
+    }
+
+    /// How many ticks it has run.
+    pub fn ticks(&self) -> u64 {
+        self.field.ticks
+    }
+
+    /// Whether all soil has stopped slumping.
+    pub fn is_settled(&self) -> bool {
+        self.field.is_settled()
+    }
+
+    /// Call this once a frame. It takes in the cells that a GPU has sent and asks for newer ones,
+    /// without waiting, and returns whether queries are up to date.
+    ///
+    /// It also reports, once, a failure of the page file that a tick or a query got past. Tiles
+    /// that could not be written stay in memory; a query takes one that it cannot read as untouched.
+    pub fn refresh(&mut self) -> Result<bool, Error> {
+        let is_current = self.field.poll(Freshness::Soon);
+        self.field.keep_budget();
+        self.field.take_fault().map_or(Ok(is_current), Err)
+    }
+
+    /// Waits until queries are up to date. Only a GPU is ever waited for.
+    pub fn synchronize(&mut self) {
+        self.field.poll(Freshness::Exact);
+    }
+
+    /// All of its tracks and its clock: a save, or a snapshot for a peer that joins late.
+    pub fn save(&mut self) -> Result<Vec<u8>, Error> {
+        self.field.save()
+    }
+
+    /// Goes on exactly where a [`save`](Self::save) stopped. Refuses one that is damaged, newer or
+    /// from other ground, and then nothing has changed.
+    pub fn load(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.field
+            .load(bytes, true)
+            .map(|()| self.queued = Tick::default())
+    }
+
+    /// As [`load`](Self::load), but takes tracks from ground that has been edited since, or from
+    /// another version of the rule. Only the size of a cell must be the same.
+    pub fn load_anyway(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.field
+            .load(bytes, false)
+            .map(|()| self.queued = Tick::default())
+    }
+
+    /// The hash and the volumes of its tracks. This reads every tile.
+    pub fn summary(&mut self) -> Result<Summary, Error> {
+        self.field.summary()
+    }
+
+    /// Where its tracks are kept just now.
+    pub fn usage(&self) -> Usage {
+        self.field.usage()
+    }
+
+    /// The side of a tile, in metres. Tile `i` reaches from `i` to `i + 1` times this.
+    pub fn tile_size(&self) -> f64 {
+        self.field.settings.cell_size * TILE_SIDE as f64
+    }
+
+    /// Every tile that may hold tracks.
+    pub fn tiles(&self) -> Vec<IVec2> {
+        self.field.tiles()
+    }
+
+    /// A number that rises whenever tracks change, other than by weather.
+    pub fn revision(&self) -> u64 {
+        self.field.changes.revision
+    }
+
+    /// The tiles that may have changed since a [`revision`](Self::revision). None if any may have:
+    /// after a load, or sometimes for a revision that is more than 64 behind.
+    pub fn tiles_changed_since(&self, revision: u64) -> Option<Vec<IVec2>> {
+        self.field.changes.since(revision)
+    }
+}
+
+impl std::fmt::Debug for Ground {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Ground({} ticks, {:?})", self.ticks(), self.usage())
+    }
+}

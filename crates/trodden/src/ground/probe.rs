@@ -1,0 +1,193 @@
+//! What is at a point.
+
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
+use rayon::prelude::*;
+
+use crate::contact::check_position;
+use crate::error::check_range;
+use crate::field::{CellReader, Track};
+use crate::surface::Location;
+use crate::{Cover, Error, Grid, Ground, Shares, Soil};
+
+/// Metres over which the slope of the soil's depth is taken. `shading.wgsl` has the same.
+const SOIL_STEP: f64 = 0.1;
+
+/// The ground at a point, as it is drawn without the relief of its textures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Probe<'a> {
+    /// The place in the field, where a [`Contact`](crate::Contact) would go.
+    pub at: DVec2,
+    /// The point of the surface, in the world. Its y is the height.
+    pub position: DVec3,
+    /// The unit normal there, in the world.
+    pub normal: Vec3,
+    /// The unit direction in which soil lies on the hard ground, in the world: up, on a terrain.
+    pub outward: Vec3,
+    /// Metres that tracks have raised the surface: negative in a print.
+    pub offset: f32,
+    /// How packed the soil is, from 0 (loose) to 1.
+    pub packing: f32,
+    /// How trodden it looks, from 0 to 1.
+    pub trail: f32,
+    /// The topmost soil. None on hard ground.
+    pub soil: Option<&'a Soil>,
+    /// Metres of that soil before any track.
+    pub depth: f32,
+}
+
+impl Probe<'_> {
+    /// The point of the surface before any track, in the world.
+    pub fn undisturbed(&self) -> DVec3 {
+        self.position - (self.outward * self.offset).as_dvec3()
+    }
+}
+
+/// A place with its soil and its track, in the ground's own space.
+pub(super) struct Spot<'a> {
+    pub location: Location<'a>,
+    pub cover: Cover,
+    pub track: Track,
+}
+
+impl<'a> Spot<'a> {
+    pub fn new(location: Location<'a>, cells: &mut CellReader) -> Self {
+        let mut track = cells.track(location.at);
+        track.offset *= location.tracked;
+        track.gradient *= location.tracked;
+        Self {
+            cover: location.site.cover(),
+            location,
+            track,
+        }
+    }
+
+    fn lift(&self) -> Vec3 {
+        self.location.along * (self.cover.total_depth + self.track.offset)
+    }
+
+    pub fn position(&self) -> DVec3 {
+        self.location.site.position + self.lift().as_dvec3()
+    }
+}
+
+impl Ground {
+    /// The ground at a place in its field. None beside it.
+    pub fn probe(&self, at: DVec2) -> Option<Probe<'_>> {
+        Some(self.describe(&self.spot(at)?))
+    }
+
+    /// The ground that a point of the world lies over or under. None beside it.
+    pub fn probe_near(&self, point: DVec3) -> Option<Probe<'_>> {
+        Some(self.describe(&self.spot_near(point)?))
+    }
+
+    /// Which layers show at a point of the world, as in the picture: for the sound of a footstep.
+    pub fn shares_near(&self, point: DVec3) -> Option<Shares> {
+        let spot = self.spot_near(point)?;
+        Some(Shares::at(
+            &spot.location.site,
+            spot.lift(),
+            spot.track.offset,
+        ))
+    }
+
+    /// Heights in the ground's own space for a collider: `samples` columns and rows from one corner
+    /// to the other, at most 4097 each. Beside a mesh they are those of its lowest point.
+    pub fn height_patch(&self, min: DVec2, max: DVec2, samples: UVec2) -> Result<Grid<f32>, Error> {
+        check_position("min", min)?;
+        check_position("max", max)?;
+        check_range("samples", samples.min_element(), 2..=4097)?;
+        check_range("samples", samples.max_element(), 2..=4097)?;
+        let lowest = self
+            .surface()
+            .as_mesh()
+            .map_or(0.0, |mesh| mesh.shell.bounds[0].y);
+        let height = |cells: &mut CellReader, index: u32| {
+            let share = UVec2::new(index % samples.x, index / samples.x).as_dvec2()
+                / (samples - 1).as_dvec2();
+            let location = self.surface().location(min + share * (max - min));
+            location.map_or(lowest, |location| {
+                Spot::new(location, cells).position().y as f32
+            })
+        };
+        let indices = (0..samples.element_product())
+            .into_par_iter()
+            .with_min_len(1024);
+        Grid::new(
+            samples.x,
+            samples.y,
+            indices.map_init(|| self.field.reader(), height).collect(),
+        )
+    }
+
+    pub(super) fn spot(&self, at: DVec2) -> Option<Spot<'_>> {
+        let [low, high] = self.surface().extent();
+        let is_inside = at.cmpge(low).all() && at.cmple(high).all();
+        Some(Spot::new(
+            is_inside.then(|| self.surface().location(at))??,
+            &mut self.field.reader(),
+        ))
+    }
+
+    fn spot_near(&self, point: DVec3) -> Option<Spot<'_>> {
+        let location = self
+            .surface()
+            .locate(self.inverse_pose.transform_point3(point))?;
+        Some(Spot::new(location, &mut self.field.reader()))
+    }
+
+    pub(super) fn describe(&self, spot: &Spot) -> Probe<'_> {
+        let Spot {
+            location,
+            cover,
+            track,
+        } = spot;
+        let to_world = |normal: Vec3| self.inverse_pose.matrix3.transpose() * normal.as_dvec3();
+        Probe {
+            at: location.at,
+            position: self.pose.transform_point3(spot.position()),
+            normal: to_world(self.normal(spot)).normalize().as_vec3(),
+            outward: self
+                .pose
+                .transform_vector3(location.along.as_dvec3())
+                .normalize()
+                .as_vec3(),
+            offset: track.offset,
+            packing: track.packing,
+            trail: track.mark,
+            soil: cover.soil(self.surface().material()),
+            depth: cover.depth,
+        }
+    }
+
+    /// The hard ground's normal, tilted by how fast soil and tracks rise along two directions on it.
+    fn normal(
+        &self,
+        Spot {
+            location,
+            cover,
+            track,
+        }: &Spot,
+    ) -> Vec3 {
+        let (normal, along) = (location.site.normal, location.along);
+        let (first, second) = along.any_orthonormal_pair();
+        let rise = |direction: Vec3| {
+            let beside = self
+                .surface()
+                .locate(location.site.position + SOIL_STEP * direction.as_dvec3());
+            beside.map_or(0.0, |beside| {
+                let moved: Vec2 = (beside.at - location.at).as_vec2();
+                // Across a seam of the UVs the field jumps.
+                let moved = if moved.length() < 1.0 {
+                    moved
+                } else {
+                    Vec2::ZERO
+                };
+                let soil = beside.site.cover().total_depth - cover.total_depth;
+                (soil + track.gradient.dot(moved)) / SOIL_STEP as f32
+            })
+        };
+        (normal / normal.dot(along) - first * rise(first) - second * rise(second)).normalize()
+    }
+}

@@ -1,0 +1,146 @@
+//! A mesh that carries the ground's material.
+
+mod creases;
+mod shell;
+mod tree;
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Quat, Vec3, Vec4};
+
+use self::shell::OnMesh;
+pub use self::shell::{Shell, ShellVertex};
+use crate::cover::Site;
+use crate::error::check_range;
+use crate::surface::Location;
+use crate::{Error, Grid, Material, Mesh};
+
+/// How tracks land on a mesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TrackMapping {
+    /// By its local x and z, on the faces that look up: for roofs, bridges and a game's own terrain.
+    #[default]
+    Plane,
+    /// By its UVs: for any other shape. Prints then have no rims and do not slump, and are cut at
+    /// the seams of the UVs.
+    Uv,
+}
+
+/// A mesh under layers and overlays, which are weighted by its vertices or by blend maps.
+///
+/// Soil lies along the mesh's normals. Clones share their geometry and maps, and so are cheap.
+#[derive(Clone)]
+pub struct MeshSurface {
+    pub(crate) shell: Arc<Shell>,
+    pub(crate) material: Material,
+    pub(crate) blend_maps: Vec<Grid<[u8; 4]>>,
+    /// The world's y, as a plane in local space.
+    pub(crate) up: Vec4,
+}
+
+impl MeshSurface {
+    /// The most triangles. They then fill WebGPU's largest buffer.
+    pub const MAX_TRIANGLES: usize = 500_000;
+
+    /// Covers a mesh, whose units are metres. See [`Mesh::scaled`] for one in other units.
+    pub fn new(mesh: &Mesh, material: Material, mapping: TrackMapping) -> Result<Self, Error> {
+        material.validate()?;
+        let name = "the number of triangles under soil";
+        check_range(name, mesh.triangles().len(), 1..=Self::MAX_TRIANGLES)?;
+        Ok(Self {
+            shell: Arc::new(Shell::new(mesh, mapping)?),
+            material,
+            blend_maps: Vec::new(),
+            up: Vec4::Y,
+        })
+    }
+
+    /// Paints the layers by UV instead of by vertex. Map k holds layers 4k to 4k + 3.
+    pub fn with_blend_maps(self, blend_maps: Vec<Grid<[u8; 4]>>) -> Result<Self, Error> {
+        Material::check_blend_maps(&blend_maps)?;
+        Ok(Self { blend_maps, ..self })
+    }
+
+    /// Says how the mesh lies in the world, for the rules on slope and altitude. Soil stays where
+    /// it is if the mesh moves later. By default it is upright at y = 0.
+    pub fn with_pose(self, rotation: Quat, altitude: f32) -> Self {
+        let up = (rotation.inverse() * Vec3::Y).extend(altitude);
+        Self { up, ..self }
+    }
+
+    /// How tracks land on it.
+    pub fn mapping(&self) -> TrackMapping {
+        self.shell.mapping
+    }
+
+    /// What about the mesh will show in its soil or its tracks: hard edges, and UVs or faces that
+    /// overlap or are mirrored.
+    pub fn warnings(&self) -> &[String] {
+        &self.shell.warnings
+    }
+
+    /// The point of the mesh that a point of its field stands for.
+    pub(crate) fn location(&self, at: DVec2) -> Option<Location<'_>> {
+        Some(self.location_on(self.shell.at(at.as_vec2())?))
+    }
+
+    fn location_on(&self, on: OnMesh) -> Location<'_> {
+        Location {
+            at: self.shell.mix(on, |vertex| vertex.field).as_dvec2(),
+            site: self.site_on(on),
+            along: self.shell.normal(on),
+            tracked: self.shell.mix(on, |vertex| vertex.tracked),
+        }
+    }
+
+    fn site_on(&self, on: OnMesh) -> Site<'_> {
+        let position = self.shell.position(on);
+        Site {
+            material: &self.material,
+            blend_maps: &self.blend_maps,
+            position: position.as_dvec3(),
+            normal: self.shell.normal(on),
+            up: self.up.truncate(),
+            altitude: self.up.dot(position.extend(1.0)),
+            uv: self.shell.mix(on, |vertex| vertex.uv).as_dvec2(),
+            weights: self.shell.mix(on, |vertex| vertex.weights).into(),
+            taper: self.shell.taper(on),
+        }
+    }
+
+    /// Metres from a point to the hard mesh.
+    pub(crate) fn distance(&self, point: DVec3) -> f64 {
+        let nearest = self.shell.position(self.shell.nearest(point.as_vec3()));
+        point.distance(nearest.as_dvec3())
+    }
+
+    /// The place whose normal passes through a point. None beside the mesh.
+    pub(crate) fn locate(&self, point: DVec3) -> Option<Location<'_>> {
+        let (shell, point) = (&self.shell, point.as_vec3());
+        let mut on = shell.nearest(point);
+        let height = |on| (point - shell.position(on)).dot(shell.normal(on));
+        // Smooth normals lean away from their faces, so the nearest point is not yet the foot.
+        for _ in 0..3 {
+            on = shell.nearest(point - height(on) * shell.normal(on));
+        }
+        let foot = point - height(on) * shell.normal(on);
+        let aside = foot.distance(shell.position(on));
+        (aside <= 0.01 + 0.1 * height(on).abs()).then(|| self.location_on(on))
+    }
+}
+
+/// Meshes are equal only if one is a clone of the other.
+impl PartialEq for MeshSurface {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shell, &other.shell)
+            && (&self.material, &self.blend_maps, self.up)
+                == (&other.material, &other.blend_maps, other.up)
+    }
+}
+
+impl std::fmt::Debug for MeshSurface {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "MeshSurface({} triangles)", self.shell.triangles.len())
+    }
+}

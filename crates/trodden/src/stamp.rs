@@ -1,0 +1,186 @@
+//! A contact in integers: what is simulated, saved and sent.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec2, Vec2};
+
+use crate::error::check_range;
+use crate::shape::FEET;
+use crate::{Cell, Contact, Error, Shape};
+
+/// A full turn, in units of heading.
+pub(crate) const TURN: f32 = 65536.0;
+/// Farther from the origin than any cell of the largest terrain.
+pub(crate) const FARTHEST_CELL: i32 = 900_000_000;
+/// Units of size, and of sweep, in a metre.
+const SIZE_UNITS: f32 = 1600.0;
+const SWEEP_UNITS: f32 = 800.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Stamp {
+    /// The cell that holds its centre at the end of the tick.
+    pub cell: IVec2,
+    /// One of the constants below, or else the id of a sole.
+    pub shape: u32,
+    size: [u16; 2],
+    sweep: [i16; 2],
+    /// The centre's place in its cell, in 256ths.
+    within: [u8; 2],
+    pub heading: u16,
+    pub turn: i16,
+    /// The top bits of the pascals as a float, or 0 for none. For a brush, its strength.
+    load: u16,
+    /// In units of offset. The greatest value is no limit.
+    pub depth: u16,
+    /// The phase of a wheel's tread, Q16. For a brush, its falloff, Q5.
+    pub pattern: u16,
+}
+
+impl Stamp {
+    pub const DISC: u32 = 0;
+    pub const BOX: u32 = 1;
+    pub const SPHERE: u32 = 2;
+    pub const CAPSULE: u32 = 3;
+    pub const WHEEL: u32 = 4;
+    pub const SOFT: u32 = 5;
+    /// No sole has an id below this.
+    pub const FIRST_SOLE: u32 = 256;
+
+    /// `contact` is valid.
+    pub fn new(contact: &Contact, cell_size: f64) -> Self {
+        let fixed = (contact.at / cell_size * 256.0 + 0.5).floor().as_i64vec2();
+        let angle = |degrees: f32| (degrees * (TURN / 360.0)).round() as i32;
+        let default_load = contact.depth.is_none().then_some(Contact::DEFAULT_PRESSURE);
+        let mut stamp = Self {
+            cell: (fixed >> 8i32).as_ivec2(),
+            shape: match &contact.shape {
+                Shape::Disc => Self::DISC,
+                Shape::Box => Self::BOX,
+                Shape::Sphere => Self::SPHERE,
+                Shape::Capsule => Self::CAPSULE,
+                Shape::Wheel => Self::WHEEL,
+                Shape::Soft { .. } => Self::SOFT,
+                Shape::LeftBoot => FEET[0].id(),
+                Shape::RightBoot => FEET[1].id(),
+                Shape::Paw => FEET[2].id(),
+                Shape::Hoof => FEET[3].id(),
+                Shape::Sole(sole) => sole.id(),
+            },
+            size: (contact.size * SIZE_UNITS + 0.5).as_u16vec2().into(),
+            sweep: (contact.sweep * SWEEP_UNITS).round().as_i16vec2().into(),
+            within: fixed.as_u8vec2().into(),
+            heading: angle(contact.heading) as u16,
+            turn: angle(contact.turn).clamp(-32767, 32767) as i16,
+            load: (contact.pressure.or(default_load))
+                .map_or(0, |pascals| compact(pascals + 1.0) + 1),
+            depth: contact
+                .depth
+                .map_or(u16::MAX, |metres| (metres / Cell::UNIT + 0.5) as u16),
+            pattern: 0,
+        };
+        match contact.shape {
+            Shape::Wheel => {
+                let periods = contact.rolled / f64::from(stamp.tread_period(cell_size as f32));
+                stamp.pattern = (periods.rem_euclid(1.0) * 65536.0) as u16;
+            }
+            Shape::Soft { strength, falloff } => {
+                stamp.load = compact(strength * Self::STRENGTH_UNITS + 1.0);
+                stamp.pattern = (falloff * 32.0 + 0.5) as u16;
+            }
+            _ => {}
+        }
+        stamp
+    }
+
+    const STRENGTH_UNITS: f32 = 1.0e6;
+
+    /// In metres.
+    pub fn size(&self) -> Vec2 {
+        Vec2::from(self.size.map(f32::from)) / SIZE_UNITS
+    }
+
+    /// In metres.
+    pub fn sweep(&self) -> Vec2 {
+        Vec2::from(self.sweep.map(f32::from)) / SWEEP_UNITS
+    }
+
+    /// In cells.
+    pub fn within(&self) -> Vec2 {
+        Vec2::from(self.within.map(f32::from)) / 256.0
+    }
+
+    /// In pascals.
+    pub fn pressure(&self) -> Option<f32> {
+        Some(expand(self.load.checked_sub(1)?) - 1.0)
+    }
+
+    /// Of a brush, in metres a second.
+    pub fn strength(&self) -> f32 {
+        ((expand(self.load) - 1.0) / Self::STRENGTH_UNITS).min(20.0)
+    }
+
+    /// Metres from one lug of a tyre to the next. Cells could not show any closer.
+    pub fn tread_period(&self, cell_size: f32) -> f32 {
+        (0.36 * self.size().x).max(5.0 * cell_size)
+    }
+
+    /// The stamp without what differs from one step of a walk to the next.
+    pub fn unplaced(&self) -> Self {
+        let pattern = if self.shape == Self::SOFT {
+            self.pattern
+        } else {
+            0
+        };
+        let Self {
+            shape,
+            size,
+            load,
+            depth,
+            ..
+        } = *self;
+        Self {
+            shape,
+            size,
+            load,
+            depth,
+            pattern,
+            ..Self::zeroed()
+        }
+    }
+
+    /// A hash of all but the cell.
+    pub fn seed(&self) -> u32 {
+        twox_hash::XxHash3_64::oneshot(&bytemuck::bytes_of(self)[8..]) as u32
+    }
+
+    /// Refuses what no contact gives. Every other value of every part is safe to simulate.
+    pub fn validate(&self) -> Result<(), Error> {
+        for axis in 0..2 {
+            check_range(
+                "a stamp's cell",
+                self.cell[axis],
+                -FARTHEST_CELL..=FARTHEST_CELL,
+            )?;
+            check_range(
+                "a stamp's size",
+                self.size()[axis],
+                0.001..=Contact::MAX_SIZE,
+            )?;
+        }
+        if self.shape == Self::SOFT {
+            check_range("a stamp's falloff", self.pattern, 0..=256)?;
+        } else if self.shape < Self::FIRST_SOLE {
+            check_range("a stamp's shape", self.shape, 0..=Self::SOFT)?;
+        }
+        Ok(())
+    }
+}
+
+/// A number from 1 to 2^31 as 5 bits of exponent and 11 of mantissa.
+fn compact(number: f32) -> u16 {
+    ((number.to_bits() - 1.0f32.to_bits() + 2048) >> 12) as u16
+}
+
+fn expand(bits: u16) -> f32 {
+    f32::from_bits((u32::from(bits) << 12) + 1.0f32.to_bits())
+}

@@ -1,0 +1,179 @@
+//! Undisturbed ground of either kind.
+
+use std::hash::Hasher;
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
+use twox_hash::XxHash3_64;
+
+use crate::cover::Site;
+use crate::{CliffDriver, Error, Grid, Layer, Material, MeshSurface, Terrain, TrackMapping};
+
+/// What a [`Ground`](crate::Ground) is before any track. Clones share their data, and so are cheap.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Surface {
+    /// A heightmap.
+    Terrain(Terrain),
+    /// Any mesh.
+    Mesh(MeshSurface),
+}
+
+/// A place on a surface.
+pub(crate) struct Location<'a> {
+    /// In the field.
+    pub at: DVec2,
+    pub site: Site<'a>,
+    /// The direction in which soil lies on it.
+    pub along: Vec3,
+    /// How much it takes tracks, from 0 to 1.
+    pub tracked: f32,
+}
+
+impl From<Terrain> for Surface {
+    fn from(terrain: Terrain) -> Self {
+        Self::Terrain(terrain)
+    }
+}
+
+impl From<MeshSurface> for Surface {
+    fn from(mesh: MeshSurface) -> Self {
+        Self::Mesh(mesh)
+    }
+}
+
+impl Surface {
+    /// The terrain, if it is one.
+    pub fn as_terrain(&self) -> Option<&Terrain> {
+        match self {
+            Self::Terrain(terrain) => Some(terrain),
+            Self::Mesh(_) => None,
+        }
+    }
+
+    /// The mesh, if it is one.
+    pub fn as_mesh(&self) -> Option<&MeshSurface> {
+        match self {
+            Self::Terrain(_) => None,
+            Self::Mesh(mesh) => Some(mesh),
+        }
+    }
+
+    /// What it is made of.
+    pub fn material(&self) -> &Material {
+        match self {
+            Self::Terrain(terrain) => terrain.material(),
+            Self::Mesh(mesh) => &mesh.material,
+        }
+    }
+
+    /// Replaces the material, if it is valid.
+    pub fn set_material(&mut self, material: Material) -> Result<(), Error> {
+        match self {
+            Self::Terrain(terrain) => terrain.set_material(material),
+            Self::Mesh(mesh) => material.validate().map(|()| mesh.material = material),
+        }
+    }
+
+    /// The painted weights, four layers a map.
+    pub fn blend_maps(&self) -> &[Grid<[u8; 4]>] {
+        match self {
+            Self::Terrain(terrain) => terrain.blend_maps(),
+            Self::Mesh(mesh) => &mesh.blend_maps,
+        }
+    }
+
+    /// The least and the greatest corner of its field, in metres.
+    pub fn extent(&self) -> [DVec2; 2] {
+        match self {
+            Self::Terrain(terrain) => [-0.5, 0.5].map(|side| side * terrain.heightfield().size()),
+            Self::Mesh(mesh) => mesh.shell.field_bounds.map(|corner| corner.xy().as_dvec2()),
+        }
+    }
+
+    /// Whether the field lies on UVs, where neighbours and volume mean nothing.
+    pub(crate) fn only_presses(&self) -> bool {
+        self.as_mesh()
+            .is_some_and(|mesh| mesh.mapping() == TrackMapping::Uv)
+    }
+
+    /// The world's y, as a plane in its own space.
+    pub(crate) fn up(&self) -> Vec4 {
+        self.as_mesh().map_or(Vec4::Y, |mesh| mesh.up)
+    }
+
+    /// The place that a point of the field stands for. Past a terrain's border, that on the border.
+    pub(crate) fn location(&self, at: DVec2) -> Option<Location<'_>> {
+        match self {
+            Self::Terrain(terrain) => Some(Location {
+                at,
+                site: terrain.site(at),
+                along: Vec3::Y,
+                tracked: 1.0,
+            }),
+            Self::Mesh(mesh) => mesh.location(at),
+        }
+    }
+
+    /// The place that a point in its own space lies over or under.
+    pub(crate) fn locate(&self, point: DVec3) -> Option<Location<'_>> {
+        match self {
+            Self::Terrain(terrain) if !terrain.heightfield().contains(point.xz()) => None,
+            Self::Terrain(_) => self.location(point.xz()),
+            Self::Mesh(mesh) => point.is_finite().then(|| mesh.locate(point))?,
+        }
+    }
+
+    /// A hash of all that decides which soil lies where, and how it behaves.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        fn grid<T: bytemuck::Pod>(hasher: &mut XxHash3_64, grid: &Grid<T>) {
+            hasher.write(bytemuck::bytes_of(&grid.size()));
+            hasher.write(bytemuck::cast_slice(grid.samples()));
+        }
+        let (mut hasher, material) = (XxHash3_64::new(), self.material());
+        let mut numbers: Vec<f32> = material.all_layers().map(Layer::soft_depth).collect();
+        match self {
+            Self::Terrain(terrain) => grid(&mut hasher, terrain.heightfield().heights()),
+            Self::Mesh(mesh) => {
+                hasher.write(bytemuck::cast_slice(&mesh.shell.triangles));
+                for vertex in &mesh.shell.vertices {
+                    numbers.extend(
+                        vertex
+                            .position
+                            .to_array()
+                            .iter()
+                            .chain(vertex.weights.as_ref()),
+                    );
+                    numbers.extend(vertex.field.to_array());
+                }
+                numbers.extend(mesh.up.to_array());
+            }
+        }
+        hasher.write(bytemuck::bytes_of(&self.extent()));
+        self.blend_maps()
+            .iter()
+            .for_each(|map| grid(&mut hasher, map));
+        for soil in material
+            .all_layers()
+            .filter_map(|layer| layer.soil.as_ref())
+        {
+            numbers.extend([soil.n, soil.kc, soil.kphi, soil.repose, soil.flow]);
+            numbers.extend([soil.packed_share, soil.packed_floor, soil.max_rim]);
+        }
+        for overlay in &material.overlays {
+            numbers.push(overlay.coverage);
+            numbers.extend(
+                overlay
+                    .slope_fade()
+                    .into_iter()
+                    .chain(overlay.altitude_fade()),
+            );
+            overlay.mask.iter().for_each(|mask| grid(&mut hasher, mask));
+        }
+        if let Some(cliff) = material.cliff {
+            let driver = f32::from(cliff.driver == CliffDriver::Height);
+            numbers.extend([cliff.layer as f32, cliff.range, cliff.contrast, driver]);
+        }
+        hasher.write(bytemuck::cast_slice(&numbers));
+        hasher.finish()
+    }
+}

@@ -1,0 +1,150 @@
+//! One step's input, and its bytes on the wire. `docs/formats.md` describes them.
+
+use glam::IVec2;
+
+use crate::bytes::{Reader, Writer};
+use crate::error::check_range;
+use crate::stamp::{FARTHEST_CELL, Stamp};
+use crate::{Error, Sole, Weather};
+
+const VERSION: u16 = 1;
+
+/// All that happens to a [`Ground`](crate::Ground) in one step of its time.
+///
+/// Grounds that are alike, and apply the same ticks, stay alike to the bit on any machine.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tick {
+    pub(crate) number: u64,
+    pub(crate) commands: Vec<Command>,
+    pub(crate) stamps: Vec<Stamp>,
+}
+
+/// What a tick does before it presses.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Command {
+    Weather(Weather),
+    /// The first and the last cell.
+    Reset([IVec2; 2]),
+    /// A shape that stamps name from now on.
+    Sole(Sole),
+}
+
+impl Tick {
+    /// The most contacts in one tick.
+    pub const MAX_CONTACTS: usize = 1 << 20;
+    /// The most resets, changes of weather and new shapes in one tick.
+    pub const MAX_COMMANDS: usize = 4096;
+
+    /// How many ticks came before it.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// How many contacts press in it.
+    pub fn contact_count(&self) -> usize {
+        self.stamps.len()
+    }
+
+    /// Whether only time passes in it.
+    pub fn is_empty(&self) -> bool {
+        self.stamps.is_empty() && self.commands.is_empty()
+    }
+
+    /// 26 bytes, and 32 for each contact. A [`Sole`] is in the first tick that uses it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Writer::default();
+        out.put(VERSION);
+        out.put(self.number);
+        out.put(self.commands.len() as u32);
+        for command in &self.commands {
+            match command {
+                Command::Weather(weather) => {
+                    out.put(0u8);
+                    out.weather(*weather);
+                }
+                Command::Reset(cells) => {
+                    out.put(1u8);
+                    out.put(*cells);
+                }
+                Command::Sole(sole) => {
+                    out.put(2u8);
+                    out.sole(sole);
+                }
+            }
+        }
+        out.list(&self.stamps);
+        out.seal()
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, and checks every size and range in it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let mut input = Reader::new(bytes, "the tick");
+        input.version(VERSION)?;
+        input.unseal()?;
+        let (number, count) = (input.get()?, input.get::<u32>()? as usize);
+        Self::check_counts(0, count)?;
+        let commands = (0..count)
+            .map(|_| read_command(&mut input))
+            .collect::<Result<_, _>>()?;
+        let stamps: Vec<Stamp> = input.list()?;
+        Self::check_counts(stamps.len(), 0)?;
+        stamps.iter().try_for_each(Stamp::validate)?;
+        input.finish()?;
+        Ok(Self {
+            number,
+            commands,
+            stamps,
+        })
+    }
+
+    pub(crate) fn check_counts(stamps: usize, commands: usize) -> Result<(), Error> {
+        check_range(
+            "the number of contacts in a tick",
+            stamps,
+            0..=Self::MAX_CONTACTS,
+        )?;
+        check_range(
+            "the number of commands in a tick",
+            commands,
+            0..=Self::MAX_COMMANDS,
+        )
+    }
+
+    pub(crate) fn soles(&self) -> impl Iterator<Item = &Sole> {
+        self.commands.iter().filter_map(|command| match command {
+            Command::Sole(sole) => Some(sole),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn resets(&self) -> impl Iterator<Item = [IVec2; 2]> {
+        self.commands.iter().filter_map(|command| match command {
+            Command::Reset(cells) => Some(*cells),
+            _ => None,
+        })
+    }
+}
+
+fn read_command(input: &mut Reader) -> Result<Command, Error> {
+    match input.get::<u8>()? {
+        0 => input.weather().map(Command::Weather),
+        1 => {
+            let [first, last]: [IVec2; 2] = input.get()?;
+            for axis in 0..2 {
+                check_range(
+                    "a reset's first cell",
+                    first[axis],
+                    -FARTHEST_CELL..=FARTHEST_CELL,
+                )?;
+                check_range(
+                    "a reset's last cell",
+                    last[axis],
+                    first[axis]..=FARTHEST_CELL,
+                )?;
+            }
+            Ok(Command::Reset([first, last]))
+        }
+        2 => input.sole().map(Command::Sole),
+        other => Err(input.refuse(format_args!("has a command of the unknown kind {other}"))),
+    }
+}
