@@ -1,0 +1,60 @@
+use wgpu::{AdapterInfo, Device, DeviceType, Queue};
+
+use crate::Error;
+
+/// A device of its own, for a program that has no renderer.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    device: Device,
+    queue: Queue,
+    info: AdapterInfo,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, within WebGPU's default limits. It heeds wgpu's environment
+    /// variables, such as `WGPU_BACKEND`.
+    pub fn new() -> Result<Self, Error> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
+            ..Default::default()
+        };
+        let adapter =
+            pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
+        let timing =
+            wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & timing,
+            ..Default::default()
+        };
+        let opened = pollster::block_on(adapter.request_device(&descriptor));
+        let (device, queue) = opened.map_err(|error| Error::Unsuitable(error.to_string()))?;
+        Ok(Self {
+            device,
+            queue,
+            info: adapter.get_info(),
+        })
+    }
+
+    /// The device.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Its queue.
+    pub fn queue(&self) -> &Queue {
+        &self.queue
+    }
+
+    /// The adapter's name.
+    pub fn name(&self) -> &str {
+        &self.info.name
+    }
+
+    /// Whether it is only a driver that runs on the CPU.
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == DeviceType::Cpu
+    }
+}

@@ -1,0 +1,97 @@
+//! A copy of tiles on its way from the GPU to the host.
+
+use std::sync::{Arc, OnceLock};
+
+use trodden::internal::{Ledger, Slot, Weathering};
+use wgpu::{Buffer, BufferUsages, Device, PollType};
+
+use crate::encode::Words;
+use crate::kernels::{Kernels, LEDGER_BYTES, TILE_BYTES};
+
+pub(crate) struct Readback {
+    /// Each slot, with the weather that it had had.
+    pub slots: Vec<(u32, Weathering)>,
+    /// How many jobs had been started.
+    pub jobs: u64,
+    pub buffer: Buffer,
+    submission: wgpu::SubmissionIndex,
+    /// Whether the buffer could be mapped, once that is known.
+    outcome: Arc<OnceLock<bool>>,
+}
+
+impl Readback {
+    /// Uses the `spare` buffer if that is about the right size.
+    pub fn start(
+        kernels: &mut Kernels,
+        slots: Vec<(u32, Weathering)>,
+        jobs: u64,
+        spare: Option<Buffer>,
+    ) -> Self {
+        let size = (LEDGER_BYTES + slots.len() * TILE_BYTES) as u64;
+        let buffer = spare
+            .filter(|spare| (size..8 * size).contains(&spare.size()))
+            .unwrap_or_else(|| {
+                kernels.device.create_buffer(&wgpu::BufferDescriptor {
+                    label: Some("trodden readback"),
+                    size: (size + size / 4).next_multiple_of(8),
+                    usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+                    mapped_at_creation: false,
+                })
+            });
+        let mut words = Words::default();
+        words.set_slots(&slots.iter().map(|&(slot, _)| slot).collect::<Vec<_>>());
+        let submission = kernels.download(&words, slots.len(), &buffer);
+        let outcome = Arc::new(OnceLock::new());
+        let shared = outcome.clone();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| {
+            _ = shared.set(result.is_ok())
+        });
+        Self {
+            slots,
+            jobs,
+            buffer,
+            submission,
+            outcome,
+        }
+    }
+
+    /// None while it is on its way, and false if it will never come.
+    pub fn outcome(&self, device: &Device, wait: bool) -> Option<bool> {
+        while self.outcome.get().is_none() {
+            let until_done = PollType::Wait {
+                submission_index: Some(self.submission.clone()),
+                timeout: None,
+            };
+            if device
+                .poll(if wait { until_done } else { PollType::Poll })
+                .is_err()
+            {
+                return Some(false);
+            } else if !wait {
+                break;
+            }
+            // Another thread that polls the device may be just about to set the outcome.
+            std::thread::yield_now();
+        }
+        self.outcome.get().copied()
+    }
+
+    /// Stores the tiles that have arrived, and returns the volumes since the executor was made.
+    pub fn store(&self, slots: &mut [Slot]) -> Ledger {
+        let bytes = self.buffer.get_mapped_range(..);
+        let (ledger, tiles) = bytes.split_at(LEDGER_BYTES);
+        for (&(slot, weathering), cells) in self.slots.iter().zip(tiles.chunks_exact(TILE_BYTES)) {
+            let slot = &mut slots[slot as usize];
+            bytemuck::cast_slice_mut(&mut slot.cells).copy_from_slice(cells);
+            (slot.weathering, slot.restless_rows) = (weathering, !0);
+        }
+        let [dug, raised, brushed] = bytemuck::pod_read_unaligned(ledger);
+        drop(bytes);
+        self.buffer.unmap();
+        Ledger {
+            dug,
+            raised,
+            brushed,
+        }
+    }
+}
