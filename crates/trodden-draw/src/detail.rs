@@ -6,6 +6,9 @@ const PLAIN_RATIO: f64 = 64.0;
 /// The most cameras that ground is subdivided for.
 pub const MAX_EYES: usize = 4;
 
+/// The most patches that draw one ground.
+pub const MAX_PATCHES: usize = 16384;
+
 /// The settings of subdivision, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Detail {
@@ -27,5 +30,11 @@ impl Detail {
             0.0
         };
         plain + self.near.max(for_tracks)
+    }
+
+    /// The inverse of [`reach`](Self::reach) for ground with tracks.
+    pub(crate) fn tracked_spacing(&self, distance: f64) -> f64 {
+        let fine = (distance - self.near).min((distance - self.far).max(distance / 4.0));
+        self.finest.max(fine / (2.0 * PLAIN_RATIO))
     }
 }

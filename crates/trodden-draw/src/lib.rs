@@ -4,16 +4,22 @@
 //! changes with any release.
 
 mod bounds;
+mod census;
 mod detail;
+mod layout;
 mod looks;
 mod maps;
+mod page_store;
+mod pages;
 mod sky;
 mod squares;
 mod texels;
+mod triangles;
 
 pub use detail::{Detail, MAX_EYES};
+pub use layout::{Layout, NewPatch, PatchChanges};
 pub use looks::LookStack;
 pub use maps::{HeightMaps, PaintMaps, Tiling};
+pub use pages::TrackPages;
 pub use sky::Daylight;
-pub use squares::{Square, SquareData, Squares};
 pub use texels::Texels;

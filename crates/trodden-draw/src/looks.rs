@@ -39,7 +39,7 @@ impl LookStack {
 
     /// Stacks the textures at the size of the largest, as far as memory allows.
     pub fn new(textures: &[Textures]) -> Self {
-        let sets: Vec<_> = textures.iter().map(Textures::set).collect();
+        let sets: Vec<_> = textures.par_iter().map(Textures::set).collect();
         let sides = sets.iter().map(|s| s.color_height().size().max_element());
         let mut side = sides.max().unwrap_or(1).next_power_of_two().min(MAX_SIDE);
         while sets.len() as u32 * side * side > MAX_TEXELS {

@@ -1,0 +1,222 @@
+//! The patches that draw a surface from frame to frame, each keeping its slot while it lasts.
+
+use glam::{DVec2, DVec3, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+use trodden::{Material, Surface};
+
+use crate::detail::{Detail, MAX_EYES, MAX_PATCHES};
+use crate::squares::{Square, Squares};
+use crate::triangles::{Piece, Triangles};
+
+/// The most bytes that the shaders read of a patch.
+const PATCH_BYTES: usize = 48;
+
+enum Tree {
+    Terrain(Squares),
+    Mesh(Triangles),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Patch {
+    Square(Square),
+    Piece(Piece),
+}
+
+/// A patch to draw from now on.
+pub struct NewPatch {
+    /// Its place in the buffer.
+    pub slot: usize,
+    /// Which of [`Layout::meshes`] draws it.
+    pub mesh: usize,
+    /// The corners of a box around it, however it is displaced.
+    pub bounds: [Vec3; 2],
+}
+
+/// What differs from the frame before.
+#[derive(Default)]
+pub struct PatchChanges {
+    /// Slots that are free now. Some may be taken again by `added`.
+    pub removed: Vec<usize>,
+    /// The new patches.
+    pub added: Vec<NewPatch>,
+    /// The whole buffer, as the vertex shader reads it.
+    pub bytes: Vec<u8>,
+}
+
+/// The subdivision of one surface.
+pub struct Layout {
+    tree: Tree,
+    detail: Detail,
+    segments: Option<u32>,
+    /// Metres that soil and relief reach above the hard ground, and rims above that.
+    soil_depth: f32,
+    margin: f32,
+    slots: FxHashMap<Patch, usize>,
+    free: Vec<usize>,
+    /// What the patches were last chosen for.
+    chosen_for: Option<(Vec<DVec3>, u64)>,
+}
+
+impl Layout {
+    /// The size of the buffer that [`PatchChanges::bytes`] go into.
+    pub const BYTES: usize = (MAX_EYES + 1) * 16 + MAX_PATCHES * PATCH_BYTES;
+
+    /// The vertices and triangles of each kind of patch.
+    pub fn meshes() -> impl Iterator<Item = (Vec<[f32; 3]>, Vec<u16>)> {
+        (0..Triangles::KINDS)
+            .map(Triangles::mesh)
+            .chain([Squares::mesh()])
+    }
+
+    /// No patches yet. Call [`configure`](Self::configure) before [`update`](Self::update).
+    pub fn new(surface: &Surface, cell_size: f64) -> Self {
+        Self {
+            tree: match surface {
+                Surface::Terrain(terrain) => {
+                    Tree::Terrain(Squares::new(terrain.heightfield(), cell_size))
+                }
+                Surface::Mesh(mesh) => Tree::Mesh(Triangles::new(trodden::internal::shell(mesh))),
+                _ => unreachable!("this crate is released with the core, and knows its surfaces"),
+            },
+            detail: Detail {
+                near: 0.0,
+                far: 0.0,
+                finest: cell_size / 2.0,
+            },
+            segments: None,
+            soil_depth: 0.0,
+            margin: 0.0,
+            slots: FxHashMap::default(),
+            free: Vec::new(),
+            chosen_for: None,
+        }
+    }
+
+    /// A mesh's triangles as the shaders read them. Nothing for a terrain.
+    pub fn mesh_bytes(&self) -> Option<&[u8]> {
+        match &self.tree {
+            Tree::Terrain(_) => None,
+            Tree::Mesh(triangles) => Some(triangles.bytes()),
+        }
+    }
+
+    /// Sets what subdivision depends on, and returns what the shaders must morph by. No edge of the
+    /// source is cut into more than `segments`.
+    pub fn configure(
+        &mut self,
+        material: &Material,
+        near: f64,
+        far: f64,
+        segments: Option<u32>,
+    ) -> Detail {
+        let soils = material
+            .all_layers()
+            .filter_map(|layer| layer.soil.as_ref());
+        let relief = material
+            .all_layers()
+            .map(|layer| layer.relief)
+            .fold(0.0, f32::max);
+        self.soil_depth = material.total_depth();
+        self.margin = relief + soils.map(|soil| soil.max_rim).fold(0.0, f32::max);
+        (self.detail.near, self.detail.far, self.segments) = (near, far, segments);
+        if let Tree::Terrain(squares) = &self.tree {
+            self.detail.finest = squares.finest(segments);
+        }
+        self.chosen_for = None;
+        self.detail
+    }
+
+    /// A camera as [`update`](Self::update) takes it. Both are in the surface's own space.
+    pub fn eye(&self, camera: DVec3) -> DVec3 {
+        match &self.tree {
+            Tree::Terrain(squares) => squares.eye(camera, f64::from(self.soil_depth)),
+            Tree::Mesh(_) => camera,
+        }
+    }
+
+    /// Chooses the patches for 1 to [`MAX_EYES`] eyes. `has_tracks` says whether there may be any
+    /// between two corners, and `revision` changes when its answers do.
+    pub fn update(
+        &mut self,
+        eyes: &[DVec3],
+        revision: u64,
+        has_tracks: impl Fn(DVec2, DVec2) -> bool,
+    ) -> Option<PatchChanges> {
+        let previous = self.chosen_for.replace((eyes.to_vec(), revision));
+        if previous == self.chosen_for {
+            return None;
+        }
+        let eye = |i| eyes.get(i).unwrap_or(&eyes[0]).as_vec3().extend(0.0);
+        let mut header: Vec<Vec4> = (0..MAX_EYES).map(eye).collect();
+        let mut changes = match &self.tree {
+            Tree::Terrain(squares) => {
+                let chosen = squares.select(eyes, &self.detail, has_tracks).into_iter();
+                self.assign(
+                    chosen
+                        .map(|(square, data)| (Patch::Square(square), data))
+                        .collect(),
+                )
+            }
+            Tree::Mesh(triangles) => {
+                let (limits, chosen) = triangles.select(eyes, &self.detail, self.segments);
+                header.push(limits);
+                self.assign(
+                    chosen
+                        .into_iter()
+                        .map(|(piece, data)| (Patch::Piece(piece), data))
+                        .collect(),
+                )
+            }
+        };
+        if previous.is_none() {
+            // The margins may have changed, so every patch gets new bounds.
+            changes.removed.extend(self.slots.values());
+            changes.added = self
+                .slots
+                .iter()
+                .map(|(&patch, &slot)| self.describe(patch, slot))
+                .collect();
+        }
+        changes.bytes = [bytemuck::cast_slice(&header), &changes.bytes[..]].concat();
+        Some(changes)
+    }
+
+    fn assign<T: bytemuck::Pod>(&mut self, chosen: FxHashMap<Patch, T>) -> PatchChanges {
+        let mut changes = PatchChanges::default();
+        let gone = self
+            .slots
+            .extract_if(|patch, _| !chosen.contains_key(patch));
+        changes.removed = gone.map(|(_, slot)| slot).collect();
+        self.free.extend(&changes.removed);
+        let mut entries = vec![T::zeroed(); chosen.len().max(self.slots.len() + self.free.len())];
+        for (patch, data) in chosen {
+            let slot = self.slots.get(&patch).copied().unwrap_or_else(|| {
+                let slot = self.free.pop().unwrap_or(self.slots.len());
+                self.slots.insert(patch, slot);
+                changes.added.push(self.describe(patch, slot));
+                slot
+            });
+            entries[slot] = data;
+        }
+        changes.bytes = bytemuck::cast_slice(&entries).to_vec();
+        changes
+    }
+
+    fn describe(&self, patch: Patch, slot: usize) -> NewPatch {
+        let (mesh, [low, high], directions) = match (&self.tree, patch) {
+            (Tree::Terrain(tree), Patch::Square(square)) => {
+                (Triangles::KINDS, tree.bounds(square), Vec3::Y)
+            }
+            (Tree::Mesh(tree), Patch::Piece(piece)) => {
+                (piece.kind(), tree.bounds(piece), Vec3::ONE)
+            }
+            _ => unreachable!("a tree chooses only its own kind of patch"),
+        };
+        let reach = directions * (self.soil_depth + self.margin) + 0.001;
+        NewPatch {
+            slot,
+            mesh: mesh as usize,
+            bounds: [low - reach, high + reach],
+        }
+    }
+}

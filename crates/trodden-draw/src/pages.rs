@@ -1,0 +1,237 @@
+//! Decides which of a field's tracks are on the GPU, and at what resolution.
+//!
+//! Each tile writes its own cells and their averages into the pages above it. So no page depends on
+//! another, and a far trail stays drawn while its tiles are compressed or on disk.
+
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use rustc_hash::FxHashSet;
+use trodden::internal::{Cell, TILE_SIDE, read_tile, weathering};
+use trodden::{Error, Ground, MeshSurface, TrackMapping};
+
+use crate::census::{Census, Node};
+use crate::page_store::{PageStore, Write};
+
+/// At this level a tile is one cell.
+const TOP_LEVEL: u32 = TILE_SIDE.ilog2();
+/// 38 MB. Ground that is tracked all over then has its finest level up to 250 cells from a camera.
+const MOST_PAGES: usize = 8192;
+/// In cells: twice the distance at which a cell is a pixel wide, at 1080p.
+const FULL_REACH: f64 = 2600.0;
+/// The most tiles that are read in a frame.
+const TILES_A_FRAME: usize = 192;
+
+/// The part of a field that cameras can see.
+pub struct TrackPages {
+    store: PageStore,
+    census: Census,
+    /// Counts the changes of the census.
+    revision: u64,
+    /// The field's revision that the census has seen.
+    seen: Option<u64>,
+    /// The nodes whose pages are kept, and the eyes and reach that they were chosen for.
+    wanted: FxHashSet<Node>,
+    chosen_for: (Vec<DVec3>, f64),
+    /// Tiles to read.
+    pending: FxHashSet<IVec2>,
+    /// In metres: a tile's side, and how far from an eye level 0 is kept.
+    tile_size: f64,
+    reach: f64,
+    /// False where the field lies on UVs, which say nothing about distance.
+    is_spatial: bool,
+    is_mesh: bool,
+}
+
+impl TrackPages {
+    /// No pages yet.
+    pub fn new(ground: &Ground) -> Self {
+        let cell_size = ground.settings().cell_size;
+        let tile_size = cell_size * TILE_SIDE as f64;
+        let [low, high] = ground.surface().extent();
+        let tiles = (high - low) / tile_size;
+        let pages_at =
+            |level: u32| (tiles / f64::from(1 << level) + 3.0).element_product() as usize;
+        let mapping = ground.surface().as_mesh().map(MeshSurface::mapping);
+        Self {
+            store: PageStore::new((0..=TOP_LEVEL).map(pages_at).sum::<usize>().min(MOST_PAGES)),
+            census: Census::default(),
+            revision: 0,
+            seen: None,
+            wanted: FxHashSet::default(),
+            chosen_for: (Vec::new(), 0.0),
+            pending: FxHashSet::default(),
+            tile_size,
+            reach: FULL_REACH * cell_size,
+            is_spatial: mapping != Some(TrackMapping::Uv),
+            is_mesh: mapping.is_some(),
+        }
+    }
+
+    /// The bytes of the buffer that the writes go into.
+    pub fn buffer_size(&self) -> usize {
+        self.store.buffer_size()
+    }
+
+    /// Whether every tile in range has been read.
+    pub fn is_complete(&self) -> bool {
+        self.seen.is_some() && self.pending.is_empty()
+    }
+
+    /// Changes when the answers of [`has_tracks`](Self::has_tracks) may.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Whether there may be tracks between two corners.
+    pub fn has_tracks(&self, min: DVec2, max: DVec2) -> bool {
+        let [low, high] = [min, max].map(|corner| (corner / self.tile_size).floor().as_ivec2());
+        self.census.any_near(low, high)
+    }
+
+    /// Follows the field and the eyes, and returns what to write. It never waits for a tile.
+    pub fn update(&mut self, ground: &mut Ground, eyes: &[DVec3]) -> Result<Vec<Write>, Error> {
+        // A mesh's eye has a place, where a terrain's has its distance to the ground.
+        let eyes: Vec<_> = eyes
+            .iter()
+            .map(|&eye| if self.is_mesh { eye.with_y(0.0) } else { eye })
+            .collect();
+        let full_reach = FULL_REACH * ground.settings().cell_size;
+        if self.pending.is_empty() && self.store.load() < 0.5 {
+            self.reach = full_reach.min(self.reach * 1.01);
+        }
+        let (before, reach) = &self.chosen_for;
+        let has_moved = |(a, b): (&DVec3, &DVec3)| a.distance(*b) > 0.04 * self.reach;
+        if *reach != self.reach
+            || before.len() != eyes.len()
+            || before.iter().zip(&eyes).any(has_moved)
+        {
+            self.choose(eyes);
+        }
+        self.note_changes(ground);
+        self.read_tiles(ground)?;
+        Ok(self
+            .store
+            .take_writes(weathering(ground), self.reach as f32))
+    }
+
+    fn distance(&self, node: Node) -> f64 {
+        let side = self.tile_size * f64::from(1 << node.level);
+        let min = node.index.as_dvec2() * side;
+        let to_eye = |eye: &DVec3| {
+            eye.xz()
+                .distance(eye.xz().clamp(min, min + side))
+                .hypot(eye.y)
+        };
+        let nearest = self
+            .chosen_for
+            .0
+            .iter()
+            .map(to_eye)
+            .fold(f64::MAX, f64::min);
+        if self.is_spatial { nearest } else { 0.0 }
+    }
+
+    /// The shader fades the top level out over one more doubling. The margin covers how far an eye
+    /// moves between two choices.
+    fn is_in_range(&self, node: Node) -> bool {
+        let doublings = if node.level < TOP_LEVEL {
+            node.level
+        } else {
+            TOP_LEVEL + 1
+        };
+        self.distance(node) < 1.06 * self.reach * f64::from(1 << doublings)
+    }
+
+    fn choose(&mut self, eyes: Vec<DVec3>) {
+        self.chosen_for = (eyes, self.reach);
+        let mut wanted = FxHashSet::default();
+        self.census
+            .walk(|node| self.is_in_range(node) && (node.level > TOP_LEVEL || wanted.insert(node)));
+        let new = wanted.difference(&self.wanted).copied().collect();
+        self.census.walk_from(new, |node| {
+            node.level > 0 || self.pending.insert(node.index)
+        });
+        // A page shows its own node, and in its apron the three before it.
+        self.store.retain(|page| {
+            Node::four(page.level, page.index - 1)
+                .iter()
+                .any(|n| wanted.contains(n))
+        });
+        self.wanted = wanted;
+    }
+
+    fn note_changes(&mut self, ground: &mut Ground) {
+        let changed = self
+            .seen
+            .and_then(|seen| ground.tiles_changed_since(seen))
+            .unwrap_or_else(|| {
+                let mut all = ground.tiles();
+                self.census.walk(|node| {
+                    all.extend((node.level == 0).then_some(node.index));
+                    true
+                });
+                all
+            });
+        self.seen = Some(ground.revision());
+        for tile in changed {
+            self.revision += u64::from(self.census.insert(tile));
+            let nodes = (0..=TOP_LEVEL).map(|level| Node::above(tile, level));
+            let in_range: Vec<_> = nodes.filter(|&node| self.is_in_range(node)).collect();
+            if !in_range.is_empty() {
+                self.pending.insert(tile);
+            }
+            self.wanted.extend(in_range);
+        }
+    }
+
+    fn read_tiles(&mut self, ground: &mut Ground) -> Result<(), Error> {
+        let by_distance = |&tile: &IVec2| (self.distance(Node::above(tile, 0)), tile);
+        let mut tiles: Vec<_> = self.pending.iter().map(by_distance).collect();
+        if tiles.len() > TILES_A_FRAME {
+            tiles.select_nth_unstable_by(TILES_A_FRAME, |a, b| a.0.total_cmp(&b.0));
+            tiles.truncate(TILES_A_FRAME);
+        }
+        for (_, tile) in tiles {
+            let Some(cells) = read_tile(ground, tile)? else {
+                continue;
+            };
+            let mut cells = cells.to_vec();
+            let is_blank = cells.iter().all(|&cell| cell == Cell::UNDISTURBED);
+            for level in 0..=TOP_LEVEL {
+                let is_wanted = self.wanted.contains(&Node::above(tile, level));
+                if is_wanted
+                    && self
+                        .store
+                        .put(tile, level, &cells, weathering(ground))
+                        .is_err()
+                {
+                    // The next frame gives up the farthest pages of each level.
+                    self.reach *= 0.85;
+                    return Ok(());
+                }
+                cells = halve(&cells, TILE_SIDE >> level);
+            }
+            self.pending.remove(&tile);
+            if is_blank {
+                self.census.remove(tile);
+                self.revision += 1;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Averages each 2 x 2 cells of a square.
+fn halve(cells: &[Cell], side: usize) -> Vec<Cell> {
+    let half = side / 2;
+    let average = |i: usize| {
+        let first = 2 * (i / half * side + i % half);
+        let four = [0, 1, side, side + 1].map(|step| cells[first + step]);
+        let mean = |part: fn(Cell) -> i32| (four.map(part).iter().sum::<i32>() + 2) >> 2;
+        Cell::new(
+            mean(|cell| cell.offset().into()) as i16,
+            0,
+            mean(|cell| cell.trail().into()) as u8,
+        )
+    };
+    (0..half * half).map(average).collect()
+}
