@@ -4,6 +4,7 @@
 //! [`Error`] that names the file.
 
 mod color;
+mod demos;
 mod error;
 mod heightmap;
 mod inspect;
@@ -15,11 +16,14 @@ mod reading;
 mod scene;
 mod starter;
 mod textures;
+mod tracks;
 mod weights;
 
+pub use demos::Demo;
 pub use error::Error;
 pub use inspect::{FileKind, InspectOptions, Report, inspect};
 pub use output::{Written, write_atomically};
 pub use reading::Note;
-pub use scene::{Camera, LoadOptions, MeshTracks, Scene, SceneMesh, Subdivision, Sun};
+pub use scene::{Camera, LoadOptions, Scene, SceneMesh, Subdivision, Sun};
 pub use starter::{NewOptions, new_scene};
+pub use tracks::{PageFile, load_tracks, save_tracks};

@@ -109,6 +109,7 @@ pub(super) fn material(
         let modes = [
             ("painted", BlendMode::Painted),
             ("additive", BlendMode::Additive),
+            ("linear", BlendMode::Linear),
         ];
         table.set("mode", &mut material.mode, |value| value.choice(&modes))?;
         if let Some(mode) = table.get("mode") {

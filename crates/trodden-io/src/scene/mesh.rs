@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DVec3, EulerRot, Quat, Vec3};
-use trodden::{Grid, Material, Mesh};
+use trodden::{Grid, Material, Mesh, TrackMapping};
 
 use super::files::Files;
 use super::maps::blend_maps;
@@ -41,18 +41,7 @@ pub struct SceneMesh {
     /// weights, and the geometry has UVs.
     pub blend_maps: Vec<Grid<[u8; 4]>>,
     /// How tracks land on it.
-    pub tracks: MeshTracks,
-}
-
-/// How tracks land on a mesh.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MeshTracks {
-    /// By its local x and z: for roofs, bridges and ground.
-    #[default]
-    Plane,
-    /// By its UVs, which the geometry then has: for any other shape.
-    Uv,
+    pub tracks: TrackMapping,
 }
 
 pub(super) fn meshes(
@@ -74,7 +63,7 @@ fn mesh(table: Table, material: &Material, files: &mut Files) -> Result<Option<S
         table.read("rotation", rotation)?,
         table.read("scale", scale)?,
     );
-    let kinds = [("plane", MeshTracks::Plane), ("uv", MeshTracks::Uv)];
+    let kinds = [("plane", TrackMapping::Plane), ("uv", TrackMapping::Uv)];
     let tracks = table
         .read("tracks", |value| value.choice(&kinds))?
         .unwrap_or_default();
@@ -94,7 +83,7 @@ fn mesh(table: Table, material: &Material, files: &mut Files) -> Result<Option<S
     if geometry.uvs().is_none() {
         let reason = format!("needs UVs, and {} has none", file.display());
         table.forbid(&["blend_maps"], &reason)?;
-        if tracks == MeshTracks::Uv {
+        if tracks == TrackMapping::Uv {
             table.forbid(&["tracks"], &reason)?;
         }
     }

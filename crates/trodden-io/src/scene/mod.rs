@@ -1,6 +1,7 @@
 //! The scene file: one TOML file that names everything a ground is made of.
 
 mod files;
+mod grounds;
 mod layers;
 mod maps;
 mod mesh;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 use trodden::{FieldSettings, Material, Script, Terrain, Weather};
 
 use self::files::Files;
-pub use self::mesh::{MeshTracks, SceneMesh};
+pub use self::mesh::SceneMesh;
 use self::table::{Source, Table, Value};
 pub use self::view::{Camera, Subdivision, Sun};
 use crate::error::InFile;

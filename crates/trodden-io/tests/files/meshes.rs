@@ -2,7 +2,8 @@ use base64::Engine;
 use glam::{DVec3, Vec2, Vec3};
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use trodden_io::{MeshTracks, Scene};
+use trodden::TrackMapping;
+use trodden_io::Scene;
 
 use crate::support::{Folder, assert_says, notes, seeded, warnings};
 
@@ -182,7 +183,11 @@ fn a_scene_places_and_paints_a_mesh() {
     let mesh = &model.load(keys).unwrap().meshes[0];
     assert_eq!(
         (mesh.position, mesh.scale, mesh.tracks),
-        (DVec3::new(1.0, 2.0, 3.0), Vec3::splat(2.0), MeshTracks::Uv)
+        (
+            DVec3::new(1.0, 2.0, 3.0),
+            Vec3::splat(2.0),
+            TrackMapping::Uv
+        )
     );
     assert_eq!(
         (mesh.geometry.uvs().unwrap()[1], mesh.blend_maps.len()),

@@ -1,0 +1,70 @@
+use glam::{DVec2, UVec2};
+use rayon::prelude::*;
+
+use crate::progress::Progress;
+
+/// Evenly spaced points over a rectangle, in rows from -z, with the corner ones on its corners.
+#[derive(Clone, Copy)]
+pub(super) struct Lattice {
+    pub min: DVec2,
+    pub size: DVec2,
+    pub samples: UVec2,
+}
+
+impl Lattice {
+    pub fn len(self) -> usize {
+        self.samples.x as usize * self.samples.y as usize
+    }
+
+    pub fn center(self) -> DVec2 {
+        self.min + self.size / 2.0
+    }
+
+    pub fn spacing(self) -> DVec2 {
+        self.size / (self.samples - 1).max(UVec2::ONE).as_dvec2()
+    }
+
+    pub fn with_samples(self, samples: UVec2) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// With points about `spacing` apart.
+    pub fn with_spacing(self, spacing: DVec2) -> Self {
+        self.with_samples((self.size / spacing).round().clamp(DVec2::ONE, DVec2::splat(1.0e9)).as_uvec2() + 1)
+    }
+
+    /// With that many points along the longer side, and as far apart along the other.
+    pub fn with_longer_side(self, samples: u32) -> Self {
+        self.with_spacing(DVec2::splat(self.size.max_element() / f64::from(samples - 1)))
+    }
+
+    /// The middles of the texels of a picture that covers the rectangle.
+    pub fn texels(self, longer_side: u32) -> Self {
+        let samples = self.with_longer_side(longer_side + 1).samples - 1;
+        let texel = self.size / samples.as_dvec2();
+        Self {
+            min: self.min + texel / 2.0,
+            size: self.size - texel,
+            samples,
+        }
+    }
+
+    /// Has `fill` write `channels` values for each point, on all threads.
+    pub fn sample<T: Clone + Default + Send>(
+        self,
+        channels: usize,
+        progress: &Progress,
+        fill: &(dyn Fn(DVec2, &mut [T]) + Sync),
+    ) -> Vec<T> {
+        let mut values = vec![T::default(); self.len() * channels];
+        let spacing = self.spacing();
+        let rows = values.par_chunks_mut(self.samples.x as usize * channels);
+        rows.enumerate().for_each(|(row, values)| {
+            for (column, values) in values.chunks_mut(channels).enumerate() {
+                fill(self.min + DVec2::new(column as f64, row as f64) * spacing, values);
+            }
+            progress.advance(self.samples.x.into());
+        });
+        values
+    }
+}

@@ -1,0 +1,92 @@
+//! Where each exported map is sampled.
+
+use std::ops::RangeInclusive;
+
+use glam::{DVec2, UVec2};
+use trodden::{Grid, Terrain};
+
+use super::lattice::Lattice;
+use super::{ExportOptions, Preset, Product};
+
+const MAX_RESOLUTION: u32 = 20_000;
+/// The most samples along a side that are spent unasked on showing tracks.
+const TRACK_RESOLUTION: u32 = 2049;
+
+/// The points of each map that is wanted.
+pub(super) struct Layout {
+    pub heights: Option<Lattice>,
+    pub weights: Option<Lattice>,
+    pub shares: Option<Lattice>,
+    pub texels: Option<Lattice>,
+    pub mesh: Option<Lattice>,
+}
+
+impl Layout {
+    pub fn new(terrain: &Terrain, cell_size: f64, options: &ExportOptions) -> Result<Self, String> {
+        let resolution = check("the resolution", options.resolution, 2..=MAX_RESOLUTION)?;
+        let texture_size = check("the texture size", options.texture_size, 1..=8192)?.unwrap_or(2048);
+        let mesh_resolution = check("the mesh's resolution", options.mesh_resolution, 2..=3000)?;
+        let whole = terrain.heightfield().size();
+        let region = region(whole, options.region)?;
+        let as_fine_as = |map: UVec2| region.with_spacing(whole / (map - 1).max(UVec2::ONE).as_dvec2()).samples;
+
+        let source = terrain.heightfield().heights().size();
+        let mut samples = as_fine_as(source);
+        if let Some(resolution) = resolution {
+            samples = region.with_longer_side(resolution).samples;
+        } else if options.region.is_some() || source == UVec2::ONE {
+            let cells = region.with_spacing(DVec2::splat(cell_size)).samples.max_element();
+            samples = samples.max(region.with_longer_side(cells.min(TRACK_RESOLUTION)).samples);
+        }
+        let heights = region.with_samples(options.preset.fit(samples));
+        let painted = terrain.blend_maps().iter().map(Grid::size).reduce(UVec2::max);
+        let painted = painted.filter(|_| resolution.is_none()).map_or(samples, as_fine_as);
+        let (weights, shares) = match options.preset {
+            Preset::Unity => (heights.samples - 1, heights.samples - 1),
+            Preset::Unreal => (heights.samples, heights.samples),
+            Preset::Generic | Preset::Godot => (painted, painted.max(samples)),
+        };
+        let mesh = match mesh_resolution {
+            None if samples.max_element() <= 513 => region.with_samples(samples),
+            side => region.with_longer_side(side.unwrap_or(513)),
+        };
+
+        use Product::{Color, Exr, Mesh, Normal, Png, R16, Shares, Tracks, Weights};
+        let wanted = |products: &[Product], lattice| products.iter().any(|&product| options.wants(product)).then_some(lattice);
+        Ok(Self {
+            heights: wanted(&[Png, R16, Exr], heights),
+            weights: wanted(&[Weights], region.with_samples(weights)),
+            shares: wanted(&[Shares], region.with_samples(shares)),
+            texels: wanted(&[Tracks, Color, Normal, Mesh], region.texels(texture_size)),
+            mesh: wanted(&[Mesh], mesh),
+        })
+    }
+
+    /// The number of points in all maps.
+    pub fn samples(&self) -> u64 {
+        let all = [self.heights, self.weights, self.shares, self.texels, self.mesh];
+        all.into_iter().flatten().map(|lattice| lattice.len() as u64).sum()
+    }
+}
+
+fn check(name: &str, value: Option<u32>, range: RangeInclusive<u32>) -> Result<Option<u32>, String> {
+    match value.filter(|value| !range.contains(value)) {
+        Some(value) => Err(format!("{name} is {value}, expected {} to {}", range.start(), range.end())),
+        None => Ok(value),
+    }
+}
+
+/// The corners of what is exported from a terrain of that `size`.
+fn region(size: DVec2, corners: Option<[DVec2; 2]>) -> Result<Lattice, String> {
+    let half = size / 2.0;
+    let [a, b] = corners.unwrap_or([-half, half]);
+    let is_on_terrain = |corner: DVec2| corner.abs().cmple(half).all();
+    if !(is_on_terrain(a) && is_on_terrain(b) && (a - b).abs().min_element() >= 0.01) {
+        return Err(format!("the region is {a} to {b}, expected at least 0.01 m each way within {} to {half}", -half));
+    }
+    Ok(Lattice {
+        min: a.min(b),
+        size: (a - b).abs(),
+        samples: UVec2::splat(2),
+    })
+}

@@ -1,0 +1,116 @@
+//! Weights, textures and the mesh.
+
+use std::io::Write;
+
+use glam::Vec3;
+use image::ExtendedColorType::{L8, Rgb8, Rgba8};
+use trodden::Material;
+
+use super::appearance::Appearance;
+use super::lattice::Lattice;
+use super::surface::normal;
+use super::{Exporter, Preset, Product, glb};
+use crate::Error;
+use crate::color::encode_srgb;
+use crate::error::InFile;
+use crate::output::encode_png;
+use crate::raster::level;
+use crate::weights::bilinear;
+
+impl Exporter<'_> {
+    pub(super) fn write_weights(&mut self, lattice: Lattice) -> Result<(), Error> {
+        let terrain = self.surface.terrain;
+        let layers = terrain.material().layers.len();
+        let levels = lattice.sample(layers, self.reading.progress, &|at, levels| {
+            let uv = at / terrain.heightfield().size() + 0.5;
+            let mut weights = [0.0; Material::MAX_LAYERS];
+            for (map, weights) in terrain.blend_maps().iter().zip(weights.chunks_mut(4)) {
+                bilinear(map, uv, |levels| levels.map(f32::from).into()).write_to_slice(weights);
+            }
+            // The first layer makes up for less than one level of paint, as it does when drawn.
+            weights[0] += (1.0 - weights[..layers].iter().sum::<f32>()).max(0.0);
+            quantise(&weights[..layers], levels);
+        });
+        self.write_layers("weights", lattice, &levels)
+    }
+
+    pub(super) fn write_shares(&mut self, lattice: Lattice) -> Result<(), Error> {
+        let appearance = Appearance::new(self.surface, lattice.spacing().max_element())?;
+        let layers = self.surface.terrain.material().all_layers().count();
+        let levels = lattice.sample(layers, self.reading.progress, &|at, levels| {
+            quantise(appearance.shares(at).all(), levels);
+        });
+        self.write_layers("shares", lattice, &levels)
+    }
+
+    /// Splits `levels`, which hold every layer's for each point, into files.
+    fn write_layers(&mut self, kind: &str, lattice: Lattice, levels: &[u8]) -> Result<(), Error> {
+        let count = levels.len() / lattice.len();
+        let layers: Vec<_> = self.surface.terrain.material().all_layers().take(count).collect();
+        let each = if self.options.preset == Preset::Unreal { 1 } else { 4 };
+        for (index, group) in layers.chunks(each).enumerate() {
+            // Unity takes a missing alpha for a full one, and editors mangle an empty one.
+            let (color, channels) = match self.options.preset {
+                Preset::Unreal => (L8, 1),
+                preset if preset == Preset::Unity || group.len() == 4 => (Rgba8, 4),
+                _ => (Rgb8, 3),
+            };
+            let mut samples = vec![0; lattice.len() * channels];
+            for (sample, levels) in samples.chunks_mut(channels).zip(levels.chunks(count)) {
+                sample[..group.len()].copy_from_slice(&levels[index * each..][..group.len()]);
+            }
+            let name = format!("{kind}_{index}.png");
+            self.write_png(&name, lattice, color, &samples)?;
+            let names: Vec<&str> = group.iter().map(|layer| &*layer.name).collect();
+            self.reading.note(&self.folder.join(name), format!("holds {}", names.join(", ")));
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_textures(&mut self, texels: Lattice, mesh: Option<Lattice>) -> Result<(), Error> {
+        let (options, surface, progress) = (self.options, self.surface, self.reading.progress);
+        let marks = surface.marks(texels);
+        if options.wants(Product::Tracks) {
+            self.write_png("tracks.png", texels, L8, marks.samples())?;
+        }
+        if !(options.wants(Product::Color) || options.wants(Product::Normal) || mesh.is_some()) {
+            return Ok(());
+        }
+        let appearance = Appearance::new(surface, texels.spacing().max_element())?;
+        // Green points to the first row, which lies at -z, except in DirectX.
+        let green = if options.preset == Preset::Unreal { 1.0 } else { -1.0 };
+        let shaded = texels.sample(2, progress, &|at, levels: &mut [[u8; 3]]| {
+            let (color, Vec3 { x, y, z }) = appearance.shade(at, surface.mark(at));
+            levels[0] = color.to_array().map(|linear| level(encode_srgb(linear)));
+            levels[1] = [x, green * z, y].map(|along| level(0.5 + along / 2.0));
+        });
+        let map = |index| shaded.iter().skip(index).step_by(2).flatten().copied().collect::<Vec<u8>>();
+        let mut color = Vec::new();
+        encode_png(&mut color, texels.samples, Rgb8, &map(0)).in_file(self.folder)?;
+        if options.wants(Product::Color) {
+            self.write("color.png", |sink| Ok(sink.write_all(&color)?))?;
+        }
+        if options.wants(Product::Normal) {
+            self.write_png("normal.png", texels, Rgb8, &map(1))?;
+        }
+        if let Some(lattice) = mesh {
+            let step = lattice.spacing().max_element();
+            let points = lattice.sample(1, progress, &|at, point| {
+                point[0] = (surface.height(at) as f32, normal(surface.gradient(at, step)));
+            });
+            self.write("terrain.glb", |sink| glb::write(sink, lattice, &points, &color))?;
+        }
+        Ok(())
+    }
+}
+
+/// Levels in the proportions of `weights` that sum to exactly 255, by rounding their running sum.
+fn quantise(weights: &[f32], levels: &mut [u8]) {
+    let total: f32 = weights.iter().sum();
+    let (mut sum, mut spent) = (0.0, 0);
+    for (weight, out) in weights.iter().zip(levels) {
+        sum += weight;
+        *out = level(sum / total).saturating_sub(spent);
+        spent += *out;
+    }
+}

@@ -1,0 +1,105 @@
+//! Bakes a terrain and its tracks into files for other tools.
+
+mod appearance;
+mod glb;
+mod heights;
+mod lattice;
+mod layout;
+mod maps;
+mod options;
+mod surface;
+
+use std::path::Path;
+
+use image::ExtendedColorType;
+use trodden::Field;
+
+use self::lattice::Lattice;
+use self::layout::Layout;
+pub use self::options::{ExportOptions, Preset, Product};
+use self::surface::Surface;
+use crate::error::Cause;
+use crate::heightmap::Sidecar;
+use crate::output::{Sink, Staged, Written, encode_png};
+use crate::progress::Progress;
+use crate::reading::Reading;
+use crate::{Error, Scene};
+
+/// Writes a scene's terrain into `folder`, with the `tracks` of that terrain if there are any.
+///
+/// Files appear only once all are complete, and none of the scene's inputs is overwritten. The
+/// notes give the numbers to enter where the files are imported. For true colours, the scene must
+/// have been loaded with its textures.
+pub fn export(
+    scene: &Scene,
+    tracks: Option<&Field>,
+    folder: impl AsRef<Path>,
+    options: &ExportOptions,
+) -> Result<Written, Error> {
+    let folder = folder.as_ref();
+    let terrain = scene.terrain.as_ref();
+    let terrain = terrain.ok_or_else(|| Error::file(folder, "the scene has no [terrain] to export"))?;
+    let surface = Surface {
+        terrain,
+        tracks,
+        is_hard: options.hard_ground,
+    };
+    let layout = Layout::new(terrain, scene.field.cell_size, options).map_err(|cause| Error::file(folder, cause))?;
+    let progress = Progress::new(options.progress.clone(), layout.samples());
+    let mut exporter = Exporter {
+        scene,
+        folder,
+        options,
+        surface,
+        reading: Reading::new(&progress),
+        staged: Vec::new(),
+    };
+    if let Some(lattice) = layout.heights {
+        exporter.write_heights(lattice)?;
+    }
+    if let Some(lattice) = layout.weights {
+        exporter.write_weights(lattice)?;
+    }
+    if let Some(lattice) = layout.shares {
+        exporter.write_shares(lattice)?;
+    }
+    if let Some(lattice) = layout.texels {
+        exporter.write_textures(lattice, layout.mesh)?;
+    }
+    if !scene.meshes.is_empty() {
+        exporter.reading.warn(folder, "only the terrain is exported, not the scene's meshes");
+    }
+    progress.finish();
+    Ok(Written {
+        files: exporter.staged.into_iter().map(Staged::commit).collect::<Result<_, _>>()?,
+        notes: exporter.reading.notes,
+    })
+}
+
+struct Exporter<'a> {
+    scene: &'a Scene,
+    folder: &'a Path,
+    options: &'a ExportOptions,
+    surface: Surface<'a>,
+    reading: Reading<'a>,
+    staged: Vec<Staged>,
+}
+
+impl Exporter<'_> {
+    fn write(&mut self, name: &str, write: impl FnOnce(&mut Sink) -> Result<(), Cause>) -> Result<(), Error> {
+        let path = self.folder.join(name);
+        self.scene.check_output(&path)?;
+        // A new sidecar beside the scene's own heightmap would change how that is read.
+        let mut inputs = self.scene.inputs.iter().flat_map(|input| input.canonicalize());
+        let is_beside = |folder: std::path::PathBuf| inputs.any(|input| Sidecar::path(&input) == folder.join(name));
+        if self.folder.canonicalize().is_ok_and(is_beside) {
+            return Err(Error::file(&path, "it would describe one of the scene's own files: export to another folder"));
+        }
+        self.staged.push(Staged::new(&path, write)?);
+        Ok(())
+    }
+
+    fn write_png(&mut self, name: &str, lattice: Lattice, color: ExtendedColorType, samples: &[u8]) -> Result<(), Error> {
+        self.write(name, |sink| encode_png(sink, lattice.samples, color, samples))
+    }
+}

@@ -1,0 +1,137 @@
+use std::str::FromStr;
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+
+use crate::progress::Callback;
+
+/// The engine whose sizes and conventions an export follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preset {
+    /// No engine's: every file, at any size.
+    #[default]
+    Generic,
+    /// A square raw file with its rows flipped, of 33 to 4097 samples a side.
+    Unity,
+    /// A 16-bit PNG of a landscape's size, a grey file for each layer, and DirectX normals.
+    Unreal,
+    /// An EXR in metres, as Terrain3D takes it.
+    Godot,
+}
+
+/// Something that an export writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Product {
+    /// Heights as `height.png`, of 16 bits, with their scale in `height.json`.
+    Png,
+    /// Heights as little-endian `height.r16` (`height.raw` for Unity), with `height.json`.
+    R16,
+    /// Heights in metres as `height_metres.exr`, with `height_metres.json`.
+    Exr,
+    /// The painted weights, four layers a file: `weights_0.png` and on.
+    Weights,
+    /// How much each layer and overlay shows, cliffs included: `shares_0.png` and on.
+    Shares,
+    /// `tracks.png`: white where the ground is trodden.
+    Tracks,
+    /// `color.png`: the unlit colour, seen from above.
+    Color,
+    /// `normal.png`: the normals of slopes, tracks and textures, as a map for a level plane.
+    Normal,
+    /// `terrain.glb`: a mesh with normals, UVs and the colour.
+    Mesh,
+}
+
+/// What to export.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct ExportOptions {
+    /// Whose sizes and conventions to follow.
+    pub preset: Preset,
+    /// What to write. If empty, what the preset's engine takes.
+    pub products: Vec<Product>,
+    /// Two opposite corners, each x and z in metres, on the terrain. By default all of it.
+    pub region: Option<[DVec2; 2]>,
+    /// Heights and weights along the longer side: 2 to 20,000, or the next size that the preset
+    /// allows. By default the terrain's own; for a region or level ground, up to 2049 to show tracks.
+    pub resolution: Option<u32>,
+    /// Texels of the colour, normals and track mask along the longer side: 1 to 8192, by default 2048.
+    pub texture_size: Option<u32>,
+    /// Vertices of the mesh along the longer side: 2 to 3000. By default as the heights, up to 513.
+    pub mesh_resolution: Option<u32>,
+    /// Exports the heights of the hard ground, without the soil on it, and so without tracks.
+    pub hard_ground: bool,
+    pub(super) progress: Option<Callback>,
+}
+
+impl ExportOptions {
+    /// Calls `report` with the samples computed so far and the samples in all, from any thread.
+    pub fn with_progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Arc::new(report));
+        self
+    }
+
+    pub(super) fn wants(&self, product: Product) -> bool {
+        use Product::{Exr, Mesh, Png, R16, Weights};
+        if !self.products.is_empty() {
+            return self.products.contains(&product);
+        }
+        match product {
+            _ if self.preset == Preset::Generic => true,
+            R16 => self.preset == Preset::Unity,
+            Png => self.preset == Preset::Unreal,
+            Exr => self.preset == Preset::Godot,
+            other => ![Weights, Mesh].contains(&other),
+        }
+    }
+}
+
+impl Preset {
+    /// The least size of heightmap that the engine takes and that has as many `samples`, or else
+    /// its largest.
+    pub(super) fn fit(self, samples: UVec2) -> UVec2 {
+        let landscape = |wanted| [127, 253, 505, 1009, 2017, 4033].into_iter().find(|&size| size >= wanted);
+        match self {
+            Self::Unity => UVec2::splat((samples.max_element() - 1).next_power_of_two().clamp(32, 4096) + 1),
+            Self::Unreal => samples.map(|wanted| landscape(wanted).unwrap_or(8129)),
+            Self::Generic | Self::Godot => samples,
+        }
+    }
+}
+
+fn named<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+    let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+    chosen.map(|&(_, choice)| choice).ok_or_else(|| format!("expected one of {}", names.join(", ")))
+}
+
+/// Takes `generic`, `unity`, `unreal` or `godot`.
+impl FromStr for Preset {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        named(text, &[("generic", Self::Generic), ("unity", Self::Unity), ("unreal", Self::Unreal), ("godot", Self::Godot)])
+    }
+}
+
+/// Takes a variant's name in any case.
+impl FromStr for Product {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let choices = [
+            ("png", Self::Png),
+            ("r16", Self::R16),
+            ("exr", Self::Exr),
+            ("weights", Self::Weights),
+            ("shares", Self::Shares),
+            ("tracks", Self::Tracks),
+            ("color", Self::Color),
+            ("normal", Self::Normal),
+            ("mesh", Self::Mesh),
+        ];
+        named(text, &choices)
+    }
+}

@@ -1,0 +1,75 @@
+//! From a scene to the grounds that it describes.
+
+use std::path::Path;
+
+use glam::DAffine3;
+use trodden::{Ground, MeshSurface, Surface};
+
+use super::{Scene, SceneMesh};
+use crate::error::{Cause, InFile};
+use crate::{Error, PageFile, tracks};
+
+impl Scene {
+    /// The terrain if there is one, and then each mesh: in their places, under the scene's weather,
+    /// and with its saved tracks if their file exists. Those are kept even if the ground has been
+    /// edited since. The script has not been played.
+    pub fn grounds(&self) -> Result<Vec<Ground>, Error> {
+        let terrain = self.terrain.iter().map(|terrain| {
+            self.ground(terrain.clone().into())
+                .in_file(Path::new("scene"))
+        });
+        let meshes = self
+            .meshes
+            .iter()
+            .map(|mesh| self.mesh_ground(mesh).in_file(&mesh.file));
+        let mut grounds: Vec<_> = terrain.chain(meshes).collect::<Result<_, _>>()?;
+        if let Some(path) = self.tracks_file.as_deref().filter(|path| path.exists()) {
+            load_saved(path, &mut grounds).map_err(|cause| Error::file(path, cause))?;
+        }
+        for ground in &mut grounds {
+            ground
+                .set_weather(self.weather)
+                .in_file(Path::new("scene"))?;
+        }
+        Ok(grounds)
+    }
+
+    fn ground(&self, surface: Surface) -> Result<Ground, trodden::Error> {
+        Ok(Ground::new(surface, self.field)?.with_page_file(PageFile::default()))
+    }
+
+    /// The scale goes into the mesh, so that soil and textures keep their size.
+    fn mesh_ground(&self, mesh: &SceneMesh) -> Result<Ground, trodden::Error> {
+        let surface = MeshSurface::new(
+            &mesh.geometry.scaled(mesh.scale)?,
+            self.material.clone(),
+            mesh.tracks,
+        )?
+        .with_blend_maps(mesh.blend_maps.clone())?
+        .with_pose(mesh.rotation, mesh.position.y as f32);
+        let mut ground = self.ground(surface.into())?;
+        ground.set_pose(DAffine3::from_rotation_translation(
+            mesh.rotation.as_dquat(),
+            mesh.position,
+        ))?;
+        Ok(ground)
+    }
+}
+
+/// Meshes that were added after the save start undisturbed.
+fn load_saved(path: &Path, grounds: &mut [Ground]) -> Result<(), Cause> {
+    let bytes = std::fs::read(path)?;
+    let saves = tracks::split(&bytes)?;
+    if saves.len() > grounds.len() {
+        return Err(format!(
+            "it holds the tracks of {} surfaces, and the scene has {}",
+            saves.len(),
+            grounds.len()
+        )
+        .into());
+    }
+    Ok(grounds
+        .iter_mut()
+        .zip(saves)
+        .try_for_each(|(ground, save)| ground.load_anyway(save))?)
+}

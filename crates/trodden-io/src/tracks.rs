@@ -1,0 +1,118 @@
+//! Tracks on disk: saves, and the file that tiles are paged to.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use trodden::Ground;
+
+use crate::error::{Cause, InFile};
+use crate::{Error, write_atomically};
+
+/// Starts a file of several saves, each after its length. Its last byte is the version.
+const SEVERAL: &[u8; 8] = b"TRODSET1";
+
+/// Saves the tracks of one ground, or of all of a scene's, so that the old file or the new one is
+/// there whole whatever happens.
+pub fn save_tracks(path: impl AsRef<Path>, grounds: &mut [&mut Ground]) -> Result<(), Error> {
+    let path = path.as_ref();
+    write_atomically(path, &tracks_to_bytes(grounds).in_file(path)?)
+}
+
+pub(crate) fn tracks_to_bytes(grounds: &mut [&mut Ground]) -> Result<Vec<u8>, trodden::Error> {
+    if let [only] = grounds {
+        return only.save();
+    }
+    let mut bytes = SEVERAL.to_vec();
+    for ground in grounds {
+        let save = ground.save()?;
+        bytes.extend((save.len() as u64).to_le_bytes());
+        bytes.extend(save);
+    }
+    Ok(bytes)
+}
+
+/// Loads what [`save_tracks`] wrote into the same grounds, in the same order. After an error, all
+/// have the tracks that they had.
+pub fn load_tracks(path: impl AsRef<Path>, grounds: &mut [&mut Ground]) -> Result<(), Error> {
+    let path = path.as_ref();
+    let load = |grounds: &mut [&mut Ground]| -> Result<(), Cause> {
+        let bytes = std::fs::read(path)?;
+        let saves = split(&bytes)?;
+        if saves.len() != grounds.len() {
+            let (found, expected) = (saves.len(), grounds.len());
+            return Err(
+                format!("it holds the tracks of {found} surfaces, expected {expected}").into(),
+            );
+        }
+        if grounds.len() > 1 {
+            for (ground, save) in grounds.iter().zip(&saves) {
+                Ground::new(ground.surface().clone(), ground.settings())?.load(save)?;
+            }
+        }
+        Ok(grounds
+            .iter_mut()
+            .zip(saves)
+            .try_for_each(|(ground, save)| ground.load(save))?)
+    };
+    load(grounds).map_err(|cause| Error::file(path, cause))
+}
+
+/// The saves in a file.
+pub(crate) fn split(bytes: &[u8]) -> Result<Vec<&[u8]>, Cause> {
+    let Some((version, mut rest)) = bytes
+        .strip_prefix(&SEVERAL[..7])
+        .and_then(<[u8]>::split_first)
+    else {
+        return Ok(vec![bytes]);
+    };
+    if *version != SEVERAL[7] {
+        return Err("the save is corrupt, or of a newer format than this Trodden reads".into());
+    }
+    let mut saves = Vec::new();
+    while !rest.is_empty() {
+        let whole = rest
+            .split_first_chunk()
+            .and_then(|(length, rest)| rest.split_at_checked(u64::from_le_bytes(*length) as usize));
+        let (save, after) = whole.ok_or("the save is truncated")?;
+        saves.push(save);
+        rest = after;
+    }
+    Ok(saves)
+}
+
+/// A temporary file for [`Ground::with_page_file`]. It is made when it is first needed, and the
+/// system removes it when the program ends, however that happens.
+#[derive(Debug, Default)]
+pub struct PageFile(Option<File>);
+
+impl PageFile {
+    fn open(&mut self) -> io::Result<&mut File> {
+        match &mut self.0 {
+            Some(file) => Ok(file),
+            none => Ok(none.insert(tempfile::tempfile()?)),
+        }
+    }
+}
+
+impl Read for PageFile {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.open()?.read(bytes)
+    }
+}
+
+impl Write for PageFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.open()?.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.open()?.flush()
+    }
+}
+
+impl Seek for PageFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.open()?.seek(to)
+    }
+}
