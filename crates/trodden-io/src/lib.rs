@@ -1,4 +1,4 @@
-//! Trodden's files: scenes, heightmaps, blend maps, texture sets and meshes.
+//! Trodden's files: scenes, heightmaps, blend maps, texture sets, meshes, saved tracks and exports.
 //!
 //! Nothing here prints. What a reader assumed comes back as [`Note`]s, and what went wrong as an
 //! [`Error`] that names the file.
@@ -6,6 +6,7 @@
 mod color;
 mod demos;
 mod error;
+mod export;
 mod heightmap;
 mod inspect;
 mod mesh;
@@ -21,6 +22,7 @@ mod weights;
 
 pub use demos::Demo;
 pub use error::Error;
+pub use export::{ExportOptions, Preset, Product, export};
 pub use inspect::{FileKind, InspectOptions, Report, inspect};
 pub use output::{Written, write_atomically};
 pub use reading::Note;

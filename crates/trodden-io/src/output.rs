@@ -59,18 +59,13 @@ impl Staged {
         Self::new(path, |sink| Ok(sink.write_all(bytes)?))
     }
 
-    /// 16-bit samples are in the machine's byte order.
     pub fn of_png(
         path: &Path,
         size: UVec2,
         color: ExtendedColorType,
         samples: &[u8],
     ) -> Result<Self, Error> {
-        Self::new(path, |sink| {
-            let encoder =
-                PngEncoder::new_with_quality(sink, CompressionType::Fast, FilterType::Adaptive);
-            Ok(encoder.write_image(samples, size.x, size.y, color)?)
-        })
+        Self::new(path, |sink| encode_png(sink, size, color, samples))
     }
 
     /// Gives the file its name, in place of any that has it.
@@ -78,6 +73,17 @@ impl Staged {
         self.temporary.persist(&self.path).in_file(&self.path)?;
         Ok(self.path)
     }
+}
+
+/// 16-bit samples are in the machine's byte order.
+pub(crate) fn encode_png(
+    sink: impl Write,
+    size: UVec2,
+    color: ExtendedColorType,
+    samples: &[u8],
+) -> Result<(), Cause> {
+    let encoder = PngEncoder::new_with_quality(sink, CompressionType::Fast, FilterType::Adaptive);
+    Ok(encoder.write_image(samples, size.x, size.y, color)?)
 }
 
 /// Writes a file so that, whatever fails or is killed, either the old or the new one is there

@@ -29,7 +29,11 @@ impl Swatch {
             let [width, height] = map.size().to_array();
             let whole = RgbaImage::from_raw(width, height, map.samples().as_flattened().to_vec());
             let side = if texels < LEAST_TEXELS { 1 } else { texels };
-            thumbnail(&whole.expect("a texel for each pixel"), side.min(width), side.min(height))
+            thumbnail(
+                &whole.expect("a texel for each pixel"),
+                side.min(width),
+                side.min(height),
+            )
         };
         let set = look.textures.set();
         Self {
@@ -41,7 +45,13 @@ impl Swatch {
     }
 
     fn set(&self) -> Result<TextureSet, trodden::Error> {
-        let grid = |map: &RgbaImage| Grid::new(map.width(), map.height(), map.pixels().map(|pixel| pixel.0).collect());
+        let grid = |map: &RgbaImage| {
+            Grid::new(
+                map.width(),
+                map.height(),
+                map.pixels().map(|pixel| pixel.0).collect(),
+            )
+        };
         TextureSet::new(grid(&self.color_height)?, grid(&self.normal)?)
     }
 
@@ -76,11 +86,17 @@ impl<'a> Appearance<'a> {
     pub fn new(surface: Surface<'a>, texel: f64) -> Result<Self, trodden::Error> {
         let mut material = surface.terrain.material().clone();
         (material.side_projection, material.break_tiling) = (false, false);
-        let overlays = material.overlays.iter_mut().map(|overlay| &mut overlay.layer);
+        let overlays = material
+            .overlays
+            .iter_mut()
+            .map(|overlay| &mut overlay.layer);
         let mut swatches = Vec::new();
         for layer in material.layers.iter_mut().chain(overlays) {
             let untouched = Swatch::new(layer, &layer.look, texel);
-            let trodden = layer.trodden.as_ref().map(|look| Swatch::new(layer, look, texel));
+            let trodden = layer
+                .trodden
+                .as_ref()
+                .map(|look| Swatch::new(layer, look, texel));
             layer.look.textures = untouched.set()?.into();
             swatches.push((untouched, trodden));
         }
@@ -102,7 +118,12 @@ impl<'a> Appearance<'a> {
     pub fn shade(&self, at: DVec2, mark: f32) -> (Vec3, Vec3) {
         let shares = self.shares(at);
         let (mut color, mut gradient) = (Vec3::ZERO, self.surface.gradient(at, self.texel));
-        let layers = self.reduced.material().all_layers().zip(&self.swatches).zip(shares.all());
+        let layers = self
+            .reduced
+            .material()
+            .all_layers()
+            .zip(&self.swatches)
+            .zip(shares.all());
         for ((layer, (untouched, trodden)), &share) in layers.filter(|(_, share)| **share > 0.0) {
             let fresh = untouched.color(at);
             let (pressed, pressed_gradient) = match trodden {
@@ -110,7 +131,8 @@ impl<'a> Appearance<'a> {
                 _ => (fresh * TRODDEN_SHADE, Vec2::ZERO),
             };
             color += share * fresh.lerp(pressed, mark);
-            gradient += share * layer.normal_strength * untouched.gradient(at).lerp(pressed_gradient, mark);
+            gradient +=
+                share * layer.normal_strength * untouched.gradient(at).lerp(pressed_gradient, mark);
         }
         (color, super::surface::normal(gradient))
     }

@@ -21,8 +21,12 @@ pub(super) fn write(
     points: &[(f32, Vec3)],
     color: &[u8],
 ) -> Result<(), Cause> {
-    let UVec2 { x: columns, y: rows } = lattice.samples;
-    let uv = |i: u32| UVec2::new(i % columns, i / columns).as_dvec2() / (lattice.samples - 1).as_dvec2();
+    let UVec2 {
+        x: columns,
+        y: rows,
+    } = lattice.samples;
+    let uv =
+        |i: u32| UVec2::new(i % columns, i / columns).as_dvec2() / (lattice.samples - 1).as_dvec2();
     // Vertices lie around the node, so that they stay precise far from the origin.
     let position = |(i, &(height, _)): (u32, &(f32, Vec3))| {
         let at = ((uv(i) - 0.5) * lattice.size).as_vec2();
@@ -32,7 +36,9 @@ pub(super) fn write(
     let normals: Vec<Vec3> = points.iter().map(|&(_, normal)| normal).collect();
     let uvs: Vec<_> = (0..columns * rows).map(|i| uv(i).as_vec2()).collect();
     let corners = (0..columns * (rows - 1)).filter(|i| i % columns + 1 < columns);
-    let indices: Vec<u32> = corners.flat_map(|i| [i, i + columns, i + 1, i + 1, i + columns, i + columns + 1]).collect();
+    let indices: Vec<u32> = corners
+        .flat_map(|i| [i, i + columns, i + 1, i + 1, i + columns, i + columns + 1])
+        .collect();
 
     let parts: [(&[u8], _); 5] = [
         (bytemuck::cast_slice(&positions), Some(VERTICES)),
@@ -51,7 +57,13 @@ pub(super) fn write(
         length += bytes.len();
     }
     // As f64, whose digits read back as exactly the f32.
-    let bound = |pick: fn(Vec3, Vec3) -> Vec3| positions.iter().copied().reduce(pick).map(|bound| bound.as_dvec3().to_array());
+    let bound = |pick: fn(Vec3, Vec3) -> Vec3| {
+        positions
+            .iter()
+            .copied()
+            .reduce(pick)
+            .map(|bound| bound.as_dvec3().to_array())
+    };
     let (count, DVec2 { x, y: z }) = (positions.len(), lattice.center());
     let mut text = json!({
         "asset": {"version": "2.0", "generator": "Trodden"},

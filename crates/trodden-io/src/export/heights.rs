@@ -13,13 +13,17 @@ use crate::heightmap::{ByteOrder, Sidecar};
 use crate::raster::flip_rows;
 
 impl Exporter<'_> {
-    pub(super) fn write_heights(&mut self, lattice: Lattice, heights: Vec<f32>) -> Result<(), Error> {
-        let options = self.options;
+    pub(super) fn write_heights(&mut self, lattice: Lattice) -> Result<(), Error> {
+        let (options, surface) = (self.options, self.surface);
+        let heights = lattice.sample(1, self.reading.progress, &|at, height| {
+            height[0] = surface.height(at) as f32
+        });
         let low = f64::from(heights.iter().copied().fold(f32::MAX, f32::min));
         let high = f64::from(heights.iter().copied().fold(f32::MIN, f32::max));
         // Level ground still needs a range that can be divided by.
         let range @ [low, high] = [low, if high > low { high } else { low + 1.0 }];
-        self.reading.note(self.folder, advice(options.preset, lattice, range));
+        self.reading
+            .note(self.folder, advice(options.preset, lattice, range));
 
         if options.wants(Product::Png) || options.wants(Product::R16) {
             let scale = f64::from(u16::MAX) / (high - low);
@@ -31,26 +35,46 @@ impl Exporter<'_> {
                 flip_rows(&mut levels, lattice.samples.x);
             }
             if options.wants(Product::Png) {
-                self.write_png("height.png", lattice, ExtendedColorType::L16, bytemuck::cast_slice(&levels))?;
+                self.write_png(
+                    "height.png",
+                    lattice,
+                    ExtendedColorType::L16,
+                    bytemuck::cast_slice(&levels),
+                )?;
             }
             if options.wants(Product::R16) {
                 levels.iter_mut().for_each(|level| *level = level.to_le());
                 let name = if is_unity { "height.raw" } else { "height.r16" };
-                self.write(name, |sink| Ok(sink.write_all(bytemuck::cast_slice(&levels))?))?;
+                self.write(name, |sink| {
+                    Ok(sink.write_all(bytemuck::cast_slice(&levels))?)
+                })?;
             }
             self.write_sidecar("height.json", lattice, 16, range, is_unity)?;
         }
         if options.wants(Product::Exr) {
-            let channels = AnyChannels::sort([AnyChannel::new("Y", FlatSamples::F32(heights))].into_iter().collect());
+            let channels = AnyChannels::sort(
+                [AnyChannel::new("Y", FlatSamples::F32(heights))]
+                    .into_iter()
+                    .collect(),
+            );
             let size = (lattice.samples.x as usize, lattice.samples.y as usize);
             let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
-            self.write("height_metres.exr", |sink| Ok(image.write().to_buffered(sink)?))?;
+            self.write("height_metres.exr", |sink| {
+                Ok(image.write().to_buffered(sink)?)
+            })?;
             self.write_sidecar("height_metres.json", lattice, 32, [0.0, 1.0], false)?;
         }
         Ok(())
     }
 
-    fn write_sidecar(&mut self, name: &str, lattice: Lattice, bits: u32, range: [f64; 2], flipped: bool) -> Result<(), Error> {
+    fn write_sidecar(
+        &mut self,
+        name: &str,
+        lattice: Lattice,
+        bits: u32,
+        range: [f64; 2],
+        flipped: bool,
+    ) -> Result<(), Error> {
         let sidecar = Sidecar {
             width: lattice.samples.x,
             height: lattice.samples.y,
@@ -61,7 +85,9 @@ impl Exporter<'_> {
             flip_rows: Some(flipped),
             center: Some(lattice.center().to_array()),
         };
-        self.write(name, |sink| Ok(serde_json::to_writer_pretty(sink, &sidecar)?))
+        self.write(name, |sink| {
+            Ok(serde_json::to_writer_pretty(sink, &sidecar)?)
+        })
     }
 }
 
@@ -70,7 +96,9 @@ fn advice(preset: Preset, lattice: Lattice, [low, high]: [f64; 2]) -> String {
     let ([columns, rows], [x, z]) = (lattice.samples.to_array(), lattice.size.to_array());
     let [step_x, step_z] = lattice.spacing().to_array();
     match preset {
-        Preset::Generic => format!("{columns} x {rows} heights over {x} x {z} m, from {low:.3} to {high:.3} m"),
+        Preset::Generic => {
+            format!("{columns} x {rows} heights over {x} x {z} m, from {low:.3} to {high:.3} m")
+        }
         Preset::Unity => format!(
             "in Unity's Import Raw: depth 16 bits, resolution {columns}, byte order Windows, no \
              flip, terrain size {x} x {:.4} x {z}; then put the terrain at y = {low:.4}",

@@ -30,22 +30,29 @@ impl Lattice {
 
     /// With points about `spacing` apart.
     pub fn with_spacing(self, spacing: DVec2) -> Self {
-        self.with_samples((self.size / spacing).round().clamp(DVec2::ONE, DVec2::splat(1.0e9)).as_uvec2() + 1)
+        self.with_samples(
+            (self.size / spacing)
+                .round()
+                .clamp(DVec2::ONE, DVec2::splat(1.0e9))
+                .as_uvec2()
+                + 1,
+        )
     }
 
     /// With that many points along the longer side, and as far apart along the other.
     pub fn with_longer_side(self, samples: u32) -> Self {
-        self.with_spacing(DVec2::splat(self.size.max_element() / f64::from(samples - 1)))
+        self.with_spacing(DVec2::splat(
+            self.size.max_element() / f64::from(samples - 1),
+        ))
     }
 
-    /// The middles of the texels of a picture that covers the rectangle.
-    pub fn texels(self, longer_side: u32) -> Self {
-        let samples = self.with_longer_side(longer_side + 1).samples - 1;
-        let texel = self.size / samples.as_dvec2();
-        Self {
-            min: self.min + texel / 2.0,
-            size: self.size - texel,
-            samples,
+    /// A picture that covers the rectangle.
+    pub fn texels(self, longer_side: u32) -> Texels {
+        let corners = self.with_longer_side(longer_side + 1);
+        Texels {
+            min: self.min,
+            size: corners.spacing(),
+            count: corners.samples - 1,
         }
     }
 
@@ -61,10 +68,36 @@ impl Lattice {
         let rows = values.par_chunks_mut(self.samples.x as usize * channels);
         rows.enumerate().for_each(|(row, values)| {
             for (column, values) in values.chunks_mut(channels).enumerate() {
-                fill(self.min + DVec2::new(column as f64, row as f64) * spacing, values);
+                fill(
+                    self.min + DVec2::new(column as f64, row as f64) * spacing,
+                    values,
+                );
             }
             progress.advance(self.samples.x.into());
         });
         values
+    }
+}
+
+/// Rectangles of one `size`, side by side in rows from -z.
+#[derive(Clone, Copy)]
+pub(super) struct Texels {
+    pub min: DVec2,
+    pub size: DVec2,
+    pub count: UVec2,
+}
+
+impl Texels {
+    pub fn centers(self) -> Lattice {
+        Lattice {
+            min: self.min + self.size / 2.0,
+            size: self.size * (self.count - 1).as_dvec2(),
+            samples: self.count,
+        }
+    }
+
+    /// The column and row of the one nearest to a point.
+    pub fn nearest(self, at: DVec2) -> UVec2 {
+        ((at - self.min) / self.size).as_uvec2().min(self.count - 1)
     }
 }

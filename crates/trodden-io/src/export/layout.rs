@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec2, UVec2};
 use trodden::{Grid, Terrain};
 
-use super::lattice::Lattice;
+use super::lattice::{Lattice, Texels};
 use super::{ExportOptions, Preset, Product};
 
 const MAX_RESOLUTION: u32 = 20_000;
@@ -17,30 +17,44 @@ pub(super) struct Layout {
     pub heights: Option<Lattice>,
     pub weights: Option<Lattice>,
     pub shares: Option<Lattice>,
-    pub texels: Option<Lattice>,
+    pub texels: Option<Texels>,
     pub mesh: Option<Lattice>,
 }
 
 impl Layout {
     pub fn new(terrain: &Terrain, cell_size: f64, options: &ExportOptions) -> Result<Self, String> {
         let resolution = check("the resolution", options.resolution, 2..=MAX_RESOLUTION)?;
-        let texture_size = check("the texture size", options.texture_size, 1..=8192)?.unwrap_or(2048);
+        let texture_size =
+            check("the texture size", options.texture_size, 1..=8192)?.unwrap_or(2048);
         let mesh_resolution = check("the mesh's resolution", options.mesh_resolution, 2..=3000)?;
         let whole = terrain.heightfield().size();
         let region = region(whole, options.region)?;
-        let as_fine_as = |map: UVec2| region.with_spacing(whole / (map - 1).max(UVec2::ONE).as_dvec2()).samples;
+        let as_fine_as = |map: UVec2| {
+            region
+                .with_spacing(whole / (map - 1).max(UVec2::ONE).as_dvec2())
+                .samples
+        };
 
         let source = terrain.heightfield().heights().size();
         let mut samples = as_fine_as(source);
         if let Some(resolution) = resolution {
             samples = region.with_longer_side(resolution).samples;
         } else if options.region.is_some() || source == UVec2::ONE {
-            let cells = region.with_spacing(DVec2::splat(cell_size)).samples.max_element();
+            let cells = region
+                .with_spacing(DVec2::splat(cell_size))
+                .samples
+                .max_element();
             samples = samples.max(region.with_longer_side(cells.min(TRACK_RESOLUTION)).samples);
         }
         let heights = region.with_samples(options.preset.fit(samples));
-        let painted = terrain.blend_maps().iter().map(Grid::size).reduce(UVec2::max);
-        let painted = painted.filter(|_| resolution.is_none()).map_or(samples, as_fine_as);
+        let painted = terrain
+            .blend_maps()
+            .iter()
+            .map(Grid::size)
+            .reduce(UVec2::max);
+        let painted = painted
+            .filter(|_| resolution.is_none())
+            .map_or(samples, as_fine_as);
         let (weights, shares) = match options.preset {
             Preset::Unity => (heights.samples - 1, heights.samples - 1),
             Preset::Unreal => (heights.samples, heights.samples),
@@ -52,26 +66,43 @@ impl Layout {
         };
 
         use Product::{Color, Exr, Mesh, Normal, Png, R16, Shares, Tracks, Weights};
-        let wanted = |products: &[Product], lattice| products.iter().any(|&product| options.wants(product)).then_some(lattice);
+        let wants = |products: &[Product]| products.iter().any(|&product| options.wants(product));
         Ok(Self {
-            heights: wanted(&[Png, R16, Exr], heights),
-            weights: wanted(&[Weights], region.with_samples(weights)),
-            shares: wanted(&[Shares], region.with_samples(shares)),
-            texels: wanted(&[Tracks, Color, Normal, Mesh], region.texels(texture_size)),
-            mesh: wanted(&[Mesh], mesh),
+            heights: wants(&[Png, R16, Exr]).then_some(heights),
+            weights: wants(&[Weights]).then_some(region.with_samples(weights)),
+            shares: wants(&[Shares]).then_some(region.with_samples(shares)),
+            texels: wants(&[Tracks, Color, Normal, Mesh]).then_some(region.texels(texture_size)),
+            mesh: wants(&[Mesh]).then_some(mesh),
         })
     }
 
     /// The number of points in all maps.
     pub fn samples(&self) -> u64 {
-        let all = [self.heights, self.weights, self.shares, self.texels, self.mesh];
-        all.into_iter().flatten().map(|lattice| lattice.len() as u64).sum()
+        let all = [
+            self.heights,
+            self.weights,
+            self.shares,
+            self.texels.map(Texels::centers),
+            self.mesh,
+        ];
+        all.into_iter()
+            .flatten()
+            .map(|lattice| lattice.len() as u64)
+            .sum()
     }
 }
 
-fn check(name: &str, value: Option<u32>, range: RangeInclusive<u32>) -> Result<Option<u32>, String> {
+fn check(
+    name: &str,
+    value: Option<u32>,
+    range: RangeInclusive<u32>,
+) -> Result<Option<u32>, String> {
     match value.filter(|value| !range.contains(value)) {
-        Some(value) => Err(format!("{name} is {value}, expected {} to {}", range.start(), range.end())),
+        Some(value) => Err(format!(
+            "{name} is {value}, expected {} to {}",
+            range.start(),
+            range.end()
+        )),
         None => Ok(value),
     }
 }
@@ -82,7 +113,10 @@ fn region(size: DVec2, corners: Option<[DVec2; 2]>) -> Result<Lattice, String> {
     let [a, b] = corners.unwrap_or([-half, half]);
     let is_on_terrain = |corner: DVec2| corner.abs().cmple(half).all();
     if !(is_on_terrain(a) && is_on_terrain(b) && (a - b).abs().min_element() >= 0.01) {
-        return Err(format!("the region is {a} to {b}, expected at least 0.01 m each way within {} to {half}", -half));
+        return Err(format!(
+            "the region is {a} to {b}, expected at least 0.01 m each way within {} to {half}",
+            -half
+        ));
     }
     Ok(Lattice {
         min: a.min(b),

@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-use glam::Vec3;
+use glam::{DVec2, Vec3, Vec4};
 use image::ExtendedColorType::{L8, Rgb8, Rgba8};
-use trodden::Material;
+use trodden::{Grid, Material};
 
 use super::appearance::Appearance;
-use super::lattice::Lattice;
+use super::lattice::{Lattice, Texels};
 use super::surface::normal;
 use super::{Exporter, Preset, Product, glb};
 use crate::Error;
@@ -15,7 +15,6 @@ use crate::color::encode_srgb;
 use crate::error::InFile;
 use crate::output::encode_png;
 use crate::raster::level;
-use crate::weights::bilinear;
 
 impl Exporter<'_> {
     pub(super) fn write_weights(&mut self, lattice: Lattice) -> Result<(), Error> {
@@ -25,7 +24,7 @@ impl Exporter<'_> {
             let uv = at / terrain.heightfield().size() + 0.5;
             let mut weights = [0.0; Material::MAX_LAYERS];
             for (map, weights) in terrain.blend_maps().iter().zip(weights.chunks_mut(4)) {
-                bilinear(map, uv, |levels| levels.map(f32::from).into()).write_to_slice(weights);
+                bilinear(map, uv).write_to_slice(weights);
             }
             // The first layer makes up for less than one level of paint, as it does when drawn.
             weights[0] += (1.0 - weights[..layers].iter().sum::<f32>()).max(0.0);
@@ -46,8 +45,18 @@ impl Exporter<'_> {
     /// Splits `levels`, which hold every layer's for each point, into files.
     fn write_layers(&mut self, kind: &str, lattice: Lattice, levels: &[u8]) -> Result<(), Error> {
         let count = levels.len() / lattice.len();
-        let layers: Vec<_> = self.surface.terrain.material().all_layers().take(count).collect();
-        let each = if self.options.preset == Preset::Unreal { 1 } else { 4 };
+        let layers: Vec<_> = self
+            .surface
+            .terrain
+            .material()
+            .all_layers()
+            .take(count)
+            .collect();
+        let each = if self.options.preset == Preset::Unreal {
+            1
+        } else {
+            4
+        };
         for (index, group) in layers.chunks(each).enumerate() {
             // Unity takes a missing alpha for a full one, and editors mangle an empty one.
             let (color, channels) = match self.options.preset {
@@ -62,46 +71,84 @@ impl Exporter<'_> {
             let name = format!("{kind}_{index}.png");
             self.write_png(&name, lattice, color, &samples)?;
             let names: Vec<&str> = group.iter().map(|layer| &*layer.name).collect();
-            self.reading.note(&self.folder.join(name), format!("holds {}", names.join(", ")));
+            self.reading.note(
+                &self.folder.join(name),
+                format!("holds {}", names.join(", ")),
+            );
         }
         Ok(())
     }
 
-    pub(super) fn write_textures(&mut self, texels: Lattice, mesh: Option<Lattice>) -> Result<(), Error> {
+    pub(super) fn write_textures(
+        &mut self,
+        texels: Texels,
+        mesh: Option<Lattice>,
+    ) -> Result<(), Error> {
         let (options, surface, progress) = (self.options, self.surface, self.reading.progress);
-        let marks = surface.marks(texels);
+        let centers = texels.centers();
+        let marks = surface
+            .tracks
+            .map_or_else(|| vec![0; centers.len()], |tracks| tracks.marks(texels));
         if options.wants(Product::Tracks) {
-            self.write_png("tracks.png", texels, L8, marks.samples())?;
+            self.write_png("tracks.png", centers, L8, &marks)?;
         }
         if !(options.wants(Product::Color) || options.wants(Product::Normal) || mesh.is_some()) {
             return Ok(());
         }
-        let appearance = Appearance::new(surface, texels.spacing().max_element())?;
+        let appearance = Appearance::new(surface, texels.size.max_element())?;
         // Green points to the first row, which lies at -z, except in DirectX.
-        let green = if options.preset == Preset::Unreal { 1.0 } else { -1.0 };
-        let shaded = texels.sample(2, progress, &|at, levels: &mut [[u8; 3]]| {
-            let (color, Vec3 { x, y, z }) = appearance.shade(at, surface.mark(at));
+        let green = if options.preset == Preset::Unreal {
+            1.0
+        } else {
+            -1.0
+        };
+        let shaded = centers.sample(2, progress, &|at, levels: &mut [[u8; 3]]| {
+            let texel = texels.nearest(at);
+            let mark = marks[(texel.y * texels.count.x + texel.x) as usize];
+            let (color, Vec3 { x, y, z }) = appearance.shade(at, f32::from(mark) / 255.0);
             levels[0] = color.to_array().map(|linear| level(encode_srgb(linear)));
             levels[1] = [x, green * z, y].map(|along| level(0.5 + along / 2.0));
         });
-        let map = |index| shaded.iter().skip(index).step_by(2).flatten().copied().collect::<Vec<u8>>();
+        let map = |index| {
+            shaded
+                .iter()
+                .skip(index)
+                .step_by(2)
+                .flatten()
+                .copied()
+                .collect::<Vec<u8>>()
+        };
         let mut color = Vec::new();
-        encode_png(&mut color, texels.samples, Rgb8, &map(0)).in_file(self.folder)?;
+        encode_png(&mut color, texels.count, Rgb8, &map(0)).in_file(self.folder)?;
         if options.wants(Product::Color) {
             self.write("color.png", |sink| Ok(sink.write_all(&color)?))?;
         }
         if options.wants(Product::Normal) {
-            self.write_png("normal.png", texels, Rgb8, &map(1))?;
+            self.write_png("normal.png", centers, Rgb8, &map(1))?;
         }
         if let Some(lattice) = mesh {
             let step = lattice.spacing().max_element();
             let points = lattice.sample(1, progress, &|at, point| {
-                point[0] = (surface.height(at) as f32, normal(surface.gradient(at, step)));
+                point[0] = (
+                    surface.height(at) as f32,
+                    normal(surface.gradient(at, step)),
+                );
             });
-            self.write("terrain.glb", |sink| glb::write(sink, lattice, &points, &color))?;
+            self.write("terrain.glb", |sink| {
+                glb::write(sink, lattice, &points, &color)
+            })?;
         }
         Ok(())
     }
+}
+
+/// A map's levels at `uv`, which is 0 at its first sample and 1 at its last.
+fn bilinear(map: &Grid<[u8; 4]>, uv: DVec2) -> Vec4 {
+    let at = uv.clamp(DVec2::ZERO, DVec2::ONE) * (map.size() - 1).as_dvec2();
+    let (low, t) = (at.as_uvec2(), at.fract().as_vec2());
+    let get = |column, row| Vec4::from(map.get(column, row).map(f32::from));
+    let across = |row| get(low.x, row).lerp(get(low.x + 1, row), t.x);
+    across(low.y).lerp(across(low.y + 1), t.y)
 }
 
 /// Levels in the proportions of `weights` that sum to exactly 255, by rounding their running sum.

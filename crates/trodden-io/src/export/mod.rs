@@ -8,16 +8,18 @@ mod layout;
 mod maps;
 mod options;
 mod surface;
+mod tracks;
 
 use std::path::Path;
 
 use image::ExtendedColorType;
-use trodden::Field;
+use trodden::Ground;
 
 use self::lattice::Lattice;
 use self::layout::Layout;
 pub use self::options::{ExportOptions, Preset, Product};
 use self::surface::Surface;
+use self::tracks::Tracks;
 use crate::error::Cause;
 use crate::heightmap::Sidecar;
 use crate::output::{Sink, Staged, Written, encode_png};
@@ -29,22 +31,31 @@ use crate::{Error, Scene};
 ///
 /// Files appear only once all are complete, and none of the scene's inputs is overwritten. The
 /// notes give the numbers to enter where the files are imported. For true colours, the scene must
-/// have been loaded with its textures.
+/// have been loaded with its textures. After ticks on a GPU, [`Ground::synchronize`] comes first.
 pub fn export(
     scene: &Scene,
-    tracks: Option<&Field>,
+    tracks: Option<&Ground>,
     folder: impl AsRef<Path>,
     options: &ExportOptions,
 ) -> Result<Written, Error> {
     let folder = folder.as_ref();
     let terrain = scene.terrain.as_ref();
-    let terrain = terrain.ok_or_else(|| Error::file(folder, "the scene has no [terrain] to export"))?;
+    let terrain =
+        terrain.ok_or_else(|| Error::file(folder, "the scene has no [terrain] to export"))?;
+    if tracks.is_some_and(|ground| ground.surface().as_terrain().is_none()) {
+        return Err(Error::file(
+            folder,
+            "the tracks are those of a mesh, expected the terrain's",
+        ));
+    }
+    let tracks = tracks.filter(|_| !options.hard_ground).map(Tracks::new);
     let surface = Surface {
         terrain,
-        tracks,
+        tracks: tracks.as_ref(),
         is_hard: options.hard_ground,
     };
-    let layout = Layout::new(terrain, scene.field.cell_size, options).map_err(|cause| Error::file(folder, cause))?;
+    let layout = Layout::new(terrain, scene.field.cell_size, options)
+        .map_err(|cause| Error::file(folder, cause))?;
     let progress = Progress::new(options.progress.clone(), layout.samples());
     let mut exporter = Exporter {
         scene,
@@ -63,15 +74,22 @@ pub fn export(
     if let Some(lattice) = layout.shares {
         exporter.write_shares(lattice)?;
     }
-    if let Some(lattice) = layout.texels {
-        exporter.write_textures(lattice, layout.mesh)?;
+    if let Some(texels) = layout.texels {
+        exporter.write_textures(texels, layout.mesh)?;
     }
     if !scene.meshes.is_empty() {
-        exporter.reading.warn(folder, "only the terrain is exported, not the scene's meshes");
+        exporter.reading.warn(
+            folder,
+            "only the terrain is exported, not the scene's meshes",
+        );
     }
     progress.finish();
     Ok(Written {
-        files: exporter.staged.into_iter().map(Staged::commit).collect::<Result<_, _>>()?,
+        files: exporter
+            .staged
+            .into_iter()
+            .map(Staged::commit)
+            .collect::<Result<_, _>>()?,
         notes: exporter.reading.notes,
     })
 }
@@ -86,20 +104,41 @@ struct Exporter<'a> {
 }
 
 impl Exporter<'_> {
-    fn write(&mut self, name: &str, write: impl FnOnce(&mut Sink) -> Result<(), Cause>) -> Result<(), Error> {
+    fn write(
+        &mut self,
+        name: &str,
+        write: impl FnOnce(&mut Sink) -> Result<(), Cause>,
+    ) -> Result<(), Error> {
         let path = self.folder.join(name);
         self.scene.check_output(&path)?;
         // A new sidecar beside the scene's own heightmap would change how that is read.
-        let mut inputs = self.scene.inputs.iter().flat_map(|input| input.canonicalize());
-        let is_beside = |folder: std::path::PathBuf| inputs.any(|input| Sidecar::path(&input) == folder.join(name));
+        let mut inputs = self
+            .scene
+            .inputs
+            .iter()
+            .flat_map(|input| input.canonicalize());
+        let is_beside = |folder: std::path::PathBuf| {
+            inputs.any(|input| Sidecar::path(&input) == folder.join(name))
+        };
         if self.folder.canonicalize().is_ok_and(is_beside) {
-            return Err(Error::file(&path, "it would describe one of the scene's own files: export to another folder"));
+            return Err(Error::file(
+                &path,
+                "it would describe one of the scene's own files: export to another folder",
+            ));
         }
         self.staged.push(Staged::new(&path, write)?);
         Ok(())
     }
 
-    fn write_png(&mut self, name: &str, lattice: Lattice, color: ExtendedColorType, samples: &[u8]) -> Result<(), Error> {
-        self.write(name, |sink| encode_png(sink, lattice.samples, color, samples))
+    fn write_png(
+        &mut self,
+        name: &str,
+        lattice: Lattice,
+        color: ExtendedColorType,
+        samples: &[u8],
+    ) -> Result<(), Error> {
+        self.write(name, |sink| {
+            encode_png(sink, lattice.samples, color, samples)
+        })
     }
 }

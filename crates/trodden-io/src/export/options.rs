@@ -88,50 +88,95 @@ impl ExportOptions {
     }
 }
 
+impl Product {
+    /// Every product.
+    pub const ALL: &[Self] = &[
+        Self::Png,
+        Self::R16,
+        Self::Exr,
+        Self::Weights,
+        Self::Shares,
+        Self::Tracks,
+        Self::Color,
+        Self::Normal,
+        Self::Mesh,
+    ];
+
+    /// The name that [`FromStr`] reads.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Png => "png",
+            Self::R16 => "r16",
+            Self::Exr => "exr",
+            Self::Weights => "weights",
+            Self::Shares => "shares",
+            Self::Tracks => "tracks",
+            Self::Color => "color",
+            Self::Normal => "normal",
+            Self::Mesh => "mesh",
+        }
+    }
+}
+
 impl Preset {
+    /// Every preset.
+    pub const ALL: &[Self] = &[Self::Generic, Self::Unity, Self::Unreal, Self::Godot];
+
+    /// The name that [`FromStr`] reads.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Generic => "generic",
+            Self::Unity => "unity",
+            Self::Unreal => "unreal",
+            Self::Godot => "godot",
+        }
+    }
+
     /// The least size of heightmap that the engine takes and that has as many `samples`, or else
     /// its largest.
     pub(super) fn fit(self, samples: UVec2) -> UVec2 {
-        let landscape = |wanted| [127, 253, 505, 1009, 2017, 4033].into_iter().find(|&size| size >= wanted);
+        let landscape = |wanted| {
+            [127, 253, 505, 1009, 2017, 4033]
+                .into_iter()
+                .find(|&size| size >= wanted)
+        };
         match self {
-            Self::Unity => UVec2::splat((samples.max_element() - 1).next_power_of_two().clamp(32, 4096) + 1),
+            Self::Unity => UVec2::splat(
+                (samples.max_element() - 1)
+                    .next_power_of_two()
+                    .clamp(32, 4096)
+                    + 1,
+            ),
             Self::Unreal => samples.map(|wanted| landscape(wanted).unwrap_or(8129)),
             Self::Generic | Self::Godot => samples,
         }
     }
 }
 
-fn named<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-    let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
-    chosen.map(|&(_, choice)| choice).ok_or_else(|| format!("expected one of {}", names.join(", ")))
+fn named<T: Copy>(text: &str, all: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
+    let names: Vec<&str> = all.iter().copied().map(name).collect();
+    let index = names
+        .iter()
+        .position(|name| name.eq_ignore_ascii_case(text));
+    index
+        .map(|index| all[index])
+        .ok_or_else(|| format!("expected one of {}", names.join(", ")))
 }
 
-/// Takes `generic`, `unity`, `unreal` or `godot`.
+/// Takes a preset's name in any case.
 impl FromStr for Preset {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        named(text, &[("generic", Self::Generic), ("unity", Self::Unity), ("unreal", Self::Unreal), ("godot", Self::Godot)])
+        named(text, Self::ALL, Self::name)
     }
 }
 
-/// Takes a variant's name in any case.
+/// Takes a product's name in any case.
 impl FromStr for Product {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let choices = [
-            ("png", Self::Png),
-            ("r16", Self::R16),
-            ("exr", Self::Exr),
-            ("weights", Self::Weights),
-            ("shares", Self::Shares),
-            ("tracks", Self::Tracks),
-            ("color", Self::Color),
-            ("normal", Self::Normal),
-            ("mesh", Self::Mesh),
-        ];
-        named(text, &choices)
+        named(text, Self::ALL, Self::name)
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use image::{ImageBuffer, Luma, Rgb, Rgba};
 use serde_json::Value;
+use trodden::{Ground, Playback};
 use trodden_io::{Error, InspectOptions, Scene};
 
 /// A temporary folder.
@@ -60,6 +61,28 @@ impl Folder {
     pub fn error(&self, text: impl AsRef<[u8]>) -> String {
         self.try_scene(text).unwrap_err().to_string()
     }
+}
+
+/// A scene's grounds, once its script has ended and they have settled.
+pub fn played(scene: &Scene) -> Vec<Ground> {
+    let mut grounds = scene.grounds().unwrap();
+    let mut playback = Playback::new(&scene.script, scene.field.tick_rate).unwrap();
+    while playback.ticks_left() > 0 || !grounds.iter().all(Ground::is_settled) {
+        playback.press(&mut each(&mut grounds)).unwrap();
+        for ground in &mut grounds {
+            ground.tick().unwrap();
+        }
+    }
+    grounds
+}
+
+/// The first of them.
+pub fn tracks_of(scene: &Scene) -> Ground {
+    played(scene).remove(0)
+}
+
+pub fn each(grounds: &mut [Ground]) -> Vec<&mut Ground> {
+    grounds.iter_mut().collect()
 }
 
 /// A scene's notes, a line each.
