@@ -3,18 +3,14 @@
 use std::path::Path;
 
 use trodden::blend::BlendMode;
-use trodden::{
-    Builtin, Cliff, CliffDriver, Finish, Layer, Look, Material, Overlay, Soil, Textures,
-};
+use trodden::{Builtin, Cliff, CliffDriver, Finish, Layer, Material, Overlay, Soil};
 
 use super::LoadOptions;
 use super::files::Files;
-use super::maps::{map_file, mask};
+use super::look::{LOOK_KEYS, builtin, own_textures, read_look};
+use super::maps::mask;
 use super::table::{Table, Value};
 use crate::Error;
-use crate::progress::Progress;
-use crate::reading::Reading;
-use crate::textures::{NormalConvention, Role, TextureFiles};
 
 pub(super) const BLEND_KEYS: &[&str] = &[
     "maps",
@@ -22,17 +18,6 @@ pub(super) const BLEND_KEYS: &[&str] = &[
     "softness",
     "side_projection",
     "break_tiling",
-];
-const LOOK_KEYS: &[&str] = &[
-    "textures",
-    "builtin",
-    "tint",
-    "color",
-    "normal",
-    "height",
-    "roughness",
-    "occlusion",
-    "normal_convention",
 ];
 const LAYER_KEYS: &[&str] = &[
     "name",
@@ -80,7 +65,7 @@ pub(super) fn material(
     let mut reader = LayerReader {
         grounds: grounds(root)?,
         files,
-        skip_textures: options.skip_textures,
+        options,
     };
     let layers = root.tables("layer", &[LAYER_KEYS, LOOK_KEYS].concat())?;
     let overlays = root.tables("overlay", &[LAYER_KEYS, LOOK_KEYS, OVERLAY_KEYS].concat())?;
@@ -234,7 +219,7 @@ fn cliff(root: Table, layers: &[Layer]) -> Result<Option<Cliff>, Error> {
 struct LayerReader<'a> {
     grounds: Vec<Ground>,
     files: &'a mut Files,
-    skip_textures: bool,
+    options: &'a LoadOptions,
 }
 
 impl LayerReader<'_> {
@@ -255,7 +240,7 @@ impl LayerReader<'_> {
             .read("builtin", builtin)?
             .or(Builtin::named(&name.to_lowercase()));
         let mut layer = Layer::new(name, builtin.unwrap_or(Builtin::Grass));
-        if has_own_textures(table) {
+        if own_textures(table).is_some() {
             layer.tile_size = OWN_TILE_SIZE;
         } else if builtin.is_none() {
             let names: Vec<&str> = Builtin::ALL.iter().map(|builtin| builtin.name()).collect();
@@ -265,10 +250,10 @@ impl LayerReader<'_> {
             );
             return Err(table.require("name", &expected)?.expected(&expected));
         }
-        self.look(table, &mut layer.look)?;
+        read_look(table, &mut layer.look, self.files, self.options)?;
         if let Some(table) = table.table("trodden", LOOK_KEYS)? {
             let mut look = layer.look.clone();
-            self.look(table, &mut look)?;
+            read_look(table, &mut look, self.files, self.options)?;
             layer.trodden = Some(look);
         }
         if let Some(ground) = table.read("soil", |value| choose_ground(value, &self.grounds))? {
@@ -299,77 +284,6 @@ impl LayerReader<'_> {
         table.check(layer.validate())?;
         Ok(layer)
     }
-
-    /// Replaces what the table states of `look`.
-    fn look(&mut self, table: Table, look: &mut Look) -> Result<(), Error> {
-        table.set("tint", &mut look.tint, Value::color)?;
-        table.set("builtin", &mut look.textures, |value| {
-            Ok(builtin(value)?.into())
-        })?;
-        let Some(key) = table.get("textures").or(table.get("color")) else {
-            let keys = [
-                "normal",
-                "height",
-                "roughness",
-                "occlusion",
-                "normal_convention",
-            ];
-            return table.forbid(
-                &keys,
-                "needs `textures` or `color` beside it: a built-in set is whole",
-            );
-        };
-        table.forbid(&["builtin"], "does nothing beside `textures` or `color`")?;
-        let mut set = TextureFiles::default();
-        for role in Role::ALL {
-            let keys: &[&str] = match role {
-                Role::Color | Role::Normal => &["file"],
-                _ => &["file", "channel", "invert"],
-            };
-            set.maps[role as usize] = table.read(role.key(), |value| map_file(value, keys))?;
-        }
-        let conventions = [
-            ("opengl", NormalConvention::OpenGl),
-            ("directx", NormalConvention::DirectX),
-        ];
-        set.convention = table.read("normal_convention", |value| value.choice(&conventions))?;
-        let folder = table.read("textures", Value::path)?;
-        if let Some(folder) = &folder {
-            let progress = Progress::default();
-            let mut reading = Reading::new(&progress);
-            set.complete_from(folder, &mut reading)
-                .map_err(|error| key.error(error))?;
-            self.files.notes.extend(reading.notes);
-        }
-        if self.skip_textures {
-            self.files
-                .paths
-                .extend(set.paths().into_iter().map(Path::to_owned));
-            return Ok(());
-        }
-        let name = folder
-            .or(set.map(Role::Color).map(|map| map.path.clone()))
-            .unwrap_or_default();
-        let textures = self.files.get(
-            key,
-            &set.paths(),
-            (set.clone(), name),
-            |(set, name), reading| set.read(name, reading).map(Textures::from),
-        )?;
-        if let Some(textures) = textures {
-            look.textures = textures;
-        }
-        Ok(())
-    }
-}
-
-fn has_own_textures(table: Table) -> bool {
-    table.get("textures").or(table.get("color")).is_some()
-}
-
-fn builtin(value: Value) -> Result<Builtin, Error> {
-    let choices: Vec<_> = Builtin::ALL.iter().map(|&set| (set.name(), set)).collect();
-    value.choice(&choices)
 }
 
 /// A layer without a name is called after what it is made of.

@@ -1,6 +1,6 @@
 //! Keys that name pictures: a path, or a table of a `file` and how to read it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use trodden::{Grid, Material};
 
@@ -16,12 +16,21 @@ pub(super) fn channel(value: Value) -> Result<Channel, Error> {
 }
 
 /// A picture, whose table may hold `keys`.
-pub(super) fn map_file(value: Value, keys: &[&str]) -> Result<MapFile, Error> {
+fn map_file(value: Value, keys: &[&str]) -> Result<MapFile, Error> {
+    map_file_at(value, keys, Value::path)
+}
+
+/// The same, with `path` to read its path.
+pub(super) fn map_file_at<'a>(
+    value: Value<'a>,
+    keys: &[&str],
+    path: fn(Value<'a>) -> Result<PathBuf, Error>,
+) -> Result<MapFile, Error> {
     if !value.is_table() {
-        return Ok(MapFile::new(&value.path()?));
+        return Ok(MapFile::new(&path(value)?));
     }
     let table = value.table(keys)?;
-    let mut map = MapFile::new(&table.require("file", "a path")?.path()?);
+    let mut map = MapFile::new(&path(table.require("file", "a path")?)?);
     map.channel = table.read("channel", channel)?;
     map.alpha = table.read("alpha", Value::boolean)?;
     table.set("invert", &mut map.invert, Value::boolean)?;

@@ -3,6 +3,7 @@
 mod files;
 mod grounds;
 mod layers;
+mod look;
 mod maps;
 mod mesh;
 mod script;
@@ -93,6 +94,7 @@ pub struct Scene {
 #[derive(Clone, Default)]
 pub struct LoadOptions {
     skip_textures: bool,
+    stand_ins: bool,
     progress: Option<Callback>,
 }
 
@@ -101,6 +103,14 @@ impl LoadOptions {
     /// never depend on textures, so this suits whatever does not draw.
     pub fn without_textures(mut self) -> Self {
         self.skip_textures = true;
+        self
+    }
+
+    /// Gives a layer whose textures are missing or unreadable a magenta and grey checker and a
+    /// warning, in place of an error. Their paths are still among the scene's
+    /// [`inputs`](Scene::inputs), so that an editor can watch for them.
+    pub fn with_stand_ins(mut self) -> Self {
+        self.stand_ins = true;
         self
     }
 

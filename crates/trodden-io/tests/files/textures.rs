@@ -1,7 +1,7 @@
 use std::f32::consts::TAU;
 
 use trodden::TextureSet;
-use trodden_io::Scene;
+use trodden_io::{LoadOptions, Scene};
 
 use crate::support::{Folder, assert_says, inspected, notes};
 
@@ -65,6 +65,40 @@ fn folders_are_recognised_by_the_names_that_tools_give() {
         let scene = folder.scene("[[layer]]\ntextures = 'set'");
         assert_eq!(texel(&scene), RIGHT, "{files}\n{}", notes(&scene));
     }
+}
+
+#[test]
+fn a_checker_can_stand_in_for_missing_or_unreadable_textures() {
+    let folder = Folder::new();
+    write_set(&folder, "color.png=rgb");
+    folder.write("broken/color.png", "no picture");
+    folder.write("empty/readme.txt", "");
+    let options = LoadOptions::default().with_stand_ins();
+    let load = |text: &str| Scene::load_with(folder.write("scene.toml", text), &options);
+    for (keys, path) in [
+        ("textures = 'gone'", "gone"),
+        ("textures = 'empty'", "empty"),
+        ("textures = 'broken'", "broken/color.png"),
+        ("color = 'gone.png'", "gone.png"),
+        ("textures = 'set'\nheight.file = 'gone.png'", "gone.png"),
+    ] {
+        let text = format!("[[layer]]\n{keys}\n[[layer]]\ntextures = 'set'");
+        assert_says(&folder.error(&text), &[path]);
+        let (scene, path) = (load(&text).unwrap(), folder.path(path));
+        let colors = set(&scene).color_height();
+        assert_eq!(
+            [colors.get(0, 0), colors.get(16, 0)],
+            [[255, 0, 255, 128], [128; 4]]
+        );
+        let sound = scene.material.layers[1].look.textures.set();
+        assert_eq!(sound.color_height().get(0, 0)[..3], RIGHT[0][..3]);
+        let warnings = scene.notes.iter().filter(|note| note.is_warning);
+        assert_eq!(warnings.map(|note| &note.path).collect::<Vec<_>>(), [&path]);
+        assert!(scene.inputs.contains(&path), "{keys}");
+    }
+    // Only textures have stand-ins, and a wrong key is still an error.
+    assert!(load("[[overlay]]\nname = 'snow'\nmask = 'gone.png'").is_err());
+    assert!(load("[[layer]]\ntextures = 'gone'\nnormal_convention = 'up'").is_err());
 }
 
 #[test]
