@@ -9,7 +9,8 @@ use trodden::Ground;
 use crate::error::{Cause, InFile};
 use crate::{Error, write_atomically};
 
-/// Starts a file of several saves, each after its length. Its last byte is the version.
+/// Starts a file of several saves: their count, then each after its length. Its last byte is the
+/// version.
 const SEVERAL: &[u8; 8] = b"TRODSET1";
 
 /// Saves the tracks of one ground, or of all of a scene's, so that the old file or the new one is
@@ -24,6 +25,7 @@ pub(crate) fn tracks_to_bytes(grounds: &mut [&mut Ground]) -> Result<Vec<u8>, tr
         return only.save();
     }
     let mut bytes = SEVERAL.to_vec();
+    bytes.extend((grounds.len() as u64).to_le_bytes());
     for ground in grounds {
         let save = ground.save()?;
         bytes.extend((save.len() as u64).to_le_bytes());
@@ -60,7 +62,7 @@ pub fn load_tracks(path: impl AsRef<Path>, grounds: &mut [&mut Ground]) -> Resul
 
 /// The saves in a file.
 pub(crate) fn split(bytes: &[u8]) -> Result<Vec<&[u8]>, Cause> {
-    let Some((version, mut rest)) = bytes
+    let Some((version, rest)) = bytes
         .strip_prefix(&SEVERAL[..7])
         .and_then(<[u8]>::split_first)
     else {
@@ -69,16 +71,28 @@ pub(crate) fn split(bytes: &[u8]) -> Result<Vec<&[u8]>, Cause> {
     if *version != SEVERAL[7] {
         return Err("the save is corrupt, or of a newer format than this Trodden reads".into());
     }
+    let truncated = "the save is truncated";
+    let (count, mut rest) = rest.split_first_chunk().ok_or(truncated)?;
     let mut saves = Vec::new();
-    while !rest.is_empty() {
+    for _ in 0..u64::from_le_bytes(*count) {
         let whole = rest
             .split_first_chunk()
             .and_then(|(length, rest)| rest.split_at_checked(u64::from_le_bytes(*length) as usize));
-        let (save, after) = whole.ok_or("the save is truncated")?;
+        let (save, after) = whole.ok_or(truncated)?;
         saves.push(save);
         rest = after;
     }
+    if !rest.is_empty() {
+        return Err("the save is corrupt: it goes on after its last surface".into());
+    }
     Ok(saves)
+}
+
+/// Whether a file starts as one save does, or several.
+pub(crate) fn holds_tracks(path: &Path) -> bool {
+    let mut start = [0; 4];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && SEVERAL.starts_with(&start)
 }
 
 /// A temporary file for [`Ground::with_page_file`]. It is made when it is first needed, and the

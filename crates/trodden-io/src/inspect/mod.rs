@@ -8,6 +8,7 @@ use std::str::FromStr;
 use glam::UVec2;
 use rayon::prelude::*;
 use serde_json::Value;
+use trodden::SaveInfo;
 
 pub use self::report::Report;
 use self::report::{number, numbers};
@@ -18,6 +19,7 @@ use crate::progress::Progress;
 use crate::raster::{Channel, EXTENSIONS, Raster};
 use crate::reading::{Reading, extension};
 use crate::textures::{Role, TextureFiles};
+use crate::tracks::{holds_tracks, split};
 use crate::weights::MapFile;
 use crate::{Error, Scene};
 
@@ -37,16 +39,20 @@ pub enum FileKind {
     Mesh,
     /// A scene file.
     Scene,
+    /// Saved tracks.
+    Tracks,
 }
 
 impl FileKind {
-    const ALL: &[Self] = &[
+    /// Every kind.
+    pub const ALL: &[Self] = &[
         Self::Heightmap,
         Self::BlendMap,
         Self::Mask,
         Self::Textures,
         Self::Mesh,
         Self::Scene,
+        Self::Tracks,
     ];
 
     /// The name that reports give, and that [`FromStr`] reads.
@@ -58,13 +64,15 @@ impl FileKind {
             Self::Textures => "textures",
             Self::Mesh => "mesh",
             Self::Scene => "scene",
+            Self::Tracks => "tracks",
         }
     }
 
-    /// The kind that a path tells. Nothing for a picture, which has to be looked at.
+    /// The kind that a name or the first bytes tell. Nothing for a picture, which has to be looked at.
     fn of_path(path: &Path) -> Result<Option<Self>, Error> {
         Ok(Some(match extension(path).as_str() {
             _ if path.metadata().in_file(path)?.is_dir() => Self::Textures,
+            _ if holds_tracks(path) => Self::Tracks,
             "gltf" | "glb" => Self::Mesh,
             "toml" => Self::Scene,
             raw if RAW_EXTENSIONS.contains(&raw) => Self::Heightmap,
@@ -75,7 +83,9 @@ impl FileKind {
                     .join(", ");
                 return Err(Error::file(
                     path,
-                    format!("unknown kind of file, expected a folder or one of {known}"),
+                    format!(
+                        "unknown kind of file, expected a folder, saved tracks or one of {known}"
+                    ),
                 ));
             }
         }))
@@ -154,6 +164,7 @@ pub fn inspect(path: impl AsRef<Path>, options: &InspectOptions) -> Result<Repor
         Some(FileKind::Textures) => textures(path, &mut reading)?,
         Some(FileKind::Mesh) => mesh(path, &mut reading)?,
         Some(FileKind::Scene) => scene(path, &mut reading)?,
+        Some(FileKind::Tracks) => tracks(path)?,
     };
     report.notes = reading.notes;
     Ok(report)
@@ -293,6 +304,23 @@ fn mesh(path: &Path, reading: &mut Reading) -> Result<Report, Error> {
     let mean =
         |weights: &[[f32; 4]]| numbers((0..4).map(|layer| mean(weights.iter().map(|w| w[layer]))));
     report.add("mean_weights", file.mesh.weights().map(mean));
+    Ok(report)
+}
+
+fn tracks(path: &Path) -> Result<Report, Error> {
+    let bytes = std::fs::read(path).in_file(path)?;
+    let saves = split(&bytes).in_file(path)?.into_iter().map(SaveInfo::read);
+    let saves = saves.collect::<Result<Vec<_>, _>>().in_file(path)?;
+    let mut report = Report::new(FileKind::Tracks);
+    report.add("surfaces", saves.len());
+    report.add("tiles", saves.iter().map(|save| save.tiles).sum::<usize>());
+    // A scene's grounds share their settings and their clock.
+    if let Some(first) = saves.first() {
+        report.add("cell_size", first.cell_size);
+        report.add("tick_rate", first.tick_rate);
+        report.add("ticks", first.ticks);
+    }
+    report.add("bytes", bytes.len());
     Ok(report)
 }
 

@@ -1,5 +1,6 @@
 //! The readers and writers, on small generated files and on real ones.
 
+mod export;
 mod heightmaps;
 mod meshes;
 mod real_data;
@@ -7,4 +8,5 @@ mod scene;
 mod starter;
 mod support;
 mod textures;
+mod tracks;
 mod weights;

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use glam::DVec2;
 use serde_json::Value;
 use trodden_io::{LoadOptions, Scene};
 
-use crate::support::{assert_says, inspected};
+use crate::support::{assert_says, inspected, tracks_of};
 
 fn data() -> PathBuf {
     std::env::var_os("TRODDEN_TEST_DATA")
@@ -44,6 +45,47 @@ fn the_reference_scenes_load_as_written() {
         load("plate.toml").script.stamps[0].contact.pressure,
         Some(1.0e5)
     );
+}
+
+#[test]
+#[ignore = "needs TRODDEN_TEST_DATA"]
+fn the_plate_sinks_as_far_as_bekkers_law_says() {
+    let ground = tracks_of(&Scene::load(data().join("../scenes/plate.toml")).unwrap());
+    let offset = ground.probe(DVec2::ZERO).unwrap().offset;
+    assert!((offset / -0.0838 - 1.0).abs() < 0.02, "{offset}");
+}
+
+#[test]
+#[ignore = "needs TRODDEN_TEST_DATA"]
+fn brushes_leave_their_shapes_and_not_square_pits() {
+    // Each with a point of full depth, one that it spares, and the share of its square that it digs.
+    for (file, deep, spared, share) in [
+        ("HoleShape_Mask.png", [0.0, 0.0], [0.8, 0.8], 0.45..0.6),
+        (
+            "HoleShape_Wheel_Mask.png",
+            [-0.3, 0.8],
+            [0.0, 0.0],
+            0.2..0.3,
+        ),
+        ("foot_print_height.png", [-0.07, 0.0], [0.5, 0.0], 0.12..0.2),
+    ] {
+        let text = format!(
+            "[terrain]\n[[layer]]\nsoil = 'snow'\ndepth = 0.5\n[[stamp]]\nimage = '{file}'\nsize = 2\ndepth = 0.1"
+        );
+        let ground = tracks_of(
+            &Scene::parse(&text, data().join("brushes"), &LoadOptions::default()).unwrap(),
+        );
+        let offset = |at: [f64; 2]| ground.probe(at.into()).unwrap().offset;
+        assert!(
+            (offset(deep) + 0.1).abs() < 0.01,
+            "{file}: {}",
+            offset(deep)
+        );
+        assert!(offset(spared) >= 0.0, "{file}: {}", offset(spared));
+        let points = (0..10_000).map(|i| [i % 100, i / 100].map(|i| f64::from(i) / 50.0 - 0.99));
+        let dug = points.filter(|&at| offset(at) < -0.005).count() as f64 / 10_000.0;
+        assert!(share.contains(&dug), "{file}: {dug}");
+    }
 }
 
 #[test]
