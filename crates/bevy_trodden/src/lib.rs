@@ -1,1 +1,101 @@
-//! Trodden.
+#![doc = include_str!("../README.md")]
+
+mod backend;
+mod deformer;
+mod feet;
+mod ground;
+mod ground_mesh;
+#[cfg(feature = "avian")]
+mod physics;
+mod picking;
+mod query;
+mod render;
+mod scene;
+mod ticking;
+mod touch;
+
+use bevy::prelude::*;
+
+pub use backend::Backend;
+pub use deformer::Deformer;
+pub use feet::Feet;
+pub use ground::{Ground, Subdivision};
+pub use ground_mesh::GroundMesh;
+#[cfg(feature = "avian")]
+pub use physics::{IgnoreSoil, TroddenPhysicsPlugin};
+pub use query::{GroundHit, Grounds};
+pub use render::{Drawn, GroundView, Sky};
+pub use scene::{GroundScene, GroundSceneRoot};
+pub use ticking::{Replica, ScriptPlayer, Ticked};
+pub use touch::{GroundContact, GroundContactKind};
+pub use {trodden, trodden_io};
+
+/// What most games need.
+pub mod prelude {
+    pub use trodden::{Builtin, Cliff, Contact, FieldSettings, Heightfield, Layer, Material as GroundMaterial};
+    pub use trodden::{Overlay, Shape, Soil, Terrain, Tick, TrackMapping, Weather};
+    pub use trodden_io::{load_tracks, save_tracks};
+
+    pub use crate::{Backend, Deformer, Feet, Ground, GroundContact, GroundContactKind, GroundHit, GroundMesh};
+    pub use crate::{GroundSceneRoot, Grounds, Replica, Sky, Subdivision, Ticked, TroddenPlugin, TroddenSystems};
+    #[cfg(feature = "avian")]
+    pub use crate::{IgnoreSoil, TroddenPhysicsPlugin};
+}
+
+/// Simulates every [`Ground`], and draws it where there is a renderer. Add it after Bevy's own
+/// plugins; on a server, `MinimalPlugins` are enough.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TroddenPlugin {
+    /// What runs ticks at first. The [`Backend`] resource changes it later.
+    pub backend: Backend,
+}
+
+impl TroddenPlugin {
+    /// Sets [`backend`](Self::backend).
+    pub fn with_backend(self, backend: Backend) -> Self {
+        Self { backend }
+    }
+}
+
+/// The plugin's work in a frame: in this order, in `PostUpdate`, after animation.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TroddenSystems {
+    /// Makes grounds from scenes and meshes, and moves them to their transforms.
+    Prepare,
+    /// Finds where each [`Deformer`] touches, and sends [`GroundContact`].
+    Touch,
+    /// Runs the ticks that are due, and sends [`Ticked`].
+    Tick,
+    /// Brings the picture up to date.
+    Draw,
+}
+
+impl Plugin for TroddenPlugin {
+    fn build(&self, app: &mut App) {
+        use TroddenSystems::{Draw, Prepare, Tick, Touch};
+        let in_order = (Prepare, Touch, Tick, Draw).chain();
+        let prepare = (
+            scene::spawn_scenes.run_if(resource_exists::<Assets<GroundScene>>),
+            ground_mesh::cover_meshes.run_if(resource_exists::<Assets<Mesh>>),
+            ground::follow_transforms,
+            backend::choose_executors,
+        );
+        app.insert_resource(self.backend)
+            .add_message::<GroundContact>()
+            .add_message::<Ticked>()
+            .configure_sets(PostUpdate, in_order.after(bevy::app::AnimationSystems).before(TransformSystems::Propagate))
+            .add_systems(PostUpdate, feet::find_bones.before(bevy::app::AnimationSystems).before(Prepare))
+            .add_systems(PostUpdate, prepare.chain().in_set(Prepare))
+            .add_systems(PostUpdate, touch::find_contacts.in_set(Touch))
+            .add_systems(PostUpdate, ticking::run_ticks.in_set(Tick))
+            .register_type::<Backend>()
+            .register_type::<Deformer>()
+            .register_type::<Subdivision>()
+            .add_plugins((scene::plugin, picking::plugin));
+        if app.get_sub_app(bevy::render::RenderApp).is_some() {
+            app.add_plugins(render::plugin);
+        }
+    }
+}

@@ -1,2 +1,5 @@
-//! Trodden.
-fn main() {}
+//! The `trodden` program.
+
+fn main() -> std::process::ExitCode {
+    trodden_studio::main()
+}

@@ -1,6 +1,6 @@
 //! Turns a script into each tick's contacts.
 
-use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, Vec2};
 
 use super::{Script, ScriptedStamp, Track, TrackKind};
 use crate::error::check_range;
@@ -15,6 +15,7 @@ pub struct Playback {
     stamps: Vec<ScriptedStamp>,
     routes: Vec<Route>,
     tick_rate: f64,
+    pose: DAffine3,
     tick: u64,
     /// The first tick in which nothing presses any more.
     end: u64,
@@ -51,9 +52,15 @@ impl Playback {
             stamps: script.stamps.clone(),
             routes,
             tick_rate,
+            pose: DAffine3::IDENTITY,
             tick: 0,
             end: end.unwrap_or(0),
         })
+    }
+
+    /// Moves the script in the world, as [`Ground::set_pose`] does a ground.
+    pub fn set_pose(&mut self, pose: DAffine3) {
+        self.pose = pose;
     }
 
     /// How many ticks are left until the last stamp or track has ended.
@@ -61,14 +68,14 @@ impl Playback {
         self.end.saturating_sub(self.tick)
     }
 
-    /// Queues the next tick's contacts. Each goes to the topmost of the grounds at its x and z in
-    /// the world, and is left out where there is none.
+    /// Queues the next tick's contacts. Each goes to the topmost of the grounds at its x and z,
+    /// and is left out where there is none.
     pub fn press(&mut self, grounds: &mut [&mut Ground]) -> Result<(), Error> {
         for contact in self.next_contacts() {
             let is_alone = grounds.len() == 1;
             let landings = grounds
                 .iter_mut()
-                .filter_map(|ground| Some((land(&contact, ground, is_alone)?, ground)));
+                .filter_map(|ground| Some((land(&contact, self.pose, ground, is_alone)?, ground)));
             if let Some(((_, contact), ground)) = landings.max_by(|a, b| a.0.0.total_cmp(&b.0.0)) {
                 ground.press(&contact)?;
             }
@@ -101,34 +108,18 @@ fn ticks_of(stamp: &ScriptedStamp, tick_rate: f64) -> std::ops::Range<u64> {
     first..first + ((stamp.duration * tick_rate).round() as u64).max(1)
 }
 
-/// The height at which a contact of the world meets a ground from above, and the contact in its field.
-fn land(contact: &Contact, ground: &Ground, is_alone: bool) -> Option<(f64, Contact)> {
-    if ground.surface().as_terrain().is_some() && ground.pose() == glam::DAffine3::IDENTITY {
-        let height = if is_alone {
-            0.0
-        } else {
-            ground
-                .probe(contact.at)
-                .map_or(f64::MIN, |probe| probe.position.y)
-        };
-        return Some((height, contact.clone()));
+/// The height at which a contact of a script with that `pose` meets a ground from above, and the
+/// contact in that ground's field.
+fn land(contact: &Contact, pose: DAffine3, ground: &Ground, is_alone: bool) -> Option<(f64, Contact)> {
+    if ground.surface().as_terrain().is_some() && ground.pose() == pose {
+        let height = || ground.probe(contact.at).map_or(f64::MIN, |probe| probe.position.y);
+        return Some((if is_alone { 0.0 } else { height() }, contact.clone()));
     }
-    let high_above = DVec3::new(
-        contact.at.x,
-        ground.pose().translation.y + 1.0e4,
-        contact.at.y,
-    );
-    let hit = ground
-        .raycast(high_above, DVec3::NEG_Y, f64::MAX)?
-        .undisturbed();
+    let level = |vector: Vec2| pose.transform_vector3(DVec3::new(vector.x.into(), 0.0, vector.y.into())).as_vec3();
+    let high_above = pose.transform_point3(DVec3::new(contact.at.x, 1.0e5, contact.at.y));
+    let hit = ground.raycast(high_above, -pose.y_axis, f64::MAX)?.undisturbed();
     let (sin, cos) = libm::sincosf(contact.heading.to_radians());
-    let placed = ground.place(
-        contact,
-        hit,
-        Vec2::new(sin, -cos).extend(0.0).xzy(),
-        contact.sweep.extend(0.0).xzy(),
-    )?;
-    Some((hit.y, placed))
+    Some((hit.y, ground.place(contact, hit, level(Vec2::new(sin, -cos)), level(contact.sweep))?))
 }
 
 impl Route {

@@ -1,0 +1,134 @@
+// What lies at a point before any track: which layers are painted, and how deep the soil is.
+// The twin of `cover.rs` in the core, so that what is drawn is what is queried.
+#define_import_path trodden::cover
+
+#import trodden::blend::{height_lerp, slope}
+#import trodden::maps::{MapPoint, paint_map}
+#import trodden::settings::settings
+
+// A point of the hard ground, in the ground's own space.
+struct Site {
+    position: vec3<f32>,
+    normal: vec3<f32>,
+    place: MapPoint,
+    // A mesh's own weights for the first four layers, used where it has no blend map.
+    weights: vec4<f32>,
+    // The share of the soil's depth that is left near a mesh's hard edges.
+    taper: f32,
+}
+
+// The four strongest painted layers.
+struct Paint {
+    layers: vec4<u32>,
+    // They sum to 1.
+    weights: vec4<f32>,
+    // Over all layers: the weight of the first, that of the soft ones, and their weighted depth.
+    first: f32,
+    soft: f32,
+    depth: f32,
+}
+
+// Four layers' weights, and 0 for those that do not exist.
+fn weights_of(map: u32, site: Site) -> vec4<f32> {
+    var weights = site.weights;
+    if settings.blend_map_count > 0u {
+        weights = paint_map(map, site.place);
+    }
+    return select(vec4(0.0), weights, 4u * map + vec4(0u, 1u, 2u, 3u) < vec4(settings.layer_count));
+}
+
+// The sum of some weights, of the soft ones among them, and of their depths.
+fn totals_of(map: u32, weights: vec4<f32>) -> vec3<f32> {
+    let depths = settings.depths[map];
+    return vec3(dot(weights, vec4(1.0)), dot(weights, sign(depths)), dot(weights, depths));
+}
+
+// The first layer makes up for less than one level of paint.
+fn lacking(sum: f32) -> vec4<f32> {
+    return vec4(max(1.0 / 255.0 - sum, 0.0), 0.0, 0.0, 0.0);
+}
+
+fn paint_at(site: Site) -> Paint {
+    var weights = weights_of(0u, site);
+    var layers = vec4(0u, 1u, 2u, 3u);
+    var totals = totals_of(0u, weights);
+    var first = weights.x;
+#ifdef MANY_LAYERS
+    var fifth = 0.0;
+    for (var map = 1u; map < settings.blend_map_count; map++) {
+        let more = weights_of(map, site);
+        if all(more == vec4(0.0)) {
+            continue;
+        }
+        totals += totals_of(map, more);
+        for (var channel = 0u; channel < 4u; channel++) {
+            let weakest = min(min(weights.x, weights.y), min(weights.z, weights.w));
+            fifth = max(fifth, min(weakest, more[channel]));
+            if more[channel] > weakest {
+                // The last of the weakest, so that the first layer keeps its place while it can.
+                let tied = select(vec4(0u), vec4(0u, 1u, 2u, 3u), weights == vec4(weakest));
+                let replaced = vec4(0u, 1u, 2u, 3u) == vec4(max(max(tied.x, tied.y), max(tied.z, tied.w)));
+                weights = select(weights, vec4(more[channel]), replaced);
+                layers = select(layers, vec4(4u * map + channel), replaced);
+            }
+        }
+    }
+    // A layer fades to nothing before it drops out of the four. Five that tie would leave nothing.
+    weights -= fifth * 0.999;
+#endif
+    let extra = lacking(totals.x);
+    weights += select(vec4(0.0), extra, layers.x == 0u);
+    totals += totals_of(0u, extra);
+    let shares = vec3(first + extra.x, totals.yz) / totals.x;
+    return Paint(layers, weights / dot(weights, vec4(1.0)), shares.x, shares.y, shares.z);
+}
+
+struct Cover {
+    // Of each overlay.
+    coverages: vec4<f32>,
+    depths: vec4<f32>,
+    // Above 0 for the soft ones.
+    soft: vec4<f32>,
+    // Metres of all soil together.
+    total: f32,
+}
+
+fn painted_depth(paint: Paint, normal_y: f32) -> f32 {
+    var soil = vec2(paint.soft, paint.depth);
+#ifdef CLIFFS
+#ifdef CLIFFS_BY_FIRST_LAYER
+    let driver = paint.first;
+#else
+    let driver = 0.5;
+#endif
+    let share = height_lerp(slope(normal_y, settings.cliff_range), driver, settings.cliff_contrast);
+    let depth = settings.layers[settings.cliff_layer].depth;
+    soil = mix(soil, vec2(sign(depth), depth), share);
+#endif
+    return soil.y * saturate(4.0 * soil.x - 1.0);
+}
+
+fn cover_at(site: Site) -> Cover {
+    let normal_y = dot(site.normal, settings.up.xyz);
+    let altitude = dot(vec4(site.position, 1.0), settings.up);
+    var cover: Cover;
+#ifdef MASKS
+    let masks = paint_map(settings.blend_map_count, site.place);
+#else
+    let masks = vec4(1.0);
+#endif
+    for (var i = 0u; i < settings.overlay_count; i++) {
+        let overlay = settings.overlays[i];
+        let coverage = overlay.coverage * masks[i]
+            * smoothstep(overlay.fades.x, overlay.fades.y, normal_y)
+            * smoothstep(overlay.fades.z, overlay.fades.w, altitude);
+        let which = vec4<f32>(vec4(0u, 1u, 2u, 3u) == vec4(i));
+        cover.coverages += which * coverage;
+        cover.depths += which * coverage * settings.layers[settings.layer_count + i].depth;
+    }
+    cover.total = dot(cover.depths, vec4(1.0));
+#ifdef SOFT_LAYERS
+    cover.total += painted_depth(paint_at(site), normal_y);
+#endif
+    return Cover(cover.coverages, cover.depths * site.taper, cover.depths, cover.total * site.taper);
+}

@@ -1,0 +1,42 @@
+// Hands the ground at a pixel to Bevy's lighting.
+#define_import_path trodden::pbr
+
+#import bevy_pbr::{
+    mesh_bindings::mesh,
+    mesh_functions::mesh_normal_local_to_world,
+    mesh_view_bindings::view,
+    pbr_functions::calculate_view,
+    pbr_types::{PbrInput, STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
+}
+#import trodden::{shading::Shading, varyings::Varyings}
+
+// The share of ambient light that reaches a point that sees `open` of the sky. Bright walls pass
+// most of it on: this sums the bounces between them.
+fn with_bounces(open: f32, color: vec3<f32>) -> vec3<f32> {
+    return open / (1.0 - 0.6 * saturate(color) * (1.0 - open));
+}
+
+fn pbr_input(in: Varyings, shading: Shading) -> PbrInput {
+    let surface = shading.surface;
+    var pbr = pbr_input_new();
+    pbr.flags = mesh[in.instance].flags;
+    pbr.frag_coord = in.clip;
+    pbr.world_position = in.world_position;
+    pbr.is_orthographic = view.clip_from_view[3].w == 1.0;
+    pbr.V = calculate_view(in.world_position, pbr.is_orthographic);
+    pbr.world_normal = mesh_normal_local_to_world(shading.spot.normal, in.instance);
+    pbr.N = mesh_normal_local_to_world(shading.normal, in.instance);
+    pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
+    pbr.material.perceptual_roughness = surface.roughness_occlusion.x;
+
+    // A print is taken for a pit about 0.3 m wide.
+    let depth = max(-shading.track.offset, 0.0);
+    let open = surface.roughness_occlusion.y * (1.0 - 0.6 * saturate(depth / 0.3));
+    // Where a print is too small to cast its shadow, the direct light is dimmed instead. Bevy has no
+    // input for that, but a darker colour under more ambient light comes to the same.
+    let sunlit = 1.0 - 0.7 * saturate(depth / 0.05) * smoothstep(0.012, 0.06, shading.pixel);
+    pbr.material.base_color = vec4(surface.color * sunlit, 1.0);
+    pbr.diffuse_occlusion = with_bounces(open, surface.color) / sunlit;
+    pbr.specular_occlusion = open;
+    return pbr;
+}

@@ -1,0 +1,65 @@
+// The material's settings. `settings.rs` fills them in, and a test compares the two layouts.
+#define_import_path trodden::settings
+
+struct Look {
+    tint: vec3<f32>,
+    // Which slice of the texture arrays.
+    slice: u32,
+    // The textures' mean colour and height.
+    mean: vec4<f32>,
+}
+
+struct Layer {
+    look: Look,
+    trodden: Look,
+    // Sparkle, translucency and wetness.
+    finish: vec3<f32>,
+    tiles_per_metre: f32,
+    relief: f32,
+    normal_strength: f32,
+    // How much of the normal map is left in a track.
+    trodden_bumps: f32,
+    depth: f32,
+}
+
+struct Overlay {
+    // Where coverage is none and full: by the normal's y, then by altitude.
+    fades: vec4<f32>,
+    coverage: f32,
+    contrast: f32,
+}
+
+// A map too large for one texture is cut into tiles that share their border samples.
+struct Tiling {
+    // Columns and rows of the whole map, less one.
+    last: vec2<f32>,
+    tiles: vec2<u32>,
+}
+
+struct Settings {
+    // The painted layers, then the overlays' layers.
+    layers: array<Layer, 36>,
+    overlays: array<Overlay, 4>,
+    // The painted layers' depths, four to a blend map.
+    depths: array<vec4<f32>, 8>,
+    // The world's y as a plane in the ground's own space: the direction of up, and an offset.
+    up: vec4<f32>,
+    heights_tiling: Tiling,
+    paint_tiling: Tiling,
+    // Of the terrain, in metres.
+    size: vec2<f32>,
+    layer_count: u32,
+    overlay_count: u32,
+    blend_map_count: u32,
+    softness: f32,
+    cliff_layer: u32,
+    cliff_range: f32,
+    cliff_contrast: f32,
+    cell_size: f32,
+    near: f32,
+    far: f32,
+    // The least distance between vertices, in metres.
+    finest: f32,
+}
+
+@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> settings: Settings;

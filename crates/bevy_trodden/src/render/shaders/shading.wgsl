@@ -1,0 +1,115 @@
+// Everything about the ground at a pixel, ready to be lit.
+#define_import_path trodden::shading
+
+#import bevy_pbr::mesh_view_bindings::view
+#import trodden::cover::{Site, cover_at}
+#import trodden::layers::{Request, Surface, surface_at, tilted}
+#import trodden::maps::{MapPoint, terrain_normal}
+#import trodden::mesh::taper
+#import trodden::settings::settings
+#import trodden::texturing::Spot
+#import trodden::tracks::{FieldPoint, Track, resident_level, track_at}
+#import trodden::varyings::Varyings
+
+// In the ground's own space.
+struct Shading {
+    surface: Surface,
+    track: Track,
+    spot: Spot,
+    // With the normal maps; `spot.normal` is without them.
+    normal: vec3<f32>,
+    // The normal of the hard ground.
+    outward: vec3<f32>,
+    // Metres across a pixel.
+    pixel: f32,
+}
+
+// The ground before textures: its site, how fast soil and tracks rise there, and the track.
+struct Form {
+    site: Site,
+    along: vec3<f32>,
+    normal: vec3<f32>,
+    track: Track,
+}
+
+// Reads the track at the level whose cells are about a pixel wide. Seen at a grazing angle that is
+// a compromise between the pixel's sides: the longer would blur a trail away.
+fn filtered_track(in: Varyings) -> Track {
+    let sides = vec2(length(dpdx(in.within)), length(dpdy(in.within)));
+    let cells = max(min(sides.x, sides.y), 0.3 * max(sides.x, sides.y));
+    return track_at(FieldPoint(in.cell, in.within), max(log2(max(cells, 1.0)), resident_level(in.distance_level.x)));
+}
+
+#ifdef MESH
+fn form_at(in: Varyings) -> Form {
+    let base = in.base_lift.xyz;
+    let normal = normalize(in.normal_tracked.xyz);
+    let thinning = taper(in.triangle, base);
+    let site = Site(base, normal, MapPoint(in.uv, dpdx(in.uv), dpdy(in.uv)), in.weights, thinning.w);
+    var track = filtered_track(in);
+    let tracked = saturate(in.normal_tracked.w);
+    track = Track(tracked * track.offset, tracked * track.gradient, tracked * track.mark);
+    // The mesh's field lies any way at all, so the gradient goes by way of the screen.
+    let rise = settings.cell_size * vec2(
+        dot(track.gradient, dpdx(in.within)),
+        dot(track.gradient, dpdy(in.within)),
+    );
+    let across_y = cross(dpdy(base), normal);
+    let across_x = cross(normal, dpdx(base));
+    let area = dot(dpdx(base), across_y);
+    let gradient = select(vec3(0.0), (rise.x * across_y + rise.y * across_x) / area, abs(area) > 1.0e-20);
+    let soil = thinning.xyz * cover_at(site).total / max(thinning.w, 1.0e-6);
+    return Form(site, normal, tilted(normal, -gradient - soil), track);
+}
+#else
+fn terrain_site(position: vec3<f32>, dx: vec2<f32>, dy: vec2<f32>) -> Site {
+    let place = MapPoint(position.xz / settings.size + 0.5, dx / settings.size, dy / settings.size);
+    return Site(position, terrain_normal(place), place, vec4(0.0), 1.0);
+}
+
+fn form_at(in: Varyings) -> Form {
+    // Taken from the field's coordinates, which keep their precision far from the origin.
+    let dx = dpdx(in.within) * settings.cell_size;
+    let dy = dpdy(in.within) * settings.cell_size;
+    let site = terrain_site(in.base_lift.xyz, dx, dy);
+    let track = filtered_track(in);
+    let hard = -site.normal.xz / site.normal.y;
+    var gradient = hard + track.gradient;
+#ifdef SOIL
+    // Soil thins out over a few decimetres at the least, which far pixels cannot resolve.
+    let step = 0.1;
+    let near = saturate(2.0 - length(dx) / step);
+    if near > 0.0 {
+        let here = cover_at(site).total;
+        let east = cover_at(terrain_site(site.position + step * vec3(1.0, hard.x, 0.0), dx, dy)).total;
+        let south = cover_at(terrain_site(site.position + step * vec3(0.0, hard.y, 1.0), dx, dy)).total;
+        gradient += near * (vec2(east, south) - here) / step;
+    }
+#endif
+    return Form(site, vec3(0.0, 1.0, 0.0), normalize(vec3(-gradient.x, 1.0, -gradient.y)), track);
+}
+#endif
+
+// Tracks in wet soil are darker and smoother, and water stands where they are deep and level.
+fn wetted(dry: Surface, form: Form) -> Surface {
+    var surface = dry;
+    let wet = surface.finish.z * form.track.mark;
+    let level = smoothstep(0.975, 0.997, dot(form.normal, settings.up.xyz));
+    let flood = saturate(-form.track.offset / 0.08) * 0.62 * wet;
+    let water = level * smoothstep(0.0, 0.1, flood - surface.height);
+    surface.color *= 1.0 - 0.35 * wet - 0.1 * water;
+    surface.tilt *= 1.0 - water;
+    surface.roughness_occlusion.x = mix(surface.roughness_occlusion.x * (1.0 - 0.5 * wet), 0.06, water);
+    return surface;
+}
+
+fn shade(in: Varyings) -> Shading {
+    let form = form_at(in);
+    let position = in.base_lift.xyz + in.base_lift.w * form.along;
+    let sharpness = exp2(view.mip_bias);
+    let spot = Spot(position, form.normal, dpdx(position) * sharpness, dpdy(position) * sharpness);
+    let request = Request(spot, form.track.mark, true);
+    let surface = wetted(surface_at(form.site, cover_at(form.site), form.track.offset, request), form);
+    let pixel = sqrt(length(spot.dx) * length(spot.dy)) / sharpness;
+    return Shading(surface, form.track, spot, tilted(form.normal, surface.tilt), form.site.normal, pixel);
+}

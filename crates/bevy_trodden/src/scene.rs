@@ -1,0 +1,111 @@
+//! Scene files as assets.
+
+use std::path::PathBuf;
+
+use bevy::asset::io::file::FileAssetReader;
+use bevy::asset::io::{AssetSourceId, Reader};
+use bevy::asset::{AssetLoader, LoadContext};
+use bevy::prelude::*;
+use trodden::Playback;
+use trodden_io::LoadOptions;
+
+use crate::{Ground, ScriptPlayer, Subdivision};
+
+/// A scene file and all that it names. It loads from `.toml` files in the game's asset folder.
+#[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
+pub struct GroundScene(pub trodden_io::Scene);
+
+/// Spawns a scene's terrain and meshes as children, each a [`Ground`], and plays its script on them.
+///
+/// When the scene or one of its files changes they change too, and keep their tracks. The scene's
+/// camera and sun are left to the game.
+#[derive(Component, Clone, Debug, Default, Deref, DerefMut, Reflect)]
+#[reflect(Component, Default)]
+#[require(Transform, Visibility, Spawned)]
+pub struct GroundSceneRoot(pub Handle<GroundScene>);
+
+/// The scene that a root shows, and its grounds.
+#[derive(Component, Default)]
+pub(crate) struct Spawned(Option<AssetId<GroundScene>>, Vec<Entity>);
+
+pub(crate) fn plugin(app: &mut App) {
+    let assets = app.get_added_plugins::<AssetPlugin>();
+    if let Some(folder) = assets.first().map(|assets| FileAssetReader::get_base_path().join(&assets.file_path)) {
+        let is_drawn = app.get_sub_app(bevy::render::RenderApp).is_some();
+        app.init_asset::<GroundScene>().register_asset_loader(Loader { folder, is_drawn });
+    }
+}
+
+#[derive(TypePath)]
+struct Loader {
+    folder: PathBuf,
+    is_drawn: bool,
+}
+
+impl AssetLoader for Loader {
+    type Asset = GroundScene;
+    type Settings = ();
+    type Error = BevyError;
+
+    /// A scene names folders and sidecars, which only a file system can list.
+    async fn load(&self, _: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<GroundScene> {
+        if *context.path().source() != AssetSourceId::Default {
+            return Err("a ground scene loads only from the game's asset folder".into());
+        }
+        let options = LoadOptions::default(); // STANDINS
+        let options = if self.is_drawn { options } else { options.without_textures() };
+        let path = self.folder.join(context.path().path());
+        let scene = trodden_io::Scene::load_with(&path, &options)?;
+        scene.notes.iter().filter(|note| note.is_warning).for_each(|note| warn!("{note}"));
+        // Reading a file is what has Bevy watch it. One that it will not read goes unwatched.
+        let folder = self.folder.canonicalize()?;
+        for input in scene.inputs.iter().filter(|input| **input != path).flat_map(|input| input.canonicalize()) {
+            if let Ok(input) = input.strip_prefix(&folder) {
+                _ = context.read_asset_bytes(input.to_owned()).await;
+            }
+        }
+        Ok(GroundScene(scene))
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["ground.toml"]
+    }
+}
+
+pub(crate) fn spawn_scenes(
+    mut commands: Commands,
+    mut roots: Query<(Entity, &GroundSceneRoot, &mut Spawned)>,
+    mut grounds: Query<&mut Ground>,
+    scenes: Res<Assets<GroundScene>>,
+    mut events: MessageReader<AssetEvent<GroundScene>>,
+) {
+    let events: Vec<_> = events.read().collect();
+    for (root, handle, mut spawned) in &mut roots {
+        let is_same = spawned.0 == Some(handle.id());
+        let is_due = !is_same || events.iter().any(|event| event.is_modified(&handle.0));
+        let Some(scene) = scenes.get(&handle.0).filter(|_| is_due) else {
+            continue;
+        };
+        spawned.0 = Some(handle.id());
+        let made = scene.grounds().and_then(|fresh| Ok((fresh, Playback::new(&scene.script, scene.field.tick_rate)?)));
+        let Ok((fresh, playback)) = made.inspect_err(|error| error!("{error}")) else {
+            continue;
+        };
+        let subdivision = Subdivision::new(scene.subdivision.near, scene.subdivision.far).with_max(scene.subdivision.max);
+        let mut old = std::mem::take(&mut spawned.1).into_iter();
+        for (ground, transform) in fresh.into_iter().map(Ground::placed) {
+            let entity = old.next().filter(|&entity| grounds.contains(entity));
+            let entity = entity.unwrap_or_else(|| commands.spawn(ChildOf(root)).id());
+            match grounds.get_mut(entity) {
+                Ok(mut kept) if is_same && kept.settings() == ground.settings() => {
+                    kept.set_surface(ground.surface().clone());
+                    _ = kept.set_weather(scene.weather).inspect_err(|error| error!("{error}"));
+                }
+                _ => _ = commands.entity(entity).insert(ground),
+            }
+            spawned.1.push(commands.entity(entity).insert((transform, subdivision)).id());
+        }
+        old.for_each(|entity| commands.entity(entity).try_despawn());
+        commands.entity(root).insert(ScriptPlayer(playback));
+    }
+}

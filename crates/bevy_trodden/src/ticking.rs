@@ -1,0 +1,140 @@
+//! Runs each ground's ticks as time passes, or as they arrive from a server.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+use trodden::{Error, Playback, Tick};
+
+use crate::Ground;
+use crate::touch::Trace;
+
+/// The most seconds of ticks that one frame runs. The ground's clock loses the rest of a long frame,
+/// so that it cannot cause another. Sweeps stay whole.
+const LONGEST_FRAME: f64 = 0.1;
+
+/// A ground has run a tick. A server sends its bytes to each [`Replica`].
+#[derive(Message, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ticked {
+    /// The entity with the ground.
+    pub ground: Entity,
+    /// What it ran.
+    pub tick: Tick,
+}
+
+/// Makes a [`Ground`] follow a server: it runs the ticks that it receives, and no others.
+///
+/// What its own deformers press, and its resets and weather, wait for [`take_input`](Self::take_input).
+/// The server passes that to `Ground::queue`, so a player sees their prints one round trip late.
+#[derive(Component, Debug, Default)]
+pub struct Replica {
+    received: VecDeque<Tick>,
+    input: Vec<Tick>,
+}
+
+impl Replica {
+    /// Hands it the server's next tick. Ticks from before a snapshot that it has loaded are skipped.
+    pub fn receive(&mut self, tick: Tick) {
+        self.received.push_back(tick);
+    }
+
+    /// How many ticks it has received and not yet run. It runs up to 0.2 seconds of them in a frame.
+    pub fn backlog(&self) -> usize {
+        self.received.len()
+    }
+
+    /// What was pressed or asked for here since the last call, to send to the server. Input that is
+    /// not taken in one frame is gone in the next.
+    pub fn take_input(&mut self) -> Vec<Tick> {
+        std::mem::take(&mut self.input)
+    }
+
+    fn catch_up(&mut self, ground: &mut Ground, mut report: impl FnMut(Tick)) -> Result<(), Error> {
+        self.received.retain(|tick| tick.number() >= ground.ticks());
+        for _ in 0..2 * most_ticks(ground) {
+            let Some(tick) = self.received.pop_front() else {
+                break;
+            };
+            if !ground.try_apply(&tick)? {
+                self.received.push_front(tick);
+                break;
+            }
+            report(tick);
+        }
+        Ok(())
+    }
+}
+
+/// Plays scripted stamps and tracks on the grounds that are its entity's children, or on its own.
+#[derive(Component, Clone, Debug, Deref, DerefMut)]
+#[require(Transform)]
+pub struct ScriptPlayer(pub Playback);
+
+fn most_ticks(ground: &Ground) -> u32 {
+    (LONGEST_FRAME * f64::from(ground.settings().tick_rate)).ceil() as u32
+}
+
+/// By the time itself, so that grounds of one rate tick together.
+fn due_ticks(ground: &Ground, time: &Time) -> u32 {
+    // Frames that are each a tick long, less some rounding, must not straddle the ticks.
+    let ticks = |time: std::time::Duration| (time.as_secs_f64() * f64::from(ground.settings().tick_rate) + 0.25) as u64;
+    (ticks(time.elapsed()) - ticks(time.elapsed() - time.delta())).min(most_ticks(ground).into()) as u32
+}
+
+type Grounds<'w, 's> = Query<'w, 's, (Entity, &'static mut Ground, Option<&'static mut Replica>, Option<&'static ChildOf>)>;
+
+pub(crate) fn run_ticks(
+    mut grounds: Grounds,
+    mut traces: Query<&mut Trace>,
+    mut scripts: Query<(Entity, &mut ScriptPlayer)>,
+    transforms: TransformHelper,
+    time: Res<Time>,
+    mut messages: MessageWriter<Ticked>,
+) {
+    let log = |outcome: Result<(), Error>| _ = outcome.inspect_err(|error| error!("ground: {error}"));
+    grounds.iter_mut().filter_map(|(_, _, replica, _)| replica).for_each(|mut replica| replica.input.clear());
+    let most = grounds.iter().map(|(_, ground, ..)| due_ticks(ground, &time)).max();
+    for left in (1..=most.unwrap_or(0)).rev() {
+        let is_due = |ground: &Ground| due_ticks(ground, &time) >= left;
+        for mut trace in &mut traces {
+            let touched = trace.now.as_ref().and_then(|(ground, _)| grounds.get_mut(*ground).ok());
+            if let Some((_, mut ground, ..)) = touched.filter(|(_, ground, ..)| is_due(ground)) {
+                log(trace.advance(left).map_or(Ok(()), |contact| ground.press(&contact)));
+            }
+        }
+        for (player, mut script) in scripts.iter_mut().filter(|(_, script)| script.ticks_left() > 0) {
+            let own = grounds.iter_mut().filter(|(entity, ground, replica, parent)| {
+                (*entity == player || parent.is_some_and(|parent| parent.0 == player)) && replica.is_none() && is_due(ground)
+            });
+            let mut own: Vec<_> = own.map(|(_, ground, ..)| &mut **ground.into_inner()).collect();
+            if let (Ok(transform), false) = (transforms.compute_global_transform(player), own.is_empty()) {
+                script.set_pose(transform.affine().as_daffine3());
+                log(script.press(&mut own));
+            }
+        }
+        for (entity, mut ground, replica, _) in grounds.iter_mut().filter(|(_, ground, ..)| is_due(ground)) {
+            match replica {
+                Some(mut replica) => replica.input.extend(Some(ground.take_tick()).filter(|tick| !tick.is_empty())),
+                None => log(tick(&mut ground, |tick| _ = messages.write(Ticked { ground: entity, tick }))),
+            }
+        }
+    }
+    for (entity, mut ground, replica, _) in &mut grounds {
+        if let Some(mut replica) = replica {
+            log(replica.catch_up(&mut ground, |tick| _ = messages.write(Ticked { ground: entity, tick })));
+        }
+        log(ground.bypass_change_detection().refresh().map(drop));
+    }
+}
+
+/// While a tick waits for the disk, what is pressed gathers for the one after it.
+fn tick(ground: &mut Ground, report: impl FnOnce(Tick)) -> Result<(), Error> {
+    // A load may have made a delayed tick obsolete.
+    let delayed = ground.delayed.take().filter(|tick| tick.number() == ground.ticks());
+    let tick = delayed.unwrap_or_else(|| ground.take_tick());
+    match ground.try_apply(&tick)? {
+        true => report(tick),
+        false => ground.delayed = Some(tick),
+    }
+    Ok(())
+}

@@ -1,0 +1,16 @@
+//! The commands that need no window.
+
+mod files;
+mod render;
+mod simulate;
+
+use std::io::Write;
+
+pub use files::{inspect, new};
+pub use render::render;
+pub use simulate::simulate;
+
+/// Unlike `println!`, does not panic when a pipe is closed.
+fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", text.to_string().trim_end())?)
+}

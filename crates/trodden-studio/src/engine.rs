@@ -1,0 +1,49 @@
+//! The Bevy app that both the window and `render` start from.
+
+use bevy::app::PluginGroupBuilder;
+use bevy::light::DirectionalLightShadowMap;
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy::render::settings::WgpuSettings;
+use bevy_trodden::{Backend, TroddenPlugin};
+use trodden_gpu::Gpu;
+
+use crate::cli;
+use crate::faults::Faults;
+
+/// The back end that was asked for, or else the one that suits the adapter.
+pub fn backend(asked: Option<cli::Backend>, gpu: &Gpu) -> Backend {
+    match asked.map_or(!gpu.is_software(), |asked| asked == cli::Backend::Gpu) {
+        true => Backend::Gpu,
+        false => Backend::Cpu,
+    }
+}
+
+/// `gpu` shows that there is an adapter, without which Bevy would panic.
+pub fn app(
+    gpu: &Gpu,
+    settings: WgpuSettings,
+    adjust: impl FnOnce(PluginGroupBuilder) -> PluginGroupBuilder,
+) -> App {
+    let log = LogPlugin {
+        level: Level::WARN,
+        // Bevy warns of software rendering, which is a supported way to run.
+        filter: "wgpu=error,bevy_render::renderer=error".into(),
+        ..default()
+    };
+    let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+    let render = RenderPlugin {
+        render_creation: settings.into(),
+        synchronous_pipeline_compilation: true,
+        ..default()
+    };
+    let shadow_map = DirectionalLightShadowMap {
+        size: if gpu.is_software() { 2048 } else { 4096 },
+    };
+    let mut app = App::new();
+    app.add_plugins(adjust(DefaultPlugins.set(assets).set(log).set(render)))
+        .add_plugins((TroddenPlugin::default(), Faults::default()))
+        .insert_resource(shadow_map);
+    app
+}

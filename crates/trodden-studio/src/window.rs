@@ -1,0 +1,1 @@
+pub fn open(_: &crate::cli::Studio) -> anyhow::Result<()> { Ok(()) }

@@ -1,0 +1,55 @@
+# Shared by the scripts: installs what is missing, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+target=${CARGO_TARGET_DIR:-$root/target}
+
+# Installs the Debian packages that are missing. On other systems it leaves that to the user.
+need() {
+    command -v dpkg-query >/dev/null || return 0
+    local missing=() package sudo=
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    $sudo apt-get update -qq >&2
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+has_vulkan_driver() {
+    [ -n "${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-}" ] ||
+        compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null ||
+        compgen -G '/etc/vulkan/icd.d/*.json' >/dev/null
+}
+
+has_gpu() {
+    [ "$(uname)" != Linux ] || compgen -G '/dev/dri/renderD*' >/dev/null || [ -e /dev/nvidia0 ] || [ -e /dev/dxg ]
+}
+
+has_display() {
+    [ "$(uname)" != Linux ] || [ -n "${DISPLAY:-}" ]
+}
+
+# The libraries that a window loads when it opens.
+window_packages=(libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
+
+prepare() {
+    if ! command -v cargo >/dev/null; then
+        echo "Trodden needs Rust 1.95 or later: see https://rustup.rs" >&2
+        exit 1
+    fi
+    local packages=(libvulkan1 "$@")
+    has_vulkan_driver || packages+=(mesa-vulkan-drivers)
+    command -v cc >/dev/null || packages+=(gcc libc6-dev)
+    need "${packages[@]}"
+}
+
+# Builds the program and sets $trodden to its path. A software rasteriser hides the slowness of
+# unoptimised Bevy, which builds four times sooner; a real GPU does not.
+build() {
+    local profile=dev folder=debug
+    if has_gpu; then profile=release folder=release; fi
+    cargo build --manifest-path "$root/Cargo.toml" --locked --workspace --bins --profile "$profile"
+    trodden=$target/$folder/trodden
+}
