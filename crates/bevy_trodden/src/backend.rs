@@ -27,15 +27,20 @@ pub(crate) fn choose_executors(
     mut grounds: Query<&mut Ground>,
 ) {
     let has_changed = backend.is_changed() || device.as_ref().is_some_and(Res::is_changed);
-    for mut ground in grounds.iter_mut().filter(|ground| has_changed || !ground.has_executor) {
+    for mut ground in grounds
+        .iter_mut()
+        .filter(|ground| has_changed || !ground.has_executor)
+    {
         ground.has_executor = true;
         match (*backend, device.as_ref().zip(queue.as_ref())) {
             (Backend::Cpu, _) => ground.set_executor(CpuExecutor::default()),
             (Backend::Gpu, None) => warn_once!("there is no renderer, so ground ticks on the CPU"),
-            (Backend::Gpu, Some((device, queue))) => match GpuExecutor::new(device.wgpu_device(), queue) {
-                Ok(executor) => ground.set_executor(executor),
-                Err(error) => warn_once!("ground ticks on the CPU, since {error}"),
-            },
+            (Backend::Gpu, Some((device, queue))) => {
+                match GpuExecutor::new(device.wgpu_device(), queue) {
+                    Ok(executor) => ground.set_executor(executor),
+                    Err(error) => warn_once!("ground ticks on the CPU, since {error}"),
+                }
+            }
         }
     }
 }

@@ -42,7 +42,15 @@ impl Deformer {
     /// A shape at its usual size.
     pub fn new(shape: Shape) -> Self {
         let size = shape.default_size();
-        Self { shape, size, mass: None, offset: Vec3::ZERO, right: Dir3::X, sink: 0.05 }.with_size(size.x, size.y)
+        Self {
+            shape,
+            size,
+            mass: None,
+            offset: Vec3::ZERO,
+            right: Dir3::X,
+            sink: 0.05,
+        }
+        .with_size(size.x, size.y)
     }
 
     /// A ball around the entity's origin.
@@ -68,7 +76,10 @@ impl Deformer {
 
     /// Sets [`mass`](Self::mass).
     pub fn with_mass(self, kilograms: f32) -> Self {
-        Self { mass: Some(kilograms), ..self }
+        Self {
+            mass: Some(kilograms),
+            ..self
+        }
     }
 
     /// Sets [`offset`](Self::offset).
@@ -92,7 +103,8 @@ impl Deformer {
 
     /// Without its place.
     pub(crate) fn contact(&self) -> Contact {
-        let contact = Contact::new(self.shape.clone(), DVec2::ZERO).with_size(self.size.x, self.size.y);
+        let contact =
+            Contact::new(self.shape.clone(), DVec2::ZERO).with_size(self.size.x, self.size.y);
         match self.mass {
             Some(mass) => contact.with_mass(mass),
             None => contact.with_pressure(Contact::DEFAULT_PRESSURE),

@@ -28,31 +28,49 @@ impl Ground {
     }
 
     /// As [`new`](Self::new), with other settings.
-    pub fn with_settings(surface: impl Into<Surface>, settings: FieldSettings) -> Result<Self, Error> {
+    pub fn with_settings(
+        surface: impl Into<Surface>,
+        settings: FieldSettings,
+    ) -> Result<Self, Error> {
         trodden::Ground::new(surface, settings).map(Self::from)
     }
 
     /// A ground of the core, with the transform of its pose.
     pub fn placed(ground: trodden::Ground) -> (Self, Transform) {
         let (scale, rotation, translation) = ground.pose().to_scale_rotation_translation();
-        let transform = Transform { translation: translation.as_vec3(), rotation: rotation.as_quat(), scale: scale.as_vec3() };
+        let transform = Transform {
+            translation: translation.as_vec3(),
+            rotation: rotation.as_quat(),
+            scale: scale.as_vec3(),
+        };
         (ground.into(), transform)
     }
 }
 
 impl From<trodden::Ground> for Ground {
     fn from(ground: trodden::Ground) -> Self {
-        Self { inner: ground.with_page_file(PageFile::default()), baked_scale: Vec3::ONE, has_executor: false, delayed: None }
+        Self {
+            inner: ground.with_page_file(PageFile::default()),
+            baked_scale: Vec3::ONE,
+            has_executor: false,
+            delayed: None,
+        }
     }
 }
 
-pub(crate) fn follow_transforms(mut grounds: Query<(Entity, &mut Ground)>, transforms: TransformHelper) {
+pub(crate) fn follow_transforms(
+    mut grounds: Query<(Entity, &mut Ground)>,
+    transforms: TransformHelper,
+) {
     for (entity, mut ground) in &mut grounds {
         let Ok(transform) = transforms.compute_global_transform(entity) else {
             continue;
         };
-        let pose = transform.affine().as_daffine3() * DAffine3::from_scale(ground.baked_scale.as_dvec3().recip());
-        if pose != ground.pose() && let Err(error) = ground.set_pose(pose) {
+        let pose = transform.affine().as_daffine3()
+            * DAffine3::from_scale(ground.baked_scale.as_dvec3().recip());
+        if pose != ground.pose()
+            && let Err(error) = ground.set_pose(pose)
+        {
             warn_once!("ground {entity} stays where it was, since {error}");
         }
     }
@@ -83,12 +101,18 @@ impl Default for Subdivision {
 impl Subdivision {
     /// Sets [`near`](Self::near) and [`far`](Self::far).
     pub fn new(near: f32, far: f32) -> Self {
-        Self { near, far, max: None }
+        Self {
+            near,
+            far,
+            max: None,
+        }
     }
 
     /// Sets [`max`](Self::max).
     pub fn with_max(self, max: impl Into<Option<u32>>) -> Self {
-        Self { max: max.into(), ..self }
+        Self {
+            max: max.into(),
+            ..self
+        }
     }
 }
-

@@ -27,7 +27,13 @@ pub struct GroundMesh {
 impl GroundMesh {
     /// Covers a mesh with a material.
     pub fn new(mesh: Handle<Mesh>, material: trodden::Material) -> Self {
-        Self { mesh, material, mapping: default(), blend_maps: Vec::new(), settings: default() }
+        Self {
+            mesh,
+            material,
+            mapping: default(),
+            blend_maps: Vec::new(),
+            settings: default(),
+        }
     }
 
     /// Sets [`mapping`](Self::mapping).
@@ -47,10 +53,17 @@ impl GroundMesh {
 
     fn cover(&self, mesh: &Mesh, transform: GlobalTransform) -> Result<Ground> {
         let (scale, rotation, translation) = transform.to_scale_rotation_translation();
-        let surface = MeshSurface::new(&geometry(mesh)?.scaled(scale)?, self.material.clone(), self.mapping)?
-            .with_blend_maps(self.blend_maps.clone())?
-            .with_pose(rotation, translation.y);
-        surface.warnings().iter().for_each(|warning| warn!("ground mesh: {warning}"));
+        let surface = MeshSurface::new(
+            &geometry(mesh)?.scaled(scale)?,
+            self.material.clone(),
+            self.mapping,
+        )?
+        .with_blend_maps(self.blend_maps.clone())?
+        .with_pose(rotation, translation.y);
+        surface
+            .warnings()
+            .iter()
+            .for_each(|warning| warn!("ground mesh: {warning}"));
         let mut ground = Ground::with_settings(surface, self.settings)?;
         ground.baked_scale = scale;
         Ok(ground)
@@ -59,16 +72,20 @@ impl GroundMesh {
 
 fn geometry(mesh: &Mesh) -> Result<trodden::Mesh> {
     use VertexAttributeValues::{Float32x2, Float32x3, Float32x4};
-    let (Some(Float32x3(positions)), PrimitiveTopology::TriangleList) =
-        (mesh.try_attribute_option(Mesh::ATTRIBUTE_POSITION)?, mesh.primitive_topology())
-    else {
+    let (Some(Float32x3(positions)), PrimitiveTopology::TriangleList) = (
+        mesh.try_attribute_option(Mesh::ATTRIBUTE_POSITION)?,
+        mesh.primitive_topology(),
+    ) else {
         return Err("it is not a list of triangles with positions".into());
     };
     let indices: Vec<u32> = match mesh.try_indices_option()? {
         Some(indices) => indices.iter().map(|index| index as u32).collect(),
         None => (0..positions.len() as u32).collect(),
     };
-    let mut geometry = trodden::Mesh::new(bytemuck::cast_slice(positions).to_vec(), indices.as_chunks().0.to_vec())?;
+    let mut geometry = trodden::Mesh::new(
+        bytemuck::cast_slice(positions).to_vec(),
+        indices.as_chunks().0.to_vec(),
+    )?;
     if let Some(Float32x3(normals)) = mesh.attribute(Mesh::ATTRIBUTE_NORMAL) {
         geometry = geometry.with_normals(bytemuck::cast_slice(normals))?;
     }
@@ -88,7 +105,10 @@ pub(crate) fn cover_meshes(
     transforms: TransformHelper,
 ) {
     for (entity, wanted) in &waiting {
-        let (Some(mesh), Ok(transform)) = (meshes.get(&wanted.mesh), transforms.compute_global_transform(entity)) else {
+        let (Some(mesh), Ok(transform)) = (
+            meshes.get(&wanted.mesh),
+            transforms.compute_global_transform(entity),
+        ) else {
             continue;
         };
         commands.entity(entity).remove::<GroundMesh>();

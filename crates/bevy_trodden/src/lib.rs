@@ -32,12 +32,18 @@ pub use {trodden, trodden_io};
 
 /// What most games need.
 pub mod prelude {
-    pub use trodden::{Builtin, Cliff, Contact, FieldSettings, Heightfield, Layer, Material as GroundMaterial};
+    pub use trodden::{
+        Builtin, Cliff, Contact, FieldSettings, Heightfield, Layer, Material as GroundMaterial,
+    };
     pub use trodden::{Overlay, Shape, Soil, Terrain, Tick, TrackMapping, Weather};
     pub use trodden_io::{load_tracks, save_tracks};
 
-    pub use crate::{Backend, Deformer, Feet, Ground, GroundContact, GroundContactKind, GroundHit, GroundMesh};
-    pub use crate::{GroundSceneRoot, Grounds, Replica, Sky, Subdivision, Ticked, TroddenPlugin, TroddenSystems};
+    pub use crate::{
+        Backend, Deformer, Feet, Ground, GroundContact, GroundContactKind, GroundHit, GroundMesh,
+    };
+    pub use crate::{
+        GroundSceneRoot, Grounds, Replica, Sky, Subdivision, Ticked, TroddenPlugin, TroddenSystems,
+    };
     #[cfg(feature = "avian")]
     pub use crate::{IgnoreSoil, TroddenPhysicsPlugin};
 }
@@ -85,8 +91,18 @@ impl Plugin for TroddenPlugin {
         app.insert_resource(self.backend)
             .add_message::<GroundContact>()
             .add_message::<Ticked>()
-            .configure_sets(PostUpdate, in_order.after(bevy::app::AnimationSystems).before(TransformSystems::Propagate))
-            .add_systems(PostUpdate, feet::find_bones.before(bevy::app::AnimationSystems).before(Prepare))
+            .configure_sets(
+                PostUpdate,
+                in_order
+                    .after(bevy::app::AnimationSystems)
+                    .before(TransformSystems::Propagate),
+            )
+            .add_systems(
+                PostUpdate,
+                feet::find_bones
+                    .before(bevy::app::AnimationSystems)
+                    .before(Prepare),
+            )
             .add_systems(PostUpdate, prepare.chain().in_set(Prepare))
             .add_systems(PostUpdate, touch::find_contacts.in_set(Touch))
             .add_systems(PostUpdate, ticking::run_ticks.in_set(Tick))

@@ -33,8 +33,22 @@ pub struct GroundHit<'a> {
 
 impl<'a> GroundHit<'a> {
     fn new(ground: Entity, probe: Probe<'a>) -> Self {
-        let Probe { position, normal, offset, packing, soil, .. } = probe;
-        Self { ground, position: position.as_vec3(), normal, offset, packing, soil }
+        let Probe {
+            position,
+            normal,
+            offset,
+            packing,
+            soil,
+            ..
+        } = probe;
+        Self {
+            ground,
+            position: position.as_vec3(),
+            normal,
+            offset,
+            packing,
+            soil,
+        }
     }
 }
 
@@ -54,7 +68,9 @@ impl Grounds<'_, '_> {
         let hits = self.grounds.iter().filter_map(|(entity, ground)| {
             let is_upright = ground.pose().y_axis.normalize().y > 1.0 - 1.0e-12;
             let probe = match is_upright && ground.surface().as_terrain().is_some() {
-                true => ground.probe_near(point.as_dvec3()).filter(|probe| probe.position.y <= point.y.into()),
+                true => ground
+                    .probe_near(point.as_dvec3())
+                    .filter(|probe| probe.position.y <= point.y.into()),
                 false => ground.raycast(point.as_dvec3(), -bevy::math::DVec3::Y, f64::MAX),
             };
             Some(GroundHit::new(entity, probe?))
@@ -65,13 +81,22 @@ impl Grounds<'_, '_> {
     /// The first surface that a ray meets within `max_distance` metres.
     pub fn raycast(&self, ray: Ray3d, max_distance: f32) -> Option<GroundHit<'_>> {
         let distance = |hit: &GroundHit| hit.position.distance_squared(ray.origin);
-        self.hits(ray, max_distance).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        self.hits(ray, max_distance)
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
     /// Where a ray first meets each ground.
-    pub(crate) fn hits(&self, ray: Ray3d, max_distance: f32) -> impl Iterator<Item = GroundHit<'_>> {
+    pub(crate) fn hits(
+        &self,
+        ray: Ray3d,
+        max_distance: f32,
+    ) -> impl Iterator<Item = GroundHit<'_>> {
         self.grounds.iter().filter_map(move |(entity, ground)| {
-            let probe = ground.raycast(ray.origin.as_dvec3(), ray.direction.as_dvec3(), max_distance.into())?;
+            let probe = ground.raycast(
+                ray.origin.as_dvec3(),
+                ray.direction.as_dvec3(),
+                max_distance.into(),
+            )?;
             Some(GroundHit::new(entity, probe))
         })
     }
@@ -80,6 +105,10 @@ impl Grounds<'_, '_> {
     /// footstep's sound by.
     pub fn layer(&self, ground: Entity, position: Vec3) -> Option<&Layer> {
         let (_, ground) = self.grounds.get(ground).ok()?;
-        ground.surface().material().all_layers().nth(ground.shares_near(position.as_dvec3())?.strongest())
+        ground
+            .surface()
+            .material()
+            .all_layers()
+            .nth(ground.shares_near(position.as_dvec3())?.strongest())
     }
 }

@@ -30,9 +30,13 @@ pub(crate) struct Spawned(Option<AssetId<GroundScene>>, Vec<Entity>);
 
 pub(crate) fn plugin(app: &mut App) {
     let assets = app.get_added_plugins::<AssetPlugin>();
-    if let Some(folder) = assets.first().map(|assets| FileAssetReader::get_base_path().join(&assets.file_path)) {
+    if let Some(folder) = assets
+        .first()
+        .map(|assets| FileAssetReader::get_base_path().join(&assets.file_path))
+    {
         let is_drawn = app.get_sub_app(bevy::render::RenderApp).is_some();
-        app.init_asset::<GroundScene>().register_asset_loader(Loader { folder, is_drawn });
+        app.init_asset::<GroundScene>()
+            .register_asset_loader(Loader { folder, is_drawn });
     }
 }
 
@@ -48,18 +52,36 @@ impl AssetLoader for Loader {
     type Error = BevyError;
 
     /// A scene names folders and sidecars, which only a file system can list.
-    async fn load(&self, _: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<GroundScene> {
+    async fn load(
+        &self,
+        _: &mut dyn Reader,
+        _: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<GroundScene> {
         if *context.path().source() != AssetSourceId::Default {
             return Err("a ground scene loads only from the game's asset folder".into());
         }
-        let options = LoadOptions::default(); // STANDINS
-        let options = if self.is_drawn { options } else { options.without_textures() };
+        let options = LoadOptions::default().with_stand_ins();
+        let options = if self.is_drawn {
+            options
+        } else {
+            options.without_textures()
+        };
         let path = self.folder.join(context.path().path());
         let scene = trodden_io::Scene::load_with(&path, &options)?;
-        scene.notes.iter().filter(|note| note.is_warning).for_each(|note| warn!("{note}"));
+        scene
+            .notes
+            .iter()
+            .filter(|note| note.is_warning)
+            .for_each(|note| warn!("{note}"));
         // Reading a file is what has Bevy watch it. One that it will not read goes unwatched.
         let folder = self.folder.canonicalize()?;
-        for input in scene.inputs.iter().filter(|input| **input != path).flat_map(|input| input.canonicalize()) {
+        for input in scene
+            .inputs
+            .iter()
+            .filter(|input| **input != path)
+            .flat_map(|input| input.canonicalize())
+        {
             if let Ok(input) = input.strip_prefix(&folder) {
                 _ = context.read_asset_bytes(input.to_owned()).await;
             }
@@ -87,11 +109,14 @@ pub(crate) fn spawn_scenes(
             continue;
         };
         spawned.0 = Some(handle.id());
-        let made = scene.grounds().and_then(|fresh| Ok((fresh, Playback::new(&scene.script, scene.field.tick_rate)?)));
+        let made = scene
+            .grounds()
+            .and_then(|fresh| Ok((fresh, Playback::new(&scene.script, scene.field.tick_rate)?)));
         let Ok((fresh, playback)) = made.inspect_err(|error| error!("{error}")) else {
             continue;
         };
-        let subdivision = Subdivision::new(scene.subdivision.near, scene.subdivision.far).with_max(scene.subdivision.max);
+        let subdivision = Subdivision::new(scene.subdivision.near, scene.subdivision.far)
+            .with_max(scene.subdivision.max);
         let mut old = std::mem::take(&mut spawned.1).into_iter();
         for (ground, transform) in fresh.into_iter().map(Ground::placed) {
             let entity = old.next().filter(|&entity| grounds.contains(entity));
@@ -99,11 +124,18 @@ pub(crate) fn spawn_scenes(
             match grounds.get_mut(entity) {
                 Ok(mut kept) if is_same && kept.settings() == ground.settings() => {
                     kept.set_surface(ground.surface().clone());
-                    _ = kept.set_weather(scene.weather).inspect_err(|error| error!("{error}"));
+                    _ = kept
+                        .set_weather(scene.weather)
+                        .inspect_err(|error| error!("{error}"));
                 }
                 _ => _ = commands.entity(entity).insert(ground),
             }
-            spawned.1.push(commands.entity(entity).insert((transform, subdivision)).id());
+            spawned.1.push(
+                commands
+                    .entity(entity)
+                    .insert((transform, subdivision))
+                    .id(),
+            );
         }
         old.for_each(|entity| commands.entity(entity).try_despawn());
         commands.entity(root).insert(ScriptPlayer(playback));

@@ -77,11 +77,23 @@ fn most_ticks(ground: &Ground) -> u32 {
 /// By the time itself, so that grounds of one rate tick together.
 fn due_ticks(ground: &Ground, time: &Time) -> u32 {
     // Frames that are each a tick long, less some rounding, must not straddle the ticks.
-    let ticks = |time: std::time::Duration| (time.as_secs_f64() * f64::from(ground.settings().tick_rate) + 0.25) as u64;
-    (ticks(time.elapsed()) - ticks(time.elapsed() - time.delta())).min(most_ticks(ground).into()) as u32
+    let ticks = |time: std::time::Duration| {
+        (time.as_secs_f64() * f64::from(ground.settings().tick_rate) + 0.25) as u64
+    };
+    (ticks(time.elapsed()) - ticks(time.elapsed() - time.delta())).min(most_ticks(ground).into())
+        as u32
 }
 
-type Grounds<'w, 's> = Query<'w, 's, (Entity, &'static mut Ground, Option<&'static mut Replica>, Option<&'static ChildOf>)>;
+type Grounds<'w, 's> = Query<
+    'w,
+    's,
+    (
+        Entity,
+        &'static mut Ground,
+        Option<&'static mut Replica>,
+        Option<&'static ChildOf>,
+    ),
+>;
 
 pub(crate) fn run_ticks(
     mut grounds: Grounds,
@@ -91,37 +103,74 @@ pub(crate) fn run_ticks(
     time: Res<Time>,
     mut messages: MessageWriter<Ticked>,
 ) {
-    let log = |outcome: Result<(), Error>| _ = outcome.inspect_err(|error| error!("ground: {error}"));
-    grounds.iter_mut().filter_map(|(_, _, replica, _)| replica).for_each(|mut replica| replica.input.clear());
-    let most = grounds.iter().map(|(_, ground, ..)| due_ticks(ground, &time)).max();
+    let log =
+        |outcome: Result<(), Error>| _ = outcome.inspect_err(|error| error!("ground: {error}"));
+    grounds
+        .iter_mut()
+        .filter_map(|(_, _, replica, _)| replica)
+        .for_each(|mut replica| replica.input.clear());
+    let most = grounds
+        .iter()
+        .map(|(_, ground, ..)| due_ticks(ground, &time))
+        .max();
     for left in (1..=most.unwrap_or(0)).rev() {
         let is_due = |ground: &Ground| due_ticks(ground, &time) >= left;
         for mut trace in &mut traces {
-            let touched = trace.now.as_ref().and_then(|(ground, _)| grounds.get_mut(*ground).ok());
+            let touched = trace
+                .now
+                .as_ref()
+                .and_then(|(ground, _)| grounds.get_mut(*ground).ok());
             if let Some((_, mut ground, ..)) = touched.filter(|(_, ground, ..)| is_due(ground)) {
-                log(trace.advance(left).map_or(Ok(()), |contact| ground.press(&contact)));
+                log(trace
+                    .advance(left)
+                    .map_or(Ok(()), |contact| ground.press(&contact)));
             }
         }
-        for (player, mut script) in scripts.iter_mut().filter(|(_, script)| script.ticks_left() > 0) {
-            let own = grounds.iter_mut().filter(|(entity, ground, replica, parent)| {
-                (*entity == player || parent.is_some_and(|parent| parent.0 == player)) && replica.is_none() && is_due(ground)
-            });
-            let mut own: Vec<_> = own.map(|(_, ground, ..)| &mut **ground.into_inner()).collect();
-            if let (Ok(transform), false) = (transforms.compute_global_transform(player), own.is_empty()) {
+        for (player, mut script) in scripts
+            .iter_mut()
+            .filter(|(_, script)| script.ticks_left() > 0)
+        {
+            let own = grounds
+                .iter_mut()
+                .filter(|(entity, ground, replica, parent)| {
+                    (*entity == player || parent.is_some_and(|parent| parent.0 == player))
+                        && replica.is_none()
+                        && is_due(ground)
+                });
+            let mut own: Vec<_> = own
+                .map(|(_, ground, ..)| &mut **ground.into_inner())
+                .collect();
+            if let (Ok(transform), false) =
+                (transforms.compute_global_transform(player), own.is_empty())
+            {
                 script.set_pose(transform.affine().as_daffine3());
                 log(script.press(&mut own));
             }
         }
-        for (entity, mut ground, replica, _) in grounds.iter_mut().filter(|(_, ground, ..)| is_due(ground)) {
+        for (entity, mut ground, replica, _) in
+            grounds.iter_mut().filter(|(_, ground, ..)| is_due(ground))
+        {
             match replica {
-                Some(mut replica) => replica.input.extend(Some(ground.take_tick()).filter(|tick| !tick.is_empty())),
-                None => log(tick(&mut ground, |tick| _ = messages.write(Ticked { ground: entity, tick }))),
+                Some(mut replica) => replica
+                    .input
+                    .extend(Some(ground.take_tick()).filter(|tick| !tick.is_empty())),
+                None => log(tick(&mut ground, |tick| {
+                    _ = messages.write(Ticked {
+                        ground: entity,
+                        tick,
+                    })
+                })),
             }
         }
     }
     for (entity, mut ground, replica, _) in &mut grounds {
         if let Some(mut replica) = replica {
-            log(replica.catch_up(&mut ground, |tick| _ = messages.write(Ticked { ground: entity, tick })));
+            log(replica.catch_up(&mut ground, |tick| {
+                _ = messages.write(Ticked {
+                    ground: entity,
+                    tick,
+                })
+            }));
         }
         log(ground.bypass_change_detection().refresh().map(drop));
     }
@@ -130,7 +179,10 @@ pub(crate) fn run_ticks(
 /// While a tick waits for the disk, what is pressed gathers for the one after it.
 fn tick(ground: &mut Ground, report: impl FnOnce(Tick)) -> Result<(), Error> {
     // A load may have made a delayed tick obsolete.
-    let delayed = ground.delayed.take().filter(|tick| tick.number() == ground.ticks());
+    let delayed = ground
+        .delayed
+        .take()
+        .filter(|tick| tick.number() == ground.ticks());
     let tick = delayed.unwrap_or_else(|| ground.take_tick());
     match ground.try_apply(&tick)? {
         true => report(tick),

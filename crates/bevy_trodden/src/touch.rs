@@ -78,65 +78,140 @@ pub(crate) fn find_contacts(
     time: Res<Time>,
     mut messages: MessageWriter<GroundContact>,
 ) {
-    deformers.par_iter_mut().for_each(|(entity, deformer, mut trace)| {
-        let Ok(transform) = transforms.compute_global_transform(entity) else {
-            return;
-        };
-        let is_finite = transform.affine().is_finite() && deformer.offset.is_finite() && deformer.sink.is_finite();
-        let fault = deformer.contact().validate().err().map(|error| error.to_string());
-        if let Some(fault) = fault.or_else(|| (!is_finite).then(|| "its pose is not finite".into())) {
-            if !trace.has_warned {
-                warn!("deformer {entity} is skipped while {fault}");
+    deformers
+        .par_iter_mut()
+        .for_each(|(entity, deformer, mut trace)| {
+            let Ok(transform) = transforms.compute_global_transform(entity) else {
+                return;
+            };
+            let is_finite = transform.affine().is_finite()
+                && deformer.offset.is_finite()
+                && deformer.sink.is_finite();
+            let fault = deformer
+                .contact()
+                .validate()
+                .err()
+                .map(|error| error.to_string());
+            if let Some(fault) =
+                fault.or_else(|| (!is_finite).then(|| "its pose is not finite".into()))
+            {
+                if !trace.has_warned {
+                    warn!("deformer {entity} is skipped while {fault}");
+                }
+                *trace = Trace {
+                    has_warned: true,
+                    ..default()
+                };
+                return;
             }
-            *trace = Trace { has_warned: true, ..default() };
-            return;
-        }
-        let touches = grounds.iter().filter_map(|(entity, ground)| touch(deformer, &transform, entity, ground));
-        let shallowest = touches.min_by(|a, b| a.immersion.total_cmp(&b.immersion));
-        trace.follow(entity, transform.translation(), shallowest, time.delta_secs());
-    });
-    messages.write_batch(deformers.iter_mut().filter_map(|(.., mut trace)| trace.report.take()));
+            let touches = grounds
+                .iter()
+                .filter_map(|(entity, ground)| touch(deformer, &transform, entity, ground));
+            let shallowest = touches.min_by(|a, b| a.immersion.total_cmp(&b.immersion));
+            trace.follow(
+                entity,
+                transform.translation(),
+                shallowest,
+                time.delta_secs(),
+            );
+        });
+    messages.write_batch(
+        deformers
+            .iter_mut()
+            .filter_map(|(.., mut trace)| trace.report.take()),
+    );
 }
 
-fn touch<'a>(deformer: &Deformer, transform: &GlobalTransform, entity: Entity, ground: &'a Ground) -> Option<Touch<'a>> {
+fn touch<'a>(
+    deformer: &Deformer,
+    transform: &GlobalTransform,
+    entity: Entity,
+    ground: &'a Ground,
+) -> Option<Touch<'a>> {
     let origin = transform.translation().as_dvec3();
     let probe = ground.probe_near(origin)?;
     // The right axis does not swing as a foot pitches or a wheel spins.
     let right = transform.affine().transform_vector3(*deformer.right);
-    let forward = probe.outward.cross(right).try_normalize().unwrap_or_else(|| probe.outward.any_orthonormal_vector());
+    let forward = probe
+        .outward
+        .cross(right)
+        .try_normalize()
+        .unwrap_or_else(|| probe.outward.any_orthonormal_vector());
     let frame = Mat3::from_cols(forward.cross(probe.outward), probe.outward, -forward);
     let lowest = origin + (frame * deformer.offset).as_dvec3();
-    let probe = if deformer.offset.xz() == Vec2::ZERO { probe } else { ground.probe_near(lowest)? };
+    let probe = if deformer.offset.xz() == Vec2::ZERO {
+        probe
+    } else {
+        ground.probe_near(lowest)?
+    };
     let immersion = (probe.undisturbed() - lowest).as_vec3().dot(probe.outward);
-    if !(-GRAZE - probe.offset.max(0.0)..ground.surface().material().total_depth() + BURIED).contains(&immersion) {
+    if !(-GRAZE - probe.offset.max(0.0)..ground.surface().material().total_depth() + BURIED)
+        .contains(&immersion)
+    {
         return None;
     }
-    let contact = deformer.contact().with_depth((immersion + deformer.sink).max(0.0));
+    let contact = deformer
+        .contact()
+        .with_depth((immersion + deformer.sink).max(0.0));
     let contact = ground.place(&contact, lowest, forward, Vec3::ZERO)?;
-    Some(Touch { entity, ground, contact, position: probe.position, soil: probe.soil, immersion })
+    Some(Touch {
+        entity,
+        ground,
+        contact,
+        position: probe.position,
+        soil: probe.soil,
+        immersion,
+    })
 }
 
 impl Trace {
     fn follow(&mut self, deformer: Entity, position: Vec3, touch: Option<Touch>, seconds: f32) {
-        let before = self.now.take().filter(|(ground, _)| touch.as_ref().is_some_and(|touch| touch.entity == *ground));
-        let in_world = self.position.replace(position).map_or(0.0, |last| last.distance(position));
-        let in_field = before.as_ref().zip(touch.as_ref()).map(|((_, last), touch)| last.at.distance(touch.contact.at) as f32);
+        let before = self
+            .now
+            .take()
+            .filter(|(ground, _)| touch.as_ref().is_some_and(|touch| touch.entity == *ground));
+        let in_world = self
+            .position
+            .replace(position)
+            .map_or(0.0, |last| last.distance(position));
+        let in_field = before
+            .as_ref()
+            .zip(touch.as_ref())
+            .map(|((_, last), touch)| last.at.distance(touch.contact.at) as f32);
         let moved = in_field.unwrap_or(in_world);
-        let has_jumped = moved > (self.speed + JUMP) * seconds || moved > Contact::MAX_SIZE / 8.0 + self.speed.min(200.0) * seconds;
-        self.speed = if seconds > 0.0 { moved / seconds } else { self.speed };
+        let has_jumped = moved > (self.speed + JUMP) * seconds
+            || moved > Contact::MAX_SIZE / 8.0 + self.speed.min(200.0) * seconds;
+        self.speed = if seconds > 0.0 {
+            moved / seconds
+        } else {
+            self.speed
+        };
         self.pressed = self.pressed.filter(|_| before.is_some() && !has_jumped);
-        let Some(Touch { entity, ground, contact, position, soil, .. }) = touch else {
+        let Some(Touch {
+            entity,
+            ground,
+            contact,
+            position,
+            soil,
+            ..
+        }) = touch
+        else {
             return;
         };
         let is_ploughing = soil.is_some() && !has_jumped && self.speed > SLOWEST_PLOUGH;
-        let kind = before.map_or(Some(GroundContactKind::Landed), |_| is_ploughing.then_some(GroundContactKind::Ploughed));
+        let kind = before.map_or(Some(GroundContactKind::Landed), |_| {
+            is_ploughing.then_some(GroundContactKind::Ploughed)
+        });
         self.report = kind.map(|kind| GroundContact {
             kind,
             deformer,
             ground: entity,
             position: position.as_vec3(),
             soil: soil.cloned(),
-            depth: ground.bearing(&contact).map_or(0.0, |bearing| bearing.sinkage).min(contact.depth.unwrap_or(0.0)),
+            depth: ground
+                .bearing(&contact)
+                .map_or(0.0, |bearing| bearing.sinkage)
+                .min(contact.depth.unwrap_or(0.0)),
             speed: if has_jumped { 0.0 } else { self.speed },
         });
         self.now = Some((entity, contact));
@@ -149,8 +224,15 @@ impl Trace {
             contact = contact.swept_from(at, heading);
             contact.sweep = (contact.sweep / ticks as f32).clamp_length_max(Contact::MAX_SIZE);
             contact.turn /= ticks as f32;
-            (contact.at, contact.heading) = (at + contact.sweep.as_dvec2(), (heading + contact.turn) % 360.0);
-            self.rolled += f64::from(contact.sweep.perp_dot(Vec2::from_angle(contact.heading.to_radians())));
+            (contact.at, contact.heading) = (
+                at + contact.sweep.as_dvec2(),
+                (heading + contact.turn) % 360.0,
+            );
+            self.rolled += f64::from(
+                contact
+                    .sweep
+                    .perp_dot(Vec2::from_angle(contact.heading.to_radians())),
+            );
         }
         self.pressed = Some((contact.at, contact.heading));
         Some(contact.with_rolled(self.rolled))

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use bevy::color::Srgba;
-use bevy::math::{DVec2, DVec3, UVec2};
+use bevy::math::{DVec2, DVec3, DVec4, UVec2};
 use bevy_trodden::GroundView;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use trodden_io::{Demo, FileKind};
+use trodden_io::{Demo, FileKind, Preset, Product};
 
 /// Ground for games that takes footprints and keeps them. With no command, opens the studio.
 #[derive(Parser)]
@@ -29,6 +29,8 @@ pub enum Command {
     Inspect(Inspect),
     /// Starts a scene from an artist's files
     New(New),
+    /// Bakes heights, weights, textures and a mesh for other tools
+    Export(Export),
 }
 
 #[derive(Args)]
@@ -151,8 +153,49 @@ pub struct New {
     pub layer: Vec<PathBuf>,
 }
 
-pub const VIEWS: [GroundView; 6] =
-    [GroundView::Shaded, GroundView::Albedo, GroundView::Normals, GroundView::Tracks, GroundView::Lod, GroundView::Weights];
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    pub source: Source,
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// The tool that the files are for
+    #[arg(long, value_name = "NAME", value_parser = named(Preset::ALL, Preset::name), default_value = "generic")]
+    pub preset: Preset,
+    /// What to write [default: what the preset's tool takes]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = named(Product::ALL, Product::name))]
+    pub only: Vec<Product>,
+    /// Two corners of the part to write, in metres [default: all]
+    #[arg(long, value_name = "X0,Z0,X1,Z1", value_parser = numbers::<4, DVec4>, allow_hyphen_values = true)]
+    pub region: Option<DVec4>,
+    /// Samples along the longer side of the heights
+    #[arg(long, value_name = "N")]
+    pub resolution: Option<u32>,
+    /// Pixels along the longer side of the baked maps
+    #[arg(long, value_name = "N")]
+    pub texture_size: Option<u32>,
+    /// Vertices along the longer side of the mesh
+    #[arg(long, value_name = "N")]
+    pub mesh_resolution: Option<u32>,
+    /// Leaves the tracks out
+    #[arg(long, conflicts_with_all = ["time", "load"])]
+    pub no_tracks: bool,
+    /// Leaves the soil out too
+    #[arg(long, conflicts_with_all = ["time", "load"])]
+    pub hard_ground: bool,
+    #[command(flatten)]
+    pub run: Run,
+}
+
+pub const VIEWS: [GroundView; 6] = [
+    GroundView::Shaded,
+    GroundView::Albedo,
+    GroundView::Normals,
+    GroundView::Tracks,
+    GroundView::Lod,
+    GroundView::Weights,
+];
 
 pub fn view_name(view: GroundView) -> &'static str {
     match view {
@@ -166,19 +209,33 @@ pub fn view_name(view: GroundView) -> &'static str {
 }
 
 /// One of some values, by its name.
-fn named<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
-    let find = move |text: String| all.iter().copied().find(|&value| name(value) == text).ok_or("unknown");
+fn named<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let find = move |text: String| {
+        all.iter()
+            .copied()
+            .find(|&value| name(value) == text)
+            .ok_or("unknown")
+    };
     PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(find)
 }
 
 fn list<T: std::str::FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
-    let parts: Option<Vec<T>> = text.split(separators).map(|part| part.trim().parse().ok()).collect();
+    let parts: Option<Vec<T>> = text
+        .split(separators)
+        .map(|part| part.trim().parse().ok())
+        .collect();
     parts?.try_into().ok()
 }
 
 fn numbers<const N: usize, T: From<[f64; N]>>(text: &str) -> Result<T, String> {
     let within = |numbers: &[f64; N]| numbers.iter().all(|number| number.abs() <= 1.0e7);
-    list(text, &[',']).filter(within).map(T::from).ok_or(format!("expected {N} numbers with commas between"))
+    list(text, &[','])
+        .filter(within)
+        .map(T::from)
+        .ok_or(format!("expected {N} numbers with commas between"))
 }
 
 fn sample(text: &str) -> Result<[u32; 2], &'static str> {
@@ -187,13 +244,22 @@ fn sample(text: &str) -> Result<[u32; 2], &'static str> {
 
 fn size(text: &str) -> Result<UVec2, &'static str> {
     let within = |sides: &[u32; 2]| sides.iter().all(|side| (1..=16384).contains(side));
-    list(text, &['x', 'X', '×']).filter(within).map(UVec2::from).ok_or("expected a size such as 1920x1080, of 1 to 16384 a side")
+    list(text, &['x', 'X', '×'])
+        .filter(within)
+        .map(UVec2::from)
+        .ok_or("expected a size such as 1920x1080, of 1 to 16384 a side")
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|seconds| (0.0..=1.0e6).contains(seconds)).ok_or("expected 0 to 1000000 seconds")
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..=1.0e6).contains(seconds))
+        .ok_or("expected 0 to 1000000 seconds")
 }
 
 fn png_path(text: &str) -> Result<PathBuf, &'static str> {
-    text.to_lowercase().ends_with(".png").then(|| text.into()).ok_or("expected a name that ends in .png")
+    text.to_lowercase()
+        .ends_with(".png")
+        .then(|| text.into())
+        .ok_or("expected a name that ends in .png")
 }

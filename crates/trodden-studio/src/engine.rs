@@ -32,7 +32,10 @@ pub fn app(
         filter: "wgpu=error,bevy_render::renderer=error".into(),
         ..default()
     };
-    let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+    let assets = AssetPlugin {
+        watch_for_changes_override: Some(false),
+        ..default()
+    };
     let render = RenderPlugin {
         render_creation: settings.into(),
         synchronous_pipeline_compilation: true,

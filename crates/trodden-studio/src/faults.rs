@@ -44,7 +44,8 @@ impl Plugin for Faults {
 fn find_broken_shaders(cache: Res<PipelineCache>, faults: Res<Faults>) {
     for pipeline in cache.pipelines() {
         if let CachedPipelineState::Err(
-            error @ (ShaderCacheError::ProcessShaderError(_) | ShaderCacheError::CreateShaderModule(_)),
+            error @ (ShaderCacheError::ProcessShaderError(_)
+            | ShaderCacheError::CreateShaderModule(_)),
         ) = &pipeline.state
         {
             faults.report(format!("a shader did not compile: {error}"));

@@ -27,6 +27,7 @@ pub fn main() -> ExitCode {
         Some(Command::Simulate(simulate)) => commands::simulate(&simulate),
         Some(Command::Inspect(inspect)) => commands::inspect(&inspect),
         Some(Command::New(new)) => commands::new(new),
+        Some(Command::Export(export)) => commands::export(export),
     };
     outcome.map_or_else(
         |error| {

@@ -57,23 +57,54 @@ impl Offscreen {
         Ok(())
     }
 
-    /// What a camera sees once everything has loaded. Until then it draws a thumbnail, since a
-    /// software rasteriser takes seconds for a frame.
+    /// What a camera sees once everything has loaded. Until then it looks through a pinhole, since a
+    /// software rasteriser takes many seconds for a whole frame.
     pub fn picture(&mut self, camera: Entity, size: UVec2) -> Result<RgbImage> {
         let most = self.device().limits().max_texture_dimension_2d;
-        ensure!(size.max_element() <= most, "this GPU draws at most {most} pixels a side");
-        self.aim(camera, (size / 16).max(UVec2::splat(32)));
+        ensure!(
+            size.max_element() <= most,
+            "this GPU draws at most {most} pixels a side"
+        );
+        let pinhole = PerspectiveProjection {
+            fov: 1.0e-3,
+            near: 0.02,
+            ..default()
+        };
+        let mut entity = self.app.world_mut().entity_mut(camera);
+        let (projection, pose) = (
+            entity.get::<Projection>().cloned(),
+            entity.get::<Transform>().copied(),
+        );
+        let (projection, pose) = projection.zip(pose).context("the entity is no camera")?;
+        entity.insert((
+            Projection::from(pinhole),
+            pose.looking_to(Vec3::NEG_Y, Vec3::Z),
+        ));
+        self.aim(camera, UVec2::splat(16));
         self.wait_until_loaded()?;
+        self.app
+            .world_mut()
+            .entity_mut(camera)
+            .insert((projection, pose));
         let target = self.aim(camera, size);
-        self.step()?;
-        self.capture(target)
+        loop {
+            let picture = self.capture(target.clone())?;
+            if self.pipelines().1 == 0 {
+                return Ok(picture);
+            }
+            self.wait_until_loaded()?;
+        }
     }
 
     /// Draws one more frame, and returns what it put into an image.
     pub fn capture(&mut self, target: Handle<Image>) -> Result<RgbImage> {
         let (sender, receiver) = mpsc::channel();
-        let send = move |captured: On<ScreenshotCaptured>| drop(sender.send(captured.image.clone()));
-        self.app.world_mut().spawn(Screenshot::image(target)).observe(send);
+        let send =
+            move |captured: On<ScreenshotCaptured>| drop(sender.send(captured.image.clone()));
+        self.app
+            .world_mut()
+            .spawn(Screenshot::image(target))
+            .observe(send);
         self.step()?;
         self.set_cameras_active(false);
         let image = loop {
@@ -83,7 +114,10 @@ impl Offscreen {
             }
         };
         self.set_cameras_active(true);
-        Ok(image.try_into_dynamic().context("reading the picture back")?.into_rgb8())
+        Ok(image
+            .try_into_dynamic()
+            .context("reading the picture back")?
+            .into_rgb8())
     }
 
     /// Makes a camera draw into a new image.
@@ -115,15 +149,27 @@ impl Offscreen {
             self.step()?;
             let world = self.app.world_mut();
             let drawn = world.query::<&Drawn>().iter(world).all(Drawn::is_complete);
-            let cache = self.app.sub_app(RenderApp).world().resource::<PipelineCache>();
-            let now = (drawn, cache.pipelines().count(), cache.waiting_pipelines().count());
+            let now = (drawn, self.pipelines());
             if before.replace(now) != Some(now) {
                 since = Instant::now();
-            } else if let (true, _, 0) = now {
+            } else if let (true, (_, 0)) = now {
                 return Ok(());
             }
-            ensure!(since.elapsed() < PATIENCE, "a shader never finished loading");
+            ensure!(
+                since.elapsed() < PATIENCE,
+                "a shader never finished loading"
+            );
         }
+    }
+
+    /// How many there are, and how many of them wait for a shader.
+    fn pipelines(&self) -> (usize, usize) {
+        let cache = self
+            .app
+            .sub_app(RenderApp)
+            .world()
+            .resource::<PipelineCache>();
+        (cache.pipelines().count(), cache.waiting_pipelines().count())
     }
 
     fn device(&self) -> &RenderDevice {

@@ -27,7 +27,9 @@ pub fn orbit(
         return;
     }
     let mut focus = transform.translation + transform.forward() * distance.0;
-    if buttons.pressed(MouseButton::Middle) || (dragging && keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight])) {
+    if buttons.pressed(MouseButton::Middle)
+        || (dragging && keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]))
+    {
         let ahead = Vec3::Y.cross(*transform.right());
         focus += (ahead * moved.y - transform.right() * moved.x) * distance.0 * 0.0015;
     } else if dragging {
@@ -41,8 +43,13 @@ pub fn orbit(
     };
     distance.0 = (distance.0 * 0.88f32.powf(lines)).clamp(0.2, 50_000.0);
     let mut eye = focus - transform.forward() * distance.0;
-    for terrain in grounds.iter().filter_map(|ground| ground.surface().as_terrain()) {
-        eye.y = eye.y.max(terrain.height(eye.xz().as_dvec2()) as f32 + CLEARANCE);
+    for terrain in grounds
+        .iter()
+        .filter_map(|ground| ground.surface().as_terrain())
+    {
+        eye.y = eye
+            .y
+            .max(terrain.height(eye.xz().as_dvec2()) as f32 + CLEARANCE);
     }
     transform.translation = eye;
 }

@@ -2,8 +2,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// A bar on standard error, if that is a terminal. It goes when it is dropped.
 pub fn bar(what: &'static str, length: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix:10} {wide_bar} {percent:>3}%").expect("the template is valid");
-    ProgressBar::new(length).with_style(style).with_prefix(what).with_finish(ProgressFinish::AndClear)
+    let style = ProgressStyle::with_template("{prefix:10} {wide_bar} {percent:>3}%")
+        .expect("the template is valid");
+    ProgressBar::new(length)
+        .with_style(style)
+        .with_prefix(what)
+        .with_finish(ProgressFinish::AndClear)
 }
 
 /// Moves a bar as a library reports how much is done, of how much.

@@ -20,7 +20,10 @@ impl Source {
 }
 
 pub fn warn_of(notes: &[Note]) {
-    notes.iter().filter(|note| note.is_warning).for_each(|note| eprintln!("warning: {note}"));
+    notes
+        .iter()
+        .filter(|note| note.is_warning)
+        .for_each(|note| eprintln!("warning: {note}"));
 }
 
 impl Run {
@@ -35,8 +38,13 @@ impl Run {
             if let Some(gpu) = gpu {
                 ground.set_executor(GpuExecutor::new(gpu.device(), gpu.queue())?);
             }
-            let warnings = ground.surface().as_mesh().map_or(&[][..], |mesh| mesh.warnings());
-            warnings.iter().for_each(|warning| eprintln!("warning: on a mesh, {warning}"));
+            let warnings = ground
+                .surface()
+                .as_mesh()
+                .map_or(&[][..], |mesh| mesh.warnings());
+            warnings
+                .iter()
+                .for_each(|warning| eprintln!("warning: on a mesh, {warning}"));
         }
         Ok(grounds)
     }
@@ -54,7 +62,12 @@ pub struct Simulation {
 impl Simulation {
     pub fn new(scene: &Scene) -> Result<Self> {
         let playback = Playback::new(&scene.script, scene.field.tick_rate)?;
-        Ok(Self { playback, tick_rate: scene.field.tick_rate.into(), ticks: 0, contacts: 0 })
+        Ok(Self {
+            playback,
+            tick_rate: scene.field.tick_rate.into(),
+            ticks: 0,
+            contacts: 0,
+        })
     }
 
     /// Seconds until the script ends.
@@ -63,11 +76,23 @@ impl Simulation {
     }
 
     /// Runs up to a time, or with none until the script has ended and all soil is at rest.
-    pub fn run<'a>(&mut self, grounds: impl IntoIterator<Item = &'a mut Ground>, time: Option<f64>) -> Result<()> {
+    pub fn run<'a>(
+        &mut self,
+        grounds: impl IntoIterator<Item = &'a mut Ground>,
+        time: Option<f64>,
+    ) -> Result<()> {
         let mut grounds: Vec<_> = grounds.into_iter().collect();
         let end = time.map(|seconds| (seconds * self.tick_rate - 1.0e-6).ceil() as u64);
-        let bar = progress::bar("simulating", end.map_or(self.playback.ticks_left(), |end| end.saturating_sub(self.ticks)));
-        while end.map_or(self.playback.ticks_left() > 0 || !grounds.iter().all(|g| g.is_settled()), |end| self.ticks < end) {
+        let bar = progress::bar(
+            "simulating",
+            end.map_or(self.playback.ticks_left(), |end| {
+                end.saturating_sub(self.ticks)
+            }),
+        );
+        while end.map_or(
+            self.playback.ticks_left() > 0 || !grounds.iter().all(|g| g.is_settled()),
+            |end| self.ticks < end,
+        ) {
             self.playback.press(&mut grounds)?;
             for ground in &mut grounds {
                 self.contacts += ground.tick()?.contact_count();

@@ -1,1 +1,3 @@
-pub fn open(_: &crate::cli::Studio) -> anyhow::Result<()> { Ok(()) }
+pub fn open(_: &crate::cli::Studio) -> anyhow::Result<()> {
+    Ok(())
+}

@@ -22,15 +22,30 @@ impl Footing {
             TypedShape::Ball(ball) => (Deformer::ball(ball.radius), vec![-up * ball.radius]),
             TypedShape::Capsule(capsule) => {
                 let (a, b) = (capsule.segment.a, capsule.segment.b);
-                let (lying, width) = ((b - a).reject_from_normalized(local_up).length(), 2.0 * capsule.radius);
+                let (lying, width) = (
+                    (b - a).reject_from_normalized(local_up).length(),
+                    2.0 * capsule.radius,
+                );
                 let right = Dir3::new((b - a).cross(local_up)).unwrap_or(Dir3::X);
-                let deformer = Deformer::new(Shape::Capsule).with_size(width, width + lying).with_right(right);
-                (deformer, [a, b].map(|end| rotation * end - up * capsule.radius).into())
+                let deformer = Deformer::new(Shape::Capsule)
+                    .with_size(width, width + lying)
+                    .with_right(right);
+                (
+                    deformer,
+                    [a, b]
+                        .map(|end| rotation * end - up * capsule.radius)
+                        .into(),
+                )
             }
             TypedShape::Cylinder(cylinder) if local_up.y.abs() < 0.7 => {
                 let down = rotation * -local_up.with_y(0.0).normalize() * cylinder.radius;
-                let edges = [-1.0, 1.0].map(|side| down + rotation * Vec3::Y * side * cylinder.half_height);
-                (Deformer::wheel(cylinder.radius, 2.0 * cylinder.half_height).with_right(Dir3::Y), edges.into())
+                let edges =
+                    [-1.0, 1.0].map(|side| down + rotation * Vec3::Y * side * cylinder.half_height);
+                (
+                    Deformer::wheel(cylinder.radius, 2.0 * cylinder.half_height)
+                        .with_right(Dir3::Y),
+                    edges.into(),
+                )
             }
             typed => {
                 let bounds = shape.compute_local_aabb();
@@ -40,14 +55,30 @@ impl Footing {
                 let (size, axis) = (bounds.extents(), Dir3::new_unchecked(Vec3::AXES[right]));
                 let flat = Deformer::new(if is_round { Shape::Disc } else { Shape::Box });
                 let corners = bounds.vertices().map(|corner| rotation * corner);
-                (flat.with_size(size[right], size[back]).with_right(axis), corners.into())
+                (
+                    flat.with_size(size[right], size[back]).with_right(axis),
+                    corners.into(),
+                )
             }
         };
-        let lowest = points.iter().map(|point| point.dot(up)).fold(f32::MAX, f32::min);
+        let lowest = points
+            .iter()
+            .map(|point| point.dot(up))
+            .fold(f32::MAX, f32::min);
         let middle = rotation * shape.compute_local_aabb().center();
         let forward = up.cross(rotation * *deformer.right).normalize_or_zero();
         let offset = Vec3::new(middle.dot(forward.cross(up)), lowest, -middle.dot(forward));
-        let size = deformer.size.clamp(Vec2::splat(0.001), Vec2::splat(trodden::Contact::MAX_SIZE));
-        Self { deformer: Deformer { size, offset, sink: 0.0, ..deformer }, points }
+        let size = deformer
+            .size
+            .clamp(Vec2::splat(0.001), Vec2::splat(trodden::Contact::MAX_SIZE));
+        Self {
+            deformer: Deformer {
+                size,
+                offset,
+                sink: 0.0,
+                ..deformer
+            },
+            points,
+        }
     }
 }

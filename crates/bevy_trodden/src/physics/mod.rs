@@ -36,8 +36,18 @@ pub struct IgnoreSoil;
 
 impl Plugin for TroddenPhysicsPlugin {
     fn build(&self, app: &mut App) {
-        app.add_systems(PostUpdate, bed::add_colliders.after(crate::TroddenSystems::Prepare).before(crate::TroddenSystems::Touch))
-            .add_observer(bed::remove_collider)
-            .add_systems(FixedPostUpdate, soil::bear_bodies.after(PhysicsSystems::Prepare).before(PhysicsSystems::StepSimulation));
+        app.add_systems(
+            PostUpdate,
+            bed::add_colliders
+                .after(crate::TroddenSystems::Prepare)
+                .before(crate::TroddenSystems::Touch),
+        )
+        .add_observer(bed::remove_collider)
+        .add_systems(
+            FixedPostUpdate,
+            soil::bear_bodies
+                .after(PhysicsSystems::Prepare)
+                .before(PhysicsSystems::StepSimulation),
+        );
     }
 }

@@ -38,7 +38,12 @@ impl Drawn {
 }
 
 /// A new device has nothing of what the lost one held.
-pub(super) fn start_over(mut commands: Commands, drawn: Query<Entity, With<Drawn>>, mut skies: Query<&mut Sky>, mut uploads: Uploads) {
+pub(super) fn start_over(
+    mut commands: Commands,
+    drawn: Query<Entity, With<Drawn>>,
+    mut skies: Query<&mut Sky>,
+    mut uploads: Uploads,
+) {
     uploads.release_stacks(true);
     skies.iter_mut().for_each(|mut sky| sky.set_changed());
     for entity in &drawn {
@@ -50,7 +55,11 @@ pub(super) fn forget_replaced_ground(replaced: On<Discard, Ground>, mut commands
     commands.entity(replaced.entity).try_remove::<Drawn>();
 }
 
-pub(super) fn despawn_patches(removed: On<Discard, Drawn>, drawn: Query<&Drawn>, mut commands: Commands) {
+pub(super) fn despawn_patches(
+    removed: On<Discard, Drawn>,
+    drawn: Query<&Drawn>,
+    mut commands: Commands,
+) {
     if let Ok(drawn) = drawn.get(removed.entity) {
         commands.entity(drawn.holder).try_despawn();
     }
@@ -80,7 +89,12 @@ pub(super) fn start_drawing(
         if let Some(terrain) = surface.as_terrain() {
             uploads.heights(terrain.heightfield(), &mut material);
         }
-        let holder = (Name::new("Patches"), Transform::from_scale(ground.baked_scale.recip()), Visibility::Inherited, ChildOf(entity));
+        let holder = (
+            Name::new("Patches"),
+            Transform::from_scale(ground.baked_scale.recip()),
+            Visibility::Inherited,
+            ChildOf(entity),
+        );
         let drawn = Drawn {
             source: None,
             layout,
@@ -113,8 +127,12 @@ pub(super) fn update_materials(
         uploads.paint(surface, source.map(|was| &was.0), &mut target);
         uploads.material(surface.material(), &mut target);
         let [near, far] = [subdivision.near, subdivision.far].map(f64::from);
-        let detail = drawn.layout.configure(surface.material(), near, far, subdivision.max);
-        target.settings.set_detail(&detail, ground.settings().cell_size);
+        let detail = drawn
+            .layout
+            .configure(surface.material(), near, far, subdivision.max);
+        target
+            .settings
+            .set_detail(&detail, ground.settings().cell_size);
         target.settings.up = trodden::internal::up(surface);
         target.variant = Variant::new(surface, *view);
         drawn.source = Some((surface.clone(), subdivision, *view));
@@ -131,25 +149,44 @@ pub(super) fn follow_cameras(
 ) {
     let active = cameras.iter().filter(|(_, camera)| camera.is_active);
     let placed = active.filter_map(|(camera, _)| transforms.compute_global_transform(camera).ok());
-    let cameras: Vec<DVec3> = placed.map(|camera| camera.translation().as_dvec3()).collect();
+    let cameras: Vec<DVec3> = placed
+        .map(|camera| camera.translation().as_dvec3())
+        .collect();
     for (mut ground, mut drawn, layers) in &mut grounds {
         let drawn = &mut *drawn;
         let to_local = ground.pose().inverse();
-        let local = cameras.iter().map(|&camera| to_local.transform_point3(camera));
+        let local = cameras
+            .iter()
+            .map(|&camera| to_local.transform_point3(camera));
         let local = local.filter(|camera| camera.is_finite());
-        let eyes: Vec<_> = local.take(MAX_EYES).map(|camera| drawn.layout.eye(camera)).collect();
+        let eyes: Vec<_> = local
+            .take(MAX_EYES)
+            .map(|camera| drawn.layout.eye(camera))
+            .collect();
         if eyes.is_empty() {
             continue;
         }
         let updated = drawn.pages.update(ground.bypass_change_detection(), &eyes);
-        for (offset, bytes) in updated.inspect_err(|error| error_once!("{error}")).unwrap_or_default() {
+        for (offset, bytes) in updated
+            .inspect_err(|error| error_once!("{error}"))
+            .unwrap_or_default()
+        {
             writes.push(&drawn.pages_buffer, offset, bytes);
         }
         let has_tracks = |min, max| drawn.pages.has_tracks(min, max);
-        if let Some(changes) = drawn.layout.update(&eyes, drawn.pages.revision(), has_tracks) {
+        if let Some(changes) = drawn
+            .layout
+            .update(&eyes, drawn.pages.revision(), has_tracks)
+        {
             let material = MeshMaterial3d(drawn.material.clone());
-            let shared = (ChildOf(drawn.holder), material, layers.cloned().unwrap_or_default());
-            drawn.patches.apply(&mut commands, &changes, &meshes, shared);
+            let shared = (
+                ChildOf(drawn.holder),
+                material,
+                layers.cloned().unwrap_or_default(),
+            );
+            drawn
+                .patches
+                .apply(&mut commands, &changes, &meshes, shared);
             writes.push(&drawn.layout_buffer, 0, changes.bytes);
         }
     }

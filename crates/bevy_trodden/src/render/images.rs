@@ -44,5 +44,9 @@ pub(super) fn repeating(texels: Texels, format: TextureFormat, anisotropy: u16) 
 
 /// A cube map of radiance.
 pub(super) fn cube(texels: Texels) -> Image {
-    image(texels, TextureFormat::Rgba16Float, TextureViewDimension::Cube)
+    image(
+        texels,
+        TextureFormat::Rgba16Float,
+        TextureViewDimension::Cube,
+    )
 }

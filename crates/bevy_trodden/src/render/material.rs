@@ -40,7 +40,10 @@ pub(super) fn add_shaders(mut commands: Commands, mut shaders: ResMut<Assets<Sha
     shaders.insert(&MESH_VERTEX, shader!("mesh_vertex"))?;
     shaders.insert(&FORWARD, shader!("forward"))?;
     shaders.insert(&PREPASS, shader!("prepass"))?;
-    let cell = format!("#define_import_path trodden::cell\n{}", trodden_gpu::CELL_WGSL);
+    let cell = format!(
+        "#define_import_path trodden::cell\n{}",
+        trodden_gpu::CELL_WGSL
+    );
     let libraries = [
         Shader::from_wgsl(cell, "trodden_gpu/cell.wgsl"),
         shader!("blend"),

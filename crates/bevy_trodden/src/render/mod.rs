@@ -33,13 +33,21 @@ pub(crate) fn plugin(app: &mut App) {
         .before(AssetEventSystems)
         .before(VisibilitySystems::VisibilityPropagate)
         .before(bevy::camera::CameraUpdateSystems);
-    app.add_plugins((MaterialPlugin::<material::PatchMaterial>::default(), writes::plugin))
-        .init_resource::<GroundView>()
-        .init_resource::<patches::PatchMeshes>()
-        .init_resource::<uploads::Stacks>()
-        .add_observer(drawn::forget_replaced_ground)
-        .add_observer(drawn::despawn_patches)
-        .configure_sets(PostUpdate, in_time)
-        .add_systems(PreStartup, material::add_shaders)
-        .add_systems(PostUpdate, (draw.chain(), daylight.chain()).chain().in_set(TroddenSystems::Draw));
+    app.add_plugins((
+        MaterialPlugin::<material::PatchMaterial>::default(),
+        writes::plugin,
+    ))
+    .init_resource::<GroundView>()
+    .init_resource::<patches::PatchMeshes>()
+    .init_resource::<uploads::Stacks>()
+    .add_observer(drawn::forget_replaced_ground)
+    .add_observer(drawn::despawn_patches)
+    .configure_sets(PostUpdate, in_time)
+    .add_systems(PreStartup, material::add_shaders)
+    .add_systems(
+        PostUpdate,
+        (draw.chain(), daylight.chain())
+            .chain()
+            .in_set(TroddenSystems::Draw),
+    );
 }

@@ -7,7 +7,6 @@ use bevy::mesh::{Indices, MeshTag, PrimitiveTopology};
 use bevy::prelude::*;
 use trodden_draw::{Layout, PatchChanges};
 
-
 /// The meshes that patches are instances of.
 #[derive(Resource)]
 pub(super) struct PatchMeshes(Vec<Handle<Mesh>>);
@@ -15,9 +14,12 @@ pub(super) struct PatchMeshes(Vec<Handle<Mesh>>);
 impl FromWorld for PatchMeshes {
     fn from_world(world: &mut World) -> Self {
         let meshes = Layout::meshes().map(|(vertices, indices)| {
-            let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
-                .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vertices)
-                .with_inserted_indices(Indices::U16(indices));
+            let mesh = Mesh::new(
+                PrimitiveTopology::TriangleList,
+                RenderAssetUsages::default(),
+            )
+            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vertices)
+            .with_inserted_indices(Indices::U16(indices));
             world.add_asset(mesh)
         });
         Self(meshes.collect())
@@ -36,7 +38,11 @@ impl Patches {
         meshes: &PatchMeshes,
         shared: impl Bundle + Clone,
     ) {
-        for entity in changes.removed.iter().filter_map(|&slot| self.0.get_mut(slot)?.take()) {
+        for entity in changes
+            .removed
+            .iter()
+            .filter_map(|&slot| self.0.get_mut(slot)?.take())
+        {
             commands.entity(entity).try_despawn();
         }
         for added in &changes.added {

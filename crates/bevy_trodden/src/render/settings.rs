@@ -99,7 +99,10 @@ impl Settings {
     /// `textures` are the slices of the texture arrays, and `means` their means.
     pub fn set_material(&mut self, material: &Material, textures: &[Textures], means: &[Vec4]) {
         let look = |look: &trodden::Look| {
-            let slice = textures.iter().position(|t| *t == look.textures).unwrap_or(0);
+            let slice = textures
+                .iter()
+                .position(|t| *t == look.textures)
+                .unwrap_or(0);
             Look {
                 tint: look.tint,
                 slice: slice as u32,
@@ -116,13 +119,21 @@ impl Settings {
                 relief: layer.relief,
                 normal_strength: layer.normal_strength,
                 // Ripples and drifts do not survive a boot.
-                trodden_bumps: if trodden.textures == layer.look.textures { 0.2 } else { 1.0 },
+                trodden_bumps: if trodden.textures == layer.look.textures {
+                    0.2
+                } else {
+                    1.0
+                },
                 depth: layer.soft_depth(),
             };
         }
         for (slot, overlay) in self.overlays.iter_mut().zip(&material.overlays) {
             *slot = Overlay {
-                fades: (Vec2::from(overlay.slope_fade()), Vec2::from(overlay.altitude_fade())).into(),
+                fades: (
+                    Vec2::from(overlay.slope_fade()),
+                    Vec2::from(overlay.altitude_fade()),
+                )
+                    .into(),
                 coverage: overlay.coverage,
                 contrast: overlay.contrast,
             };

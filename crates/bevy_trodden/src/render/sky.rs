@@ -71,7 +71,12 @@ pub(super) fn paint_sky(
     let unit = Exposure::default().exposure().recip();
     for (entity, sky) in &skies {
         let (azimuth, elevation) = (sky.azimuth.to_radians(), sky.elevation.to_radians());
-        let rotation = Quat::from_euler(EulerRot::YXZ, std::f32::consts::PI - azimuth, -elevation, 0.0);
+        let rotation = Quat::from_euler(
+            EulerRot::YXZ,
+            std::f32::consts::PI - azimuth,
+            -elevation,
+            0.0,
+        );
         let daylight = Daylight::new(rotation * Vec3::Z, sky.ground.to_linear().to_vec3());
         let illuminance = daylight.sunlight().max_element();
         let sun = DirectionalLight {
@@ -107,7 +112,9 @@ pub(super) fn paint_sky(
         });
         let for_cameras = CameraLight { light, scenery };
         let placed = Transform::from_rotation(rotation);
-        commands.entity(entity).insert((sun, cascades.build(), placed, for_cameras));
+        commands
+            .entity(entity)
+            .insert((sun, cascades.build(), placed, for_cameras));
     }
 }
 

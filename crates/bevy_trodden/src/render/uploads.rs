@@ -33,37 +33,58 @@ pub(super) struct Uploads<'w> {
 
 impl Uploads<'_> {
     pub fn zeroed_buffer(&mut self, bytes: usize) -> Handle<ShaderBuffer> {
-        self.buffers.add(ShaderBuffer::with_size(bytes, RenderAssetUsages::RENDER_WORLD))
+        self.buffers.add(ShaderBuffer::with_size(
+            bytes,
+            RenderAssetUsages::RENDER_WORLD,
+        ))
     }
 
     pub fn buffer(&mut self, bytes: &[u8]) -> Handle<ShaderBuffer> {
-        self.buffers.add(ShaderBuffer::new(bytes, RenderAssetUsages::RENDER_WORLD))
+        self.buffers
+            .add(ShaderBuffer::new(bytes, RenderAssetUsages::RENDER_WORLD))
     }
 
     /// Forgets the texture arrays that no ground uses any more, or all of them.
     pub fn release_stacks(&mut self, all: bool) {
-        self.stacks.0.retain(|stack| !all && self.images.contains(stack.colors));
+        self.stacks
+            .0
+            .retain(|stack| !all && self.images.contains(stack.colors));
     }
 
     pub fn heights(&mut self, field: &Heightfield, target: &mut PatchMaterial) {
         let maps = HeightMaps::new(field);
-        target.heights = Some(self.images.add(images::maps(maps.heights, TextureFormat::R32Float)));
-        target.slopes = Some(self.images.add(images::maps(maps.slopes, TextureFormat::Rg16Float)));
+        target.heights = Some(
+            self.images
+                .add(images::maps(maps.heights, TextureFormat::R32Float)),
+        );
+        target.slopes = Some(
+            self.images
+                .add(images::maps(maps.slopes, TextureFormat::Rg16Float)),
+        );
         target.settings.heights_tiling = maps.tiling.into();
         target.settings.size = field.size().as_vec2();
     }
 
     /// Uploads blend maps and masks, unless they are those of the surface that was drawn `before`.
-    pub fn paint(&mut self, surface: &Surface, before: Option<&Surface>, target: &mut PatchMaterial) {
+    pub fn paint(
+        &mut self,
+        surface: &Surface,
+        before: Option<&Surface>,
+        target: &mut PatchMaterial,
+    ) {
         let masks = |surface: &Surface| -> Vec<_> {
             let overlays = surface.material().overlays.iter();
             overlays.map(|overlay| overlay.mask.clone()).collect()
         };
-        if before.is_some_and(|old| old.blend_maps() == surface.blend_maps() && masks(old) == masks(surface)) {
+        if before.is_some_and(|old| {
+            old.blend_maps() == surface.blend_maps() && masks(old) == masks(surface)
+        }) {
             return;
         }
         let maps = PaintMaps::new(surface.blend_maps(), &masks(surface));
-        target.paint = self.images.add(images::maps(maps.texels, TextureFormat::Rgba8Unorm));
+        target.paint = self
+            .images
+            .add(images::maps(maps.texels, TextureFormat::Rgba8Unorm));
         target.settings.paint_tiling = maps.tiling.into();
         target.settings.blend_map_count = surface.blend_maps().len() as u32;
     }
@@ -72,8 +93,16 @@ impl Uploads<'_> {
     pub fn material(&mut self, material: &trodden::Material, target: &mut PatchMaterial) {
         let textures = LookStack::textures_of(material);
         let shared = self.stacks.0.iter().find_map(|stack| {
-            let mut revive = |id| self.images.get_strong_handle(id).filter(|_| stack.textures == textures);
-            Some((revive(stack.colors)?, revive(stack.normals)?, stack.means.clone()))
+            let mut revive = |id| {
+                self.images
+                    .get_strong_handle(id)
+                    .filter(|_| stack.textures == textures)
+            };
+            Some((
+                revive(stack.colors)?,
+                revive(stack.normals)?,
+                stack.means.clone(),
+            ))
         });
         let (colors, normals, means) = shared.unwrap_or_else(|| self.stack(&textures));
         (target.colors, target.normals) = (colors, normals);
@@ -83,8 +112,15 @@ impl Uploads<'_> {
     fn stack(&mut self, textures: &[Textures]) -> (Handle<Image>, Handle<Image>, Vec<Vec4>) {
         let stack = LookStack::new(textures);
         // Anisotropic filtering slows a software rasteriser several times over.
-        let anisotropy = if self.adapter.device_type == trodden_gpu::wgpu::DeviceType::Cpu { 1 } else { 8 };
-        let mut add = |texels, format| self.images.add(images::repeating(texels, format, anisotropy));
+        let anisotropy = if self.adapter.device_type == trodden_gpu::wgpu::DeviceType::Cpu {
+            1
+        } else {
+            8
+        };
+        let mut add = |texels, format| {
+            self.images
+                .add(images::repeating(texels, format, anisotropy))
+        };
         let colors = add(stack.color_height, TextureFormat::Rgba8UnormSrgb);
         let normals = add(stack.normal_roughness_occlusion, TextureFormat::Rgba8Unorm);
         self.stacks.0.push(Stack {

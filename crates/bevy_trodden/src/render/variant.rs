@@ -42,13 +42,22 @@ impl Variant {
             ("ADDITIVE", material.mode == BlendMode::Additive),
             ("LINEAR", material.mode == BlendMode::Linear),
             ("CLIFFS", driver.is_some()),
-            ("CLIFFS_BY_FIRST_LAYER", driver == Some(CliffDriver::FirstLayer)),
+            (
+                "CLIFFS_BY_FIRST_LAYER",
+                driver == Some(CliffDriver::FirstLayer),
+            ),
             ("MASKS", material.overlays.iter().any(|o| o.mask.is_some())),
-            ("SOFT_LAYERS", material.layers.iter().any(|l| l.soil.is_some())),
+            (
+                "SOFT_LAYERS",
+                material.layers.iter().any(|l| l.soil.is_some()),
+            ),
             ("SOIL", any(|layer| layer.soil.is_some())),
             ("RELIEF", any(|layer| layer.relief > 0.0)),
             ("TRODDEN_TEXTURES", any(|layer| layer.trodden.is_some())),
-            ("SNOW_LIGHT", any(|l| l.finish().sparkle + l.finish().translucency > 0.0)),
+            (
+                "SNOW_LIGHT",
+                any(|l| l.finish().sparkle + l.finish().translucency > 0.0),
+            ),
             ("SIDE_PROJECTION", material.side_projection),
             ("BREAK_TILING", material.break_tiling),
             ("VIEW_ALBEDO", view == GroundView::Albedo),
@@ -57,7 +66,9 @@ impl Variant {
             ("VIEW_LOD", view == GroundView::Lod),
             ("VIEW_WEIGHTS", view == GroundView::Weights),
         ];
-        let defined = names.into_iter().filter_map(|(name, on)| on.then_some(name));
+        let defined = names
+            .into_iter()
+            .filter_map(|(name, on)| on.then_some(name));
         Self(defined.collect())
     }
 

@@ -25,7 +25,9 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn extract(mut main_world: ResMut<MainWorld>, mut writes: ResMut<BufferWrites>) {
-    writes.0.append(&mut main_world.resource_mut::<BufferWrites>().0);
+    writes
+        .0
+        .append(&mut main_world.resource_mut::<BufferWrites>().0);
 }
 
 fn write(

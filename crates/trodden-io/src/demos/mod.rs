@@ -66,6 +66,9 @@ impl Demo {
         let (_, text, landscape) = self.parts();
         let mut scene =
             Scene::parse(text, ".", &LoadOptions::default()).expect("a demo's text is valid");
+        for track in &mut scene.script.tracks {
+            track.path = (0..4).fold(track.path.clone(), |path, _| rounded(&path));
+        }
         let noise = Noise::new();
         lay_out(&mut scene, &landscape, &noise).expect("a demo's terrain is valid");
         if self == Self::Mesh {
@@ -73,6 +76,19 @@ impl Demo {
         }
         scene
     }
+}
+
+/// Cuts the corners of a path (Chaikin, 1974).
+fn rounded(path: &[DVec2]) -> Vec<DVec2> {
+    let cuts = path
+        .windows(2)
+        .flat_map(|pair| [0.25, 0.75].map(|share| pair[0].lerp(pair[1], share)));
+    path.first()
+        .copied()
+        .into_iter()
+        .chain(cuts)
+        .chain(path.last().copied())
+        .collect()
 }
 
 fn lay_out(scene: &mut Scene, landscape: &Landscape, noise: &Noise) -> Result<(), trodden::Error> {
@@ -101,15 +117,16 @@ fn lay_out(scene: &mut Scene, landscape: &Landscape, noise: &Noise) -> Result<()
 }
 
 fn meshes(noise: &Noise) -> Result<Vec<SceneMesh>, trodden::Error> {
-    let place = |geometry: &Arc<trodden::Mesh>, position: [f64; 3], turn: f32, scale: [f32; 3]| SceneMesh {
-        file: Default::default(),
-        geometry: geometry.clone(),
-        position: DVec3::from(position),
-        rotation: Quat::from_rotation_y(turn),
-        scale: Vec3::from(scale),
-        blend_maps: Vec::new(),
-        tracks: Default::default(),
-    };
+    let place =
+        |geometry: &Arc<trodden::Mesh>, position: [f64; 3], turn: f32, scale: [f32; 3]| SceneMesh {
+            file: Default::default(),
+            geometry: geometry.clone(),
+            position: DVec3::from(position),
+            rotation: Quat::from_rotation_y(turn),
+            scale: Vec3::from(scale),
+            blend_maps: Vec::new(),
+            tracks: Default::default(),
+        };
     let (bridge, boulder) = (Arc::new(props::bridge()?), Arc::new(props::boulder(noise)?));
     Ok(vec![
         place(&bridge, [0.0; 3], 0.0, [1.0; 3]),

@@ -6,11 +6,15 @@ mod simulate;
 
 use std::io::Write;
 
-pub use files::{inspect, new};
+pub use files::{export, inspect, new};
 pub use render::render;
 pub use simulate::simulate;
 
 /// Unlike `println!`, does not panic when a pipe is closed.
 fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
-    Ok(writeln!(std::io::stdout(), "{}", text.to_string().trim_end())?)
+    Ok(writeln!(
+        std::io::stdout(),
+        "{}",
+        text.to_string().trim_end()
+    )?)
 }

@@ -18,19 +18,29 @@ pub fn render(render: &Render) -> Result<()> {
     let scene = render.source.load(LoadOptions::default())?;
     let mut simulation = Simulation::new(&scene)?;
     let shots = shots(render, simulation.time_left());
-    shots.iter().try_for_each(|(path, _)| scene.check_output(path))?;
+    shots
+        .iter()
+        .try_for_each(|(path, _)| scene.check_output(path))?;
     let gpu = Gpu::new()?;
     let backend = engine::backend(render.run.backend, &gpu);
     let grounds = render.run.start(&scene, None)?;
 
     let mut offscreen = Offscreen::new(&gpu, default())?;
-    let world = offscreen.app.insert_resource(backend).insert_resource(render.view).world_mut();
+    let world = offscreen
+        .app
+        .insert_resource(backend)
+        .insert_resource(render.view)
+        .world_mut();
     let entities = stage::spawn_grounds(world, &scene, grounds);
-    let background = render.background.or((render.view != GroundView::Shaded).then_some(Srgba::BLACK));
+    let background = render
+        .background
+        .or((render.view != GroundView::Shaded).then_some(Srgba::BLACK));
     world.spawn(stage::sky(&scene).with_visible(background.is_none()));
     world.insert_resource(ClearColor(background.unwrap_or(Srgba::BLACK).into()));
     let viewpoint = Viewpoint::of(&scene, render.camera, render.look_at);
-    let camera = world.spawn((stage::camera(viewpoint), stage::finish_for(render.view))).id();
+    let camera = world
+        .spawn((stage::camera(viewpoint), stage::finish_for(render.view)))
+        .id();
     offscreen.prepare(camera)?;
 
     let bar = progress::bar("drawing", shots.len() as u64);
@@ -39,7 +49,12 @@ pub fn render(render: &Render) -> Result<()> {
         let mut query = world.query::<(Entity, &mut Ground)>();
         let mut grounds: Vec<_> = query.iter_mut(world).collect();
         grounds.sort_by_key(|(entity, _)| entities.iter().position(|other| other == entity));
-        simulation.run(grounds.into_iter().map(|(_, ground)| &mut **ground.into_inner()), *time)?;
+        simulation.run(
+            grounds
+                .into_iter()
+                .map(|(_, ground)| &mut **ground.into_inner()),
+            *time,
+        )?;
         write_png(path, &offscreen.picture(camera, render.size)?)?;
     }
     Ok(())
@@ -53,10 +68,22 @@ fn shots(render: &Render, script_time: f64) -> Vec<(PathBuf, Option<f64>)> {
     let shot = |frame: u32| {
         let time = match render.fps {
             Some(fps) => render.run.time.unwrap_or(0.0) + f64::from(frame) / f64::from(fps),
-            None => render.run.time.unwrap_or(script_time) * f64::from(frame) / f64::from((frames - 1).max(1)),
+            None => {
+                render.run.time.unwrap_or(script_time) * f64::from(frame)
+                    / f64::from((frames - 1).max(1))
+            }
         };
-        let stem = render.output.file_stem().unwrap_or_default().to_string_lossy();
-        (render.output.with_file_name(format!("{stem}_{frame:04}.png")), Some(time))
+        let stem = render
+            .output
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        (
+            render
+                .output
+                .with_file_name(format!("{stem}_{frame:04}.png")),
+            Some(time),
+        )
     };
     (0..frames).map(shot).collect()
 }

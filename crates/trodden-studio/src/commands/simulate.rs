@@ -11,22 +11,41 @@ use crate::simulation::Simulation;
 
 pub fn simulate(simulate: &Simulate) -> Result<()> {
     if let Some(threads) = simulate.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()?;
     }
-    let scene = simulate.source.load(LoadOptions::default().without_textures())?;
-    simulate.save.iter().try_for_each(|path| scene.check_output(path))?;
-    let gpu = (simulate.run.backend == Some(Backend::Gpu)).then(Gpu::new).transpose()?;
+    let scene = simulate
+        .source
+        .load(LoadOptions::default().without_textures())?;
+    simulate
+        .save
+        .iter()
+        .try_for_each(|path| scene.check_output(path))?;
+    let gpu = (simulate.run.backend == Some(Backend::Gpu))
+        .then(Gpu::new)
+        .transpose()?;
     let mut grounds = simulate.run.start(&scene, gpu.as_ref())?;
-    simulate.probe.iter().try_for_each(|&at| probe(&grounds, at).map(drop))?;
+    simulate
+        .probe
+        .iter()
+        .try_for_each(|&at| probe(&grounds, at).map(drop))?;
     let mut simulation = Simulation::new(&scene)?;
     simulation.run(&mut grounds, simulate.run.time)?;
     if let Some(path) = &simulate.save {
         trodden_io::save_tracks(path, &mut grounds.iter_mut().collect::<Vec<_>>())?;
     }
 
-    let summaries: Vec<_> = grounds.iter_mut().map(Ground::summary).collect::<Result<_, _>>()?;
-    let volume = |part: fn(&Summary) -> f64| summaries.iter().map(part).fold(0.0, |sum, part| sum + part);
-    let is_on_gpu = gpu.is_some() && grounds.iter().all(|ground| ground.executor().name() == "gpu");
+    let summaries: Vec<_> = grounds
+        .iter_mut()
+        .map(Ground::summary)
+        .collect::<Result<_, _>>()?;
+    let volume =
+        |part: fn(&Summary) -> f64| summaries.iter().map(part).fold(0.0, |sum, part| sum + part);
+    let is_on_gpu = gpu.is_some()
+        && grounds
+            .iter()
+            .all(|ground| ground.executor().name() == "gpu");
     let report = json!({
         "backend": if is_on_gpu { "gpu" } else { "cpu" },
         "adapter": gpu.as_ref().map(Gpu::name),
@@ -44,15 +63,21 @@ pub fn simulate(simulate: &Simulate) -> Result<()> {
         },
         "probes": simulate.probe.iter().map(|&at| probe(&grounds, at)).collect::<Result<Vec<_>>>()?,
     });
-    if simulate.json { print(report) } else { print(plain(&report)) }
+    if simulate.json {
+        print(report)
+    } else {
+        print(plain(&report))
+    }
 }
 
 /// The topmost surface at an x and z.
 fn probe(grounds: &[Ground], at: DVec2) -> Result<Value> {
-    let hits = grounds.iter().filter_map(|ground| match ground.surface().as_terrain() {
-        Some(_) => ground.probe(at),
-        None => ground.raycast(DVec3::new(at.x, 2.0e6, at.y), DVec3::NEG_Y, f64::MAX),
-    });
+    let hits = grounds
+        .iter()
+        .filter_map(|ground| match ground.surface().as_terrain() {
+            Some(_) => ground.probe(at),
+            None => ground.raycast(DVec3::new(at.x, 2.0e6, at.y), DVec3::NEG_Y, f64::MAX),
+        });
     let top = hits.max_by(|a, b| a.position.y.total_cmp(&b.position.y));
     let top = top.with_context(|| format!("there is no ground at the probe {},{}", at.x, at.y))?;
     let micrometres = |metres: f64| (metres * 1.0e6).round() / 1.0e6 + 0.0;
@@ -68,17 +93,29 @@ fn probe(grounds: &[Ground], at: DVec2) -> Result<Value> {
 
 /// A line for each fact, and for each item of a list.
 fn plain(report: &Value) -> String {
-    let facts = report.as_object().into_iter().flatten().filter(|(_, fact)| !fact.is_null());
+    let facts = report
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, fact)| !fact.is_null());
     let lines = facts.flat_map(|(name, fact)| {
-        let items = fact.as_array().map_or(std::slice::from_ref(fact), Vec::as_slice);
-        items.iter().map(move |item| format!("{name:16}{}\n", in_words(item)))
+        let items = fact
+            .as_array()
+            .map_or(std::slice::from_ref(fact), Vec::as_slice);
+        items
+            .iter()
+            .map(move |item| format!("{name:16}{}\n", in_words(item)))
     });
     lines.collect()
 }
 
 fn in_words(value: &Value) -> String {
     match value {
-        Value::Object(parts) => parts.iter().map(|(name, part)| format!("{name} {}", in_words(part))).collect::<Vec<_>>().join(", "),
+        Value::Object(parts) => parts
+            .iter()
+            .map(|(name, part)| format!("{name} {}", in_words(part)))
+            .collect::<Vec<_>>()
+            .join(", "),
         Value::String(text) => text.clone(),
         Value::Null => "none".into(),
         other => other.to_string(),

@@ -110,16 +110,38 @@ fn ticks_of(stamp: &ScriptedStamp, tick_rate: f64) -> std::ops::Range<u64> {
 
 /// The height at which a contact of a script with that `pose` meets a ground from above, and the
 /// contact in that ground's field.
-fn land(contact: &Contact, pose: DAffine3, ground: &Ground, is_alone: bool) -> Option<(f64, Contact)> {
+fn land(
+    contact: &Contact,
+    pose: DAffine3,
+    ground: &Ground,
+    is_alone: bool,
+) -> Option<(f64, Contact)> {
     if ground.surface().as_terrain().is_some() && ground.pose() == pose {
-        let height = || ground.probe(contact.at).map_or(f64::MIN, |probe| probe.position.y);
+        let height = || {
+            ground
+                .probe(contact.at)
+                .map_or(f64::MIN, |probe| probe.position.y)
+        };
         return Some((if is_alone { 0.0 } else { height() }, contact.clone()));
     }
-    let level = |vector: Vec2| pose.transform_vector3(DVec3::new(vector.x.into(), 0.0, vector.y.into())).as_vec3();
+    let level = |vector: Vec2| {
+        pose.transform_vector3(DVec3::new(vector.x.into(), 0.0, vector.y.into()))
+            .as_vec3()
+    };
     let high_above = pose.transform_point3(DVec3::new(contact.at.x, 1.0e5, contact.at.y));
-    let hit = ground.raycast(high_above, -pose.y_axis, f64::MAX)?.undisturbed();
+    let hit = ground
+        .raycast(high_above, -pose.y_axis, f64::MAX)?
+        .undisturbed();
     let (sin, cos) = libm::sincosf(contact.heading.to_radians());
-    Some((hit.y, ground.place(contact, hit, level(Vec2::new(sin, -cos)), level(contact.sweep))?))
+    Some((
+        hit.y,
+        ground.place(
+            contact,
+            hit,
+            level(Vec2::new(sin, -cos)),
+            level(contact.sweep),
+        )?,
+    ))
 }
 
 impl Route {

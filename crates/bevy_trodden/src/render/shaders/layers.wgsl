@@ -4,7 +4,7 @@
 #import trodden::blend::{height_blend, height_lerp, slope}
 #import trodden::cover::{Cover, Paint, Site, paint_at}
 #import trodden::settings::settings
-#import trodden::texturing::{Spot, Texel, sample_slice, tiles_per_pixel, vary}
+#import trodden::texturing::{Spot, Texel, bits_of, sample_slice, tiles_per_pixel, vary}
 
 // Metres of a soft overlay under which the layers below start to show.
 const THIN_COVER: f32 = 0.025;
@@ -81,11 +81,10 @@ fn painted_surface(paint: Paint, request: Request) -> Surface {
     var surfaces: array<Surface, 4>;
     var heights = vec4(0.0);
     let exists = paint.layers < vec4(settings.layer_count);
-    for (var i = 0u; i < 4u; i++) {
-        if exists[i] && (additive || paint.weights[i] > 0.0) {
-            surfaces[i] = layer_surface(paint.layers[i], request);
-            heights[i] = surfaces[i].height;
-        }
+    for (var left = bits_of(select(vec4(0.0), paint.weights + f32(additive), exists)); left != 0u; left &= left - 1u) {
+        let i = firstTrailingBit(left);
+        surfaces[i] = layer_surface(paint.layers[i], request);
+        heights[i] = surfaces[i].height;
     }
     // In additive mode even an unpainted layer competes, so one that does not exist must lose.
 #ifdef LINEAR

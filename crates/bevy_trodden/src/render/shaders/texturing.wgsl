@@ -59,6 +59,12 @@ fn random_shift(corner: vec2<i32>) -> vec2<f32> {
     return unpack2x16unorm(bits ^ (bits >> 13u));
 }
 
+// A bit for each share above 0. Looping over these, and not over all, lets neighbouring pixels that
+// need different samples take them together.
+fn bits_of(shares: vec4<f32>) -> u32 {
+    return dot(vec4<u32>(shares > vec4(0.0)), vec4(1u, 2u, 4u, 8u));
+}
+
 // Drops the shares that are under half of the largest, so that most pixels need one sample.
 fn sharpen(shares: vec3<f32>) -> vec3<f32> {
     let kept = max(shares - 0.5 * max(shares.x, max(shares.y, shares.z)), vec3(0.0));
@@ -74,12 +80,11 @@ fn add_projection(sum: ptr<function, Sum>, slice: u32, spot: Spot, right: vec3<f
     let within = fract(skewed);
     let upper = f32(within.x + within.y > 1.0);
     let shares = sharpen(abs(vec3(1.0 - within.x - within.y, within.x - upper, within.y - upper)));
-    for (var i = 0u; i < 3u; i++) {
-        if shares[i] > 0.0 {
-            let step = vec2<i32>(vec2(i == 1u, i == 2u));
-            let corner = vec2<i32>(floor(skewed)) + select(step, 1 - step, upper > 0.0);
-            add_sample(sum, slice, spot, right, down, random_shift(corner), share * shares[i]);
-        }
+    for (var left = bits_of(vec4(shares, 0.0)); left != 0u; left &= left - 1u) {
+        let i = firstTrailingBit(left);
+        let step = vec2<i32>(vec2(i == 1u, i == 2u));
+        let corner = vec2<i32>(floor(skewed)) + select(step, 1 - step, upper > 0.0);
+        add_sample(sum, slice, spot, right, down, random_shift(corner), share * shares[i]);
     }
 #else
     add_sample(sum, slice, spot, right, down, vec2(0.0), share);
@@ -97,14 +102,13 @@ fn sample_slice(slice: u32, in_metres: Spot, tiles_per_metre: f32) -> Texel {
 #ifdef SIDE_PROJECTION
     let squared = spot.normal * spot.normal;
     let shares = sharpen(squared * squared);
-    for (var axis = 0u; axis < 3u; axis++) {
-        if shares[axis] > 0.0 {
-            // Seen from outside, each face shows the texture upright and unmirrored.
-            let facing = sign(spot.normal[axis]);
-            let right = select(vec3(facing, 0.0, 0.0), vec3(0.0, 0.0, -facing), axis == 0u);
-            let down = select(vec3(0.0, -1.0, 0.0), vec3(0.0, 0.0, 1.0), axis == 1u);
-            add_projection(&sum, slice, spot, right, down, shares[axis]);
-        }
+    for (var left = bits_of(vec4(shares, 0.0)); left != 0u; left &= left - 1u) {
+        let axis = firstTrailingBit(left);
+        // Seen from outside, each face shows the texture upright and unmirrored.
+        let facing = sign(spot.normal[axis]);
+        let right = select(vec3(facing, 0.0, 0.0), vec3(0.0, 0.0, -facing), axis == 0u);
+        let down = select(vec3(0.0, -1.0, 0.0), vec3(0.0, 0.0, 1.0), axis == 1u);
+        add_projection(&sum, slice, spot, right, down, shares[axis]);
     }
 #else
     add_projection(&sum, slice, spot, vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0), 1.0);
