@@ -47,6 +47,21 @@ impl HeightBounds {
         bounds
     }
 
+    /// Takes a heightfield that differs between two samples.
+    pub fn update(&mut self, field: &Heightfield, [mut low, mut high]: [UVec2; 2]) {
+        self.field = field.clone();
+        let mut last = field.heights().size() - 1;
+        for level in 0..self.levels.len() {
+            let (step, size) = (if level == 0 { BLOCK } else { 2 }, self.levels[level].0);
+            (low, high) = (low / step, high / step);
+            for at in within(low, high) {
+                self.levels[level].1[(at.y * size.x + at.x) as usize] =
+                    self.range(level, at * step, (at * step + step - 1).min(last));
+            }
+            last = size - 1;
+        }
+    }
+
     /// Over some entries of a level. Level 0 is the samples themselves.
     fn range(&self, level: usize, low: UVec2, high: UVec2) -> Range {
         let entries = within(low, high);

@@ -1,8 +1,8 @@
 //! The patches that draw a surface from frame to frame, each keeping its slot while it lasts.
 
-use glam::{DVec2, DVec3, Vec3, Vec4};
+use glam::{DVec2, DVec3, UVec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
-use trodden::{Material, Surface};
+use trodden::{Heightfield, Material, MeshSurface, Surface};
 
 use crate::detail::{Detail, MAX_EYES, MAX_PATCHES};
 use crate::squares::{Square, Squares};
@@ -39,6 +39,8 @@ pub struct PatchChanges {
     pub removed: Vec<usize>,
     /// The new patches.
     pub added: Vec<NewPatch>,
+    /// Patches that have new bounds.
+    pub resized: Vec<NewPatch>,
     /// The whole buffer, as the vertex shader reads it.
     pub bytes: Vec<u8>,
 }
@@ -53,6 +55,8 @@ pub struct Layout {
     margin: f32,
     slots: FxHashMap<Patch, usize>,
     free: Vec<usize>,
+    /// The corners of the part in which the bounds of patches are out of date.
+    stale: Option<[DVec2; 2]>,
     /// What the patches were last chosen for.
     chosen_for: Option<(Vec<DVec3>, u64)>,
 }
@@ -75,7 +79,7 @@ impl Layout {
                 Surface::Terrain(terrain) => {
                     Tree::Terrain(Squares::new(terrain.heightfield(), cell_size))
                 }
-                Surface::Mesh(mesh) => Tree::Mesh(Triangles::new(trodden::internal::shell(mesh))),
+                Surface::Mesh(mesh) => Tree::Mesh(Triangles::new(mesh)),
                 _ => unreachable!("this crate is released with the core, and knows its surfaces"),
             },
             detail: Detail {
@@ -88,6 +92,7 @@ impl Layout {
             margin: 0.0,
             slots: FxHashMap::default(),
             free: Vec::new(),
+            stale: None,
             chosen_for: None,
         }
     }
@@ -116,14 +121,37 @@ impl Layout {
             .all_layers()
             .map(|layer| layer.relief)
             .fold(0.0, f32::max);
-        self.soil_depth = material.total_depth();
-        self.margin = relief + soils.map(|soil| soil.max_rim).fold(0.0, f32::max);
+        let reach = (
+            material.total_depth(),
+            relief + soils.map(|soil| soil.max_rim).fold(0.0, f32::max),
+        );
+        if reach.0 + reach.1 > self.soil_depth + self.margin {
+            self.stale = Some([DVec2::MIN, DVec2::MAX]);
+        }
+        (self.soil_depth, self.margin) = reach;
         (self.detail.near, self.detail.far, self.segments) = (near, far, segments);
         if let Tree::Terrain(squares) = &self.tree {
             self.detail.finest = squares.finest(segments);
         }
         self.chosen_for = None;
         self.detail
+    }
+
+    /// Takes a terrain's heights, which differ between two samples.
+    pub fn reshape(&mut self, field: &Heightfield, samples: [UVec2; 2]) {
+        if let Tree::Terrain(squares) = &mut self.tree {
+            let [low, high] = squares.reshape(field, samples);
+            self.stale = Some(
+                self.stale
+                    .map_or([low, high], |[min, max]| [min.min(low), max.max(high)]),
+            );
+            self.chosen_for = None;
+        }
+    }
+
+    /// Takes a mesh whose vertices have other weights.
+    pub fn repaint(&mut self, mesh: &MeshSurface) {
+        self.tree = Tree::Mesh(Triangles::new(mesh));
     }
 
     /// A camera as [`update`](Self::update) takes it. Both are in the surface's own space.
@@ -142,8 +170,7 @@ impl Layout {
         revision: u64,
         has_tracks: impl Fn(DVec2, DVec2) -> bool,
     ) -> Option<PatchChanges> {
-        let previous = self.chosen_for.replace((eyes.to_vec(), revision));
-        if previous == self.chosen_for {
+        if self.chosen_for.replace((eyes.to_vec(), revision)) == self.chosen_for {
             return None;
         }
         let eye = |i| eyes.get(i).unwrap_or(&eyes[0]).as_vec3().extend(0.0);
@@ -168,12 +195,18 @@ impl Layout {
                 )
             }
         };
-        if previous.is_none() {
-            // The margins may have changed, so every patch gets new bounds.
-            changes.removed.extend(self.slots.values());
-            changes.added = self
+        if let Some([low, high]) = self.stale.take() {
+            let overlaps = |[min, max]: [DVec2; 2]| min.cmple(high).all() && max.cmpge(low).all();
+            let stale = self
                 .slots
                 .iter()
+                .filter(|(patch, _)| match (&self.tree, patch) {
+                    (Tree::Terrain(squares), Patch::Square(square)) => {
+                        overlaps(squares.extent(*square))
+                    }
+                    _ => true,
+                });
+            changes.resized = stale
                 .map(|(&patch, &slot)| self.describe(patch, slot))
                 .collect();
         }

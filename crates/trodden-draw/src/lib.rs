@@ -19,7 +19,7 @@ mod triangles;
 pub use detail::{Detail, MAX_EYES};
 pub use layout::{Layout, NewPatch, PatchChanges};
 pub use looks::LookStack;
-pub use maps::{HeightMaps, PaintMaps, Tiling};
+pub use maps::{HeightMaps, PaintMaps, TexelWrite, Tiling, edited_part};
 pub use pages::TrackPages;
 pub use sky::Daylight;
 pub use texels::Texels;

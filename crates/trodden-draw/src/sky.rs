@@ -31,9 +31,9 @@ impl Daylight {
     /// adapts, stronger.
     pub fn sunlight(&self) -> Vec3 {
         let height = self.to_sun.y;
-        let color =
-            Vec3::new(1.0, 0.66, 0.38).lerp(Vec3::new(1.0, 0.9, 0.7), smoothstep(0.0, 0.4, height));
-        color * (PI * 0.86 / (height.max(0.12) + 0.12)) * smoothstep(-0.03, 0.03, height)
+        let color = Vec3::new(1.0, 0.66, 0.38)
+            .lerp(Vec3::new(1.0, 0.885, 0.66), smoothstep(0.0, 0.4, height));
+        color * (PI * 0.95 / (height.max(0.12) + 0.12)) * smoothstep(-0.03, 0.03, height)
     }
 
     /// The colour of distant haze.
@@ -72,8 +72,9 @@ impl Daylight {
     fn ambient(&self, direction: Vec3) -> Vec3 {
         let on_ground =
             self.sunlight() * self.to_sun.y.max(0.0) / PI + self.clear(Vec3::new(0.0, 0.5, 0.0));
-        (0.7 * self.ground * on_ground)
-            .lerp(self.clear(direction), smoothstep(-0.1, 0.05, direction.y))
+        // Clouds and haze whiten the light of the sky.
+        let sky = self.clear(direction) + Vec3::new(0.05, 0.04, 0.0) * self.brightness();
+        (0.7 * self.ground * on_ground).lerp(sky, smoothstep(-0.1, 0.05, direction.y))
     }
 
     /// The background, as a cube of four `f16` a texel, like the two below.

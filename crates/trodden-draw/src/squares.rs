@@ -1,7 +1,7 @@
 //! Chooses the square patches that draw a terrain. `terrain_vertex.wgsl` places their vertices.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use trodden::Heightfield;
 
@@ -73,6 +73,14 @@ impl Squares {
         }
     }
 
+    /// Takes a heightfield that differs between two samples, and returns the corners of that part.
+    pub fn reshape(&mut self, field: &Heightfield, samples: [UVec2; 2]) -> [DVec2; 2] {
+        self.field = field.clone();
+        self.bounds.update(field, samples);
+        [samples[0].as_dvec2() - 1.0, samples[1].as_dvec2() + 1.0]
+            .map(|at| at * field.spacing() - field.size() / 2.0)
+    }
+
     /// The finest spacing at which a heightmap's cell has at most `segments` along its side. A cell
     /// counts as a metre at the most.
     pub fn finest(&self, segments: Option<u32>) -> f64 {
@@ -96,7 +104,7 @@ impl Squares {
     }
 
     /// The corners of a patch along x and z, in metres.
-    fn extent(&self, square: Square) -> [DVec2; 2] {
+    pub fn extent(&self, square: Square) -> [DVec2; 2] {
         let side = f64::from(QUADS) * self.spacing(square.level);
         [0.0, 1.0].map(|corner| (square.index.as_dvec2() + corner) * side)
     }

@@ -4,7 +4,8 @@
 //! much of the mesh and cuts it four times as finely.
 
 use glam::{DVec3, UVec3, UVec4, Vec3, Vec4};
-use trodden::internal::{Shell, ShellVertex};
+use trodden::MeshSurface;
+use trodden::internal::{ShellVertex, shell};
 
 use crate::detail::{Detail, MAX_PATCHES};
 
@@ -103,8 +104,9 @@ impl Triangles {
         (vertices, indices)
     }
 
-    /// The tree over a shell.
-    pub fn new(shell: &Shell) -> Self {
+    /// The tree over a mesh.
+    pub fn new(mesh: &MeshSurface) -> Self {
+        let shell = shell(mesh);
         let corners =
             |triangle: usize| shell.triangles[triangle].map(|i| shell.vertices[i as usize]);
         let mut order: Vec<usize> = (0..shell.triangles.len()).collect();
@@ -121,10 +123,11 @@ impl Triangles {
 
         let (mut entries, mut edges) = (Vec::new(), Vec::new());
         for &triangle in &order {
-            let mut corners = corners(triangle);
-            let [a, b, c] = corners.map(|vertex| vertex.welded);
+            let mut corners = shell.triangles[triangle]
+                .map(|i| (shell.vertices[i as usize], mesh.weights()[i as usize]));
+            let [a, b, c] = corners.map(|(vertex, _)| vertex.welded);
             let flipped = (a > b) ^ (b > c) ^ (a > c);
-            corners.sort_by_key(|vertex| vertex.welded);
+            corners.sort_by_key(|(vertex, _)| vertex.welded);
             let start = order.len() * TRIANGLE_ENTRIES + edges.len();
             edges.extend(
                 shell.hard_edges[triangle]
@@ -134,7 +137,11 @@ impl Triangles {
             );
             let end = order.len() * TRIANGLE_ENTRIES + edges.len();
             entries.push(Vec4::new(f32::from(flipped), start as f32, end as f32, 0.0));
-            entries.extend(corners.iter().flat_map(|v| pack(v, longest[v.welded])));
+            entries.extend(
+                corners
+                    .iter()
+                    .flat_map(|(v, weights)| pack(v, *weights, longest[v.welded])),
+            );
         }
         entries.append(&mut edges);
         let mut triangles = Self {
@@ -247,11 +254,11 @@ impl Triangles {
     }
 }
 
-fn pack(vertex: &ShellVertex, longest_edge: f32) -> [Vec4; 4] {
+fn pack(vertex: &ShellVertex, weights: [f32; 4], longest_edge: f32) -> [Vec4; 4] {
     [
         vertex.position.extend(longest_edge),
         vertex.normal.extend(vertex.tracked),
-        vertex.weights,
+        weights.into(),
         (vertex.uv, vertex.field).into(),
     ]
 }

@@ -25,12 +25,27 @@ pub enum Error {
         /// What is wrong, and what was expected.
         cause: String,
     },
+    /// A scene was not saved, since its file has changed since it was opened or last saved.
+    #[error("{}: something else has changed it since it was opened here", path.display())]
+    #[non_exhaustive]
+    Conflict {
+        /// The scene file.
+        path: PathBuf,
+    },
     /// An argument is outside what it may be.
     #[error(transparent)]
     Invalid(#[from] trodden::Error),
 }
 
 impl Error {
+    /// For a fault in a text that no user has seen.
+    pub(crate) fn without_line(self) -> Self {
+        match self {
+            Self::Scene { path, cause, .. } => Self::File { path, cause },
+            other => other,
+        }
+    }
+
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
         Self::File {
             path: path.to_owned(),

@@ -5,8 +5,10 @@
 
 mod color;
 mod demos;
+mod document;
 mod error;
 mod export;
+mod glb;
 mod heightmap;
 mod inspect;
 mod mesh;
@@ -21,11 +23,12 @@ mod tracks;
 mod weights;
 
 pub use demos::Demo;
+pub use document::{Document, SceneFile, Slot, Snapshot};
 pub use error::Error;
 pub use export::{ExportOptions, Preset, Product, export};
 pub use inspect::{FileKind, InspectOptions, Report, inspect};
 pub use output::{Written, write_atomically};
 pub use reading::Note;
-pub use scene::{Camera, LoadOptions, Scene, SceneMesh, Subdivision, Sun};
+pub use scene::{Camera, LoadOptions, Scene, SceneMesh, Subdivision, Sun, load_brush};
 pub use starter::{NewOptions, new_scene};
 pub use tracks::{PageFile, load_tracks, save_tracks};

@@ -1,9 +1,10 @@
 //! Writes files whole or not at all.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
 use glam::UVec2;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
@@ -84,6 +85,25 @@ pub(crate) fn encode_png(
 ) -> Result<(), Cause> {
     let encoder = PngEncoder::new_with_quality(sink, CompressionType::Fast, FilterType::Adaptive);
     Ok(encoder.write_image(samples, size.x, size.y, color)?)
+}
+
+/// One channel of 32-bit floats, without loss.
+pub(crate) fn encode_exr(
+    sink: impl Write + Seek,
+    size: UVec2,
+    samples: Vec<f32>,
+) -> Result<(), Cause> {
+    let channels = AnyChannels::sort(
+        [AnyChannel::new("Y", FlatSamples::F32(samples))]
+            .into_iter()
+            .collect(),
+    );
+    let image = Image::from_encoded_channels(
+        (size.x as usize, size.y as usize),
+        Encoding::SMALL_LOSSLESS,
+        channels,
+    );
+    Ok(image.write().to_buffered(sink)?)
 }
 
 /// Writes a file so that, whatever fails or is killed, either the old or the new one is there

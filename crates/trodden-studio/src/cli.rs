@@ -188,13 +188,14 @@ pub struct Export {
     pub run: Run,
 }
 
-pub const VIEWS: [GroundView; 6] = [
+pub const VIEWS: [GroundView; 7] = [
     GroundView::Shaded,
     GroundView::Albedo,
     GroundView::Normals,
     GroundView::Tracks,
     GroundView::Lod,
     GroundView::Weights,
+    GroundView::Wireframe,
 ];
 
 pub fn view_name(view: GroundView) -> &'static str {
@@ -204,6 +205,7 @@ pub fn view_name(view: GroundView) -> &'static str {
         GroundView::Tracks => "tracks",
         GroundView::Lod => "lod",
         GroundView::Weights => "weights",
+        GroundView::Wireframe => "wireframe",
         _ => "shaded",
     }
 }

@@ -4,14 +4,13 @@
 
 mod cli;
 mod commands;
+mod editor;
 mod engine;
 mod faults;
 pub mod offscreen;
-mod orbit;
 mod progress;
 pub mod simulation;
 pub mod stage;
-mod window;
 
 use std::process::ExitCode;
 
@@ -22,7 +21,7 @@ use self::cli::{Cli, Command};
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
-        None => window::open(&cli.studio),
+        None => editor::open(&cli.studio),
         Some(Command::Render(render)) => commands::render(&render),
         Some(Command::Simulate(simulate)) => commands::simulate(&simulate),
         Some(Command::Inspect(inspect)) => commands::inspect(&inspect),

@@ -61,7 +61,7 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn new(scene: &Scene) -> Result<Self> {
-        let playback = Playback::new(&scene.script, scene.field.tick_rate)?;
+        let playback = scene.playback()?;
         Ok(Self {
             playback,
             tick_rate: scene.field.tick_rate.into(),

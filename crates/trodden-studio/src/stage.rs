@@ -124,17 +124,17 @@ pub fn sky(scene: &Scene) -> Sky {
 }
 
 pub fn camera(viewpoint: Viewpoint) -> impl Bundle {
+    (Camera3d::default(), lens(viewpoint))
+}
+
+pub fn lens(viewpoint: Viewpoint) -> impl Bundle {
     let projection = PerspectiveProjection {
         fov: viewpoint.fov.to_radians(),
         near: 0.02,
         far: 1.0e7,
         ..default()
     };
-    (
-        Camera3d::default(),
-        Projection::from(projection),
-        viewpoint.transform(),
-    )
+    (Projection::from(projection), viewpoint.transform())
 }
 
 /// What a camera needs so that a view comes out as it is defined.

@@ -31,7 +31,7 @@ impl Writer {
         self.put(sole.lifts().size());
         self.put(sole.size());
         self.put(sole.height().unwrap_or(0.0));
-        self.list(sole.lifts().samples());
+        self.list(&sole.lifts().samples());
     }
 
     /// The bytes, followed by their checksum.

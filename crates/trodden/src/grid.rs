@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
@@ -5,14 +6,20 @@ use glam::{DVec2, UVec2};
 use crate::Error;
 use crate::error::check_range;
 
+/// Samples along the side of the blocks that edits are kept in.
+const BLOCK: u32 = 64;
+
 /// A map laid over the ground: heights, painted weights or a mask.
 ///
 /// The first row lies at -z and the first column at -x. The corner samples lie on the corners of
-/// what the map covers, whatever its size. Clones share their samples.
+/// what the map covers, whatever its size. Clones share their samples, and an edit copies only the
+/// blocks that it touches.
 #[derive(Clone)]
 pub struct Grid<T> {
     size: UVec2,
     samples: Arc<Vec<T>>,
+    /// For each block in turn, what replaces its samples. Empty until the first edit.
+    edits: Arc<Vec<Option<Arc<[T]>>>>,
 }
 
 impl<T: Copy> Grid<T> {
@@ -31,6 +38,7 @@ impl<T: Copy> Grid<T> {
         Ok(Self {
             size: UVec2::new(width, height),
             samples: Arc::new(samples),
+            edits: Arc::default(),
         })
     }
 
@@ -39,6 +47,7 @@ impl<T: Copy> Grid<T> {
         Self {
             size: UVec2::ONE,
             samples: Arc::new(vec![value]),
+            edits: Arc::default(),
         }
     }
 
@@ -47,15 +56,91 @@ impl<T: Copy> Grid<T> {
         self.size
     }
 
-    /// All samples, row after row.
-    pub fn samples(&self) -> &[T] {
-        &self.samples
+    /// All samples, row after row. Only those of a map that has been edited are a copy.
+    pub fn samples(&self) -> Cow<'_, [T]> {
+        match self.edits.is_empty() {
+            true => Cow::Borrowed(&self.samples),
+            false => within(UVec2::ZERO, self.size - 1)
+                .map(|at| self.get(at.x, at.y))
+                .collect(),
+        }
     }
 
     /// The sample in a column and row, or the nearest one if that lies outside.
     pub fn get(&self, column: u32, row: u32) -> T {
         let (column, row) = (column.min(self.size.x - 1), row.min(self.size.y - 1));
-        self.samples[row as usize * self.size.x as usize + column as usize]
+        match self.edit_of(row / BLOCK * self.size.x.div_ceil(BLOCK) + column / BLOCK) {
+            Some(block) => block[(row % BLOCK * BLOCK + column % BLOCK) as usize],
+            None => self.samples[row as usize * self.size.x as usize + column as usize],
+        }
+    }
+
+    fn edit_of(&self, block: u32) -> Option<&Arc<[T]>> {
+        self.edits.get(block as usize)?.as_ref()
+    }
+
+    /// A map from a function of column and row. `size` is within the limits.
+    pub(crate) fn from_fn(size: UVec2, sample: impl FnMut(UVec2) -> T) -> Self {
+        let samples = within(UVec2::ZERO, size - 1).map(sample).collect();
+        Self {
+            size,
+            samples: Arc::new(samples),
+            edits: Arc::default(),
+        }
+    }
+
+    /// Sets a sample that lies inside.
+    pub(crate) fn set(&mut self, at: UVec2, sample: T) {
+        let blocks = self.size.map(|side| side.div_ceil(BLOCK));
+        let index = at.y / BLOCK * blocks.x + at.x / BLOCK;
+        let copy = self.edit_of(index).is_none().then(|| {
+            let first = at / BLOCK * BLOCK;
+            within(first, first + BLOCK - 1)
+                .map(|at| self.get(at.x, at.y))
+                .collect()
+        });
+        let edits = Arc::make_mut(&mut self.edits);
+        edits.resize(blocks.element_product() as usize, None);
+        if let Some(block) = copy.map_or(edits[index as usize].take(), Some) {
+            Arc::make_mut(edits[index as usize].insert(block))
+                [(at.y % BLOCK * BLOCK + at.x % BLOCK) as usize] = sample;
+        }
+    }
+
+    /// The first and last sample of each block that may differ from another map's. None unless both
+    /// are edits of one map.
+    #[doc(hidden)]
+    pub fn differences(&self, other: &Self) -> Option<Vec<[UVec2; 2]>> {
+        let count = if Arc::ptr_eq(&self.edits, &other.edits) {
+            0
+        } else {
+            self.edits.len().max(other.edits.len())
+        };
+        let differs = |&block: &u32| {
+            self.edit_of(block).map(Arc::as_ptr) != other.edit_of(block).map(Arc::as_ptr)
+        };
+        let corners = |block: u32| {
+            let across = self.size.x.div_ceil(BLOCK);
+            let first = UVec2::new(block % across, block / across) * BLOCK;
+            [first, (first + BLOCK).min(self.size) - 1]
+        };
+        Arc::ptr_eq(&self.samples, &other.samples)
+            .then(|| (0..count as u32).filter(differs).map(corners).collect())
+    }
+
+    /// The bytes that it does not share with any of some maps.
+    pub(crate) fn own_bytes<'a>(&self, others: impl Iterator<Item = &'a Self>) -> usize
+    where
+        T: 'a,
+    {
+        let block_bytes = (BLOCK * BLOCK) as usize * size_of::<T>();
+        let table = |blocks: usize| blocks.min(1) * size_of_val(&self.edits[..]);
+        let shared = others
+            .filter_map(|other| self.differences(other))
+            .map(|blocks| blocks.len() * block_bytes + table(blocks.len()));
+        shared.min().unwrap_or_else(|| {
+            size_of_val(&self.samples[..]) + self.edits.iter().flatten().count() * block_bytes
+        })
     }
 
     /// The column, row and bilinear weight of the four samples around `uv`, which is 0 at the
@@ -82,11 +167,22 @@ impl<T: Copy> Grid<T> {
 }
 
 /// Comparing a map with an unchanged clone of it takes no time.
-impl<T: PartialEq> PartialEq for Grid<T> {
+impl<T: Copy + PartialEq> PartialEq for Grid<T> {
     fn eq(&self, other: &Self) -> bool {
-        let shared = Arc::ptr_eq(&self.samples, &other.samples);
-        self.size == other.size && (shared || self.samples == other.samples)
+        let is_equal = |at: UVec2| self.get(at.x, at.y) == other.get(at.x, at.y);
+        let blocks = self
+            .differences(other)
+            .unwrap_or(vec![[UVec2::ZERO, self.size - 1]]);
+        self.size == other.size
+            && blocks
+                .into_iter()
+                .all(|[first, last]| within(first, last).all(is_equal))
     }
+}
+
+/// The columns and rows from `first` to `last`, both included, row after row.
+pub(crate) fn within(first: UVec2, last: UVec2) -> impl Iterator<Item = UVec2> {
+    (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| UVec2::new(x, y)))
 }
 
 impl<T> std::fmt::Debug for Grid<T> {

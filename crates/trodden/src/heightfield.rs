@@ -7,7 +7,7 @@ use crate::{Error, Grid};
 ///
 /// Heights are bilinear between samples. Slopes are smoothed across samples, so that light and
 /// slope rules show no facets.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Heightfield {
     heights: Grid<f32>,
     size: DVec2,
@@ -23,6 +23,12 @@ pub(crate) struct Relief {
     pub steepest: f32,
 }
 
+impl PartialEq for Heightfield {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.heights == other.heights
+    }
+}
+
 impl Heightfield {
     /// The longest side, in metres.
     pub const MAX_SIZE: f64 = 4.0e6;
@@ -34,7 +40,7 @@ impl Heightfield {
         for side in size.to_array() {
             check_range("the terrain's size", side, 0.01..=Self::MAX_SIZE)?;
         }
-        let (samples, columns) = (heights.samples(), heights.size().x as usize);
+        let (samples, columns) = (&*heights.samples(), heights.size().x as usize);
         let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
         for &height in samples {
             check_range("a height", height, -Self::MAX_HEIGHT..=Self::MAX_HEIGHT)?;
@@ -50,7 +56,7 @@ impl Heightfield {
         let steps = Vec2::new(across, greatest_step(samples, columns));
         let steepest = (steps * heights.size().as_vec2() / size.as_vec2()).length();
         Ok(Self {
-            heights,
+            heights: heights.clone(),
             size,
             relief: Relief {
                 lowest,
@@ -58,6 +64,20 @@ impl Heightfield {
                 steepest,
             },
         })
+    }
+
+    /// Sets a sample, within the limits on height.
+    pub(crate) fn set(&mut self, at: UVec2, height: f32) {
+        let height = height.clamp(-Self::MAX_HEIGHT, Self::MAX_HEIGHT);
+        let step = |to: UVec2| (height - self.heights.get(to.x, to.y)).abs();
+        let steps = UVec2::AXES.map(|axis| step(at + axis).max(step(at.saturating_sub(axis))));
+        let steepest = (Vec2::from(steps) / self.spacing().as_vec2()).length();
+        self.relief = Relief {
+            lowest: self.relief.lowest.min(height),
+            highest: self.relief.highest.max(height),
+            steepest: self.relief.steepest.max(steepest),
+        };
+        self.heights.set(at, height);
     }
 
     pub(crate) fn relief(&self) -> Relief {

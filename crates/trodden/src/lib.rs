@@ -13,6 +13,7 @@ mod contact;
 mod cover;
 #[cfg(test)]
 mod damage;
+pub mod edit;
 mod error;
 mod executor;
 mod field;

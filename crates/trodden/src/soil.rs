@@ -48,7 +48,7 @@ impl Soil {
             kphi: 196.72,
             repose: 90.0,
             flow: 1.0,
-            packed_share: 0.85,
+            packed_share: 0.9,
             packed_floor: 0.15,
             max_rim: 0.08,
         }
@@ -76,11 +76,11 @@ impl Soil {
             n: 0.5,
             kc: 0.77,
             kphi: 51.91,
-            repose: 65.0,
+            repose: 55.0,
             flow: 0.05,
-            packed_share: 0.15,
+            packed_share: 0.25,
             packed_floor: 0.15,
-            max_rim: 0.25,
+            max_rim: 0.08,
         }
     }
 

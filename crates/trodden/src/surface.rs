@@ -124,10 +124,10 @@ impl Surface {
     }
 
     /// A hash of all that decides which soil lies where, and how it behaves.
-    pub(crate) fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         fn grid<T: bytemuck::Pod>(hasher: &mut XxHash3_64, grid: &Grid<T>) {
             hasher.write(bytemuck::bytes_of(&grid.size()));
-            hasher.write(bytemuck::cast_slice(grid.samples()));
+            hasher.write(bytemuck::cast_slice(&grid.samples()));
         }
         let (mut hasher, material) = (XxHash3_64::new(), self.material());
         let mut numbers: Vec<f32> = material.all_layers().map(Layer::soft_depth).collect();
@@ -135,14 +135,8 @@ impl Surface {
             Self::Terrain(terrain) => grid(&mut hasher, terrain.heightfield().heights()),
             Self::Mesh(mesh) => {
                 hasher.write(bytemuck::cast_slice(&mesh.shell.triangles));
-                for vertex in &mesh.shell.vertices {
-                    numbers.extend(
-                        vertex
-                            .position
-                            .to_array()
-                            .iter()
-                            .chain(vertex.weights.as_ref()),
-                    );
+                for (vertex, weights) in mesh.shell.vertices.iter().zip(mesh.weights()) {
+                    numbers.extend(vertex.position.to_array().iter().chain(weights));
                     numbers.extend(vertex.field.to_array());
                 }
                 numbers.extend(mesh.up.to_array());

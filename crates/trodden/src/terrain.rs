@@ -8,9 +8,9 @@ use crate::{Cover, Error, Grid, Heightfield, Material, Shares, Soil};
 /// Clones share their maps and textures, and so are cheap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Terrain {
-    heightfield: Heightfield,
-    material: Material,
-    blend_maps: Vec<Grid<[u8; 4]>>,
+    pub(crate) heightfield: Heightfield,
+    pub(crate) material: Material,
+    pub(crate) blend_maps: Vec<Grid<[u8; 4]>>,
 }
 
 impl Terrain {

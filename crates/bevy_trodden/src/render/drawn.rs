@@ -5,13 +5,13 @@ use bevy::math::DVec3;
 use bevy::prelude::*;
 use bevy::render::storage::ShaderBuffer;
 use trodden::Surface;
-use trodden_draw::{Layout, MAX_EYES, TrackPages};
+use trodden_draw::{Layout, MAX_EYES, TrackPages, edited_part};
 
 use super::material::PatchMaterial;
 use super::patches::{PatchMeshes, Patches};
 use super::uploads::Uploads;
 use super::variant::{GroundView, Variant};
-use super::writes::BufferWrites;
+use super::writes::Writes;
 use crate::{Ground, Sky, Subdivision};
 
 /// How far the drawing of a [`Ground`] has come. The plugin adds this where there is a renderer.
@@ -75,7 +75,7 @@ pub(super) fn start_drawing(
     for (entity, ground, drawn) in &grounds {
         let surface = ground.surface();
         let source = drawn.and_then(|drawn| drawn.source.as_ref());
-        if source.is_some_and(|(before, ..)| trodden::internal::have_same_shape(before, surface)) {
+        if source.is_some_and(|(before, ..)| is_edit_of(surface, before)) {
             continue;
         }
         let layout = Layout::new(surface, ground.settings().cell_size);
@@ -109,6 +109,20 @@ pub(super) fn start_drawing(
     }
 }
 
+/// Whether what draws `old` can be brought up to date, and need not be made anew.
+fn is_edit_of(new: &Surface, old: &Surface) -> bool {
+    match new
+        .as_terrain()
+        .zip(old.as_terrain())
+        .map(|(new, old)| (new.heightfield(), old.heightfield()))
+    {
+        Some((new, old)) => {
+            new.size() == old.size() && edited_part(new.heights(), old.heights()).is_some()
+        }
+        None => trodden::internal::have_same_shape(new, old),
+    }
+}
+
 pub(super) fn update_materials(
     mut grounds: Query<(&Ground, &Subdivision, &mut Drawn)>,
     view: Res<GroundView>,
@@ -117,14 +131,35 @@ pub(super) fn update_materials(
 ) {
     for (ground, &subdivision, mut drawn) in &mut grounds {
         let surface = ground.surface();
-        let source = drawn.source.as_ref();
-        if source.is_some_and(|was| (&was.0, was.1, was.2) == (surface, subdivision, *view)) {
+        // Replaced even by an equal one, since only clones compare quickly.
+        let source = drawn.source.replace((surface.clone(), subdivision, *view));
+        if source == drawn.source {
             continue;
         }
         let Some(mut target) = materials.get_mut(&drawn.material) else {
             continue;
         };
-        uploads.paint(surface, source.map(|was| &was.0), &mut target);
+        match (surface, source.as_ref().map(|was| &was.0)) {
+            (Surface::Terrain(new), Some(Surface::Terrain(old))) => {
+                let field = new.heightfield();
+                if let Some(Some(samples)) =
+                    edited_part(field.heights(), old.heightfield().heights())
+                {
+                    uploads.reshape(field, samples, &target);
+                    drawn.layout.reshape(field, samples);
+                }
+            }
+            (Surface::Mesh(new), Some(Surface::Mesh(old))) if new.weights() != old.weights() => {
+                drawn.layout.repaint(new);
+                uploads.writes.buffer(
+                    &target.mesh,
+                    0,
+                    drawn.layout.mesh_bytes().unwrap_or_default().to_vec(),
+                );
+            }
+            _ => {}
+        }
+        uploads.paint(surface, source.as_ref().map(|was| &was.0), &mut target);
         uploads.material(surface.material(), &mut target);
         let [near, far] = [subdivision.near, subdivision.far].map(f64::from);
         let detail = drawn
@@ -135,7 +170,6 @@ pub(super) fn update_materials(
             .set_detail(&detail, ground.settings().cell_size);
         target.settings.up = trodden::internal::up(surface);
         target.variant = Variant::new(surface, *view);
-        drawn.source = Some((surface.clone(), subdivision, *view));
     }
 }
 
@@ -145,7 +179,7 @@ pub(super) fn follow_cameras(
     cameras: Query<(Entity, &Camera), With<Camera3d>>,
     transforms: TransformHelper,
     meshes: Res<PatchMeshes>,
-    mut writes: ResMut<BufferWrites>,
+    mut writes: ResMut<Writes>,
 ) {
     let active = cameras.iter().filter(|(_, camera)| camera.is_active);
     let placed = active.filter_map(|(camera, _)| transforms.compute_global_transform(camera).ok());
@@ -171,7 +205,7 @@ pub(super) fn follow_cameras(
             .inspect_err(|error| error_once!("{error}"))
             .unwrap_or_default()
         {
-            writes.push(&drawn.pages_buffer, offset, bytes);
+            writes.buffer(&drawn.pages_buffer, offset, bytes);
         }
         let has_tracks = |min, max| drawn.pages.has_tracks(min, max);
         if let Some(changes) = drawn
@@ -187,7 +221,7 @@ pub(super) fn follow_cameras(
             drawn
                 .patches
                 .apply(&mut commands, &changes, &meshes, shared);
-            writes.push(&drawn.layout_buffer, 0, changes.bytes);
+            writes.buffer(&drawn.layout_buffer, 0, changes.bytes);
         }
     }
 }

@@ -52,6 +52,7 @@ pub(super) fn add_shaders(mut commands: Commands, mut shaders: ResMut<Assets<Sha
         shader!("layers"),
         shader!("maps"),
         shader!("mesh"),
+        shader!("noise"),
         shader!("pbr"),
         shader!("settings"),
         shader!("shading"),

@@ -57,5 +57,12 @@ impl Patches {
             self.0.resize(self.0.len().max(added.slot + 1), None);
             self.0[added.slot] = Some(commands.spawn((patch, shared.clone())).id());
         }
+        let resized = changes.resized.iter().filter_map(|patch| {
+            Some((
+                self.0[patch.slot]?,
+                Aabb::from_min_max(patch.bounds[0], patch.bounds[1]),
+            ))
+        });
+        commands.try_insert_batch(resized.collect::<Vec<_>>());
     }
 }

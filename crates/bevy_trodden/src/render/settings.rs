@@ -95,16 +95,22 @@ impl Default for Settings {
     }
 }
 
+/// Snow is photographed at an exposure that makes it grey. This brings such a mean colour back to the
+/// four fifths of the light that snow reflects.
+fn whitening(mean: Vec3) -> f32 {
+    (0.8 / mean.max_element()).clamp(1.0, 2.5)
+}
+
 impl Settings {
     /// `textures` are the slices of the texture arrays, and `means` their means.
     pub fn set_material(&mut self, material: &Material, textures: &[Textures], means: &[Vec4]) {
-        let look = |look: &trodden::Look| {
+        let look = |look: &trodden::Look, translucency: f32| {
             let slice = textures
                 .iter()
                 .position(|t| *t == look.textures)
                 .unwrap_or(0);
             Look {
-                tint: look.tint,
+                tint: look.tint * whitening(means[slice].truncate()).powf(translucency.min(1.0)),
                 slice: slice as u32,
                 mean: means[slice],
             }
@@ -112,8 +118,8 @@ impl Settings {
         for (slot, layer) in self.layers.iter_mut().zip(material.all_layers()) {
             let (finish, trodden) = (layer.finish(), layer.trodden_look());
             *slot = Layer {
-                look: look(&layer.look),
-                trodden: look(&trodden),
+                look: look(&layer.look, finish.translucency),
+                trodden: look(&trodden, finish.translucency),
                 finish: Vec3::new(finish.sparkle, finish.translucency, finish.wetness),
                 tiles_per_metre: layer.tile_size.recip(),
                 relief: layer.relief,

@@ -105,7 +105,7 @@ pub(super) fn paint_sky(
             };
             let haze = DistanceFog {
                 color: LinearRgba::from_vec3(daylight.haze()).into(),
-                falloff: FogFalloff::Exponential { density: 2.5e-4 },
+                falloff: FogFalloff::Exponential { density: 3.2e-4 },
                 ..default()
             };
             (skybox, haze)

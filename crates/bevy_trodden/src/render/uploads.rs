@@ -3,7 +3,7 @@
 use bevy::asset::RenderAssetUsages;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy::render::render_resource::TextureFormat;
+use bevy::render::render_resource::{BufferUsages, TextureFormat};
 use bevy::render::renderer::RenderAdapterInfo;
 use bevy::render::storage::ShaderBuffer;
 use trodden::{Heightfield, Surface, Textures};
@@ -11,6 +11,7 @@ use trodden_draw::{HeightMaps, LookStack, PaintMaps};
 
 use super::images;
 use super::material::PatchMaterial;
+use super::writes::Writes;
 
 /// The texture arrays that exist, so that grounds with the same textures share them.
 #[derive(Resource, Default)]
@@ -28,6 +29,7 @@ pub(super) struct Uploads<'w> {
     images: ResMut<'w, Assets<Image>>,
     buffers: ResMut<'w, Assets<ShaderBuffer>>,
     stacks: ResMut<'w, Stacks>,
+    pub writes: ResMut<'w, Writes>,
     adapter: Res<'w, RenderAdapterInfo>,
 }
 
@@ -40,8 +42,9 @@ impl Uploads<'_> {
     }
 
     pub fn buffer(&mut self, bytes: &[u8]) -> Handle<ShaderBuffer> {
-        self.buffers
-            .add(ShaderBuffer::new(bytes, RenderAssetUsages::RENDER_WORLD))
+        let mut buffer = ShaderBuffer::new(bytes, RenderAssetUsages::RENDER_WORLD);
+        buffer.buffer_description.usage |= BufferUsages::COPY_DST;
+        self.buffers.add(buffer)
     }
 
     /// Forgets the texture arrays that no ground uses any more, or all of them.
@@ -65,26 +68,36 @@ impl Uploads<'_> {
         target.settings.size = field.size().as_vec2();
     }
 
-    /// Uploads blend maps and masks, unless they are those of the surface that was drawn `before`.
+    /// Uploads the heights between two samples.
+    pub fn reshape(&mut self, field: &Heightfield, samples: [UVec2; 2], target: &PatchMaterial) {
+        let images = [&target.heights, &target.slopes].into_iter().flatten();
+        images
+            .zip(HeightMaps::rewrite(field, samples))
+            .for_each(|(image, writes)| self.writes.texture(image, writes));
+    }
+
+    /// Uploads blend maps and masks, or what has been painted on those that were drawn `before`.
     pub fn paint(
         &mut self,
         surface: &Surface,
         before: Option<&Surface>,
         target: &mut PatchMaterial,
     ) {
-        let masks = |surface: &Surface| -> Vec<_> {
-            let overlays = surface.material().overlays.iter();
-            overlays.map(|overlay| overlay.mask.clone()).collect()
+        let maps_of = |surface: &Surface| {
+            let masks = surface
+                .material()
+                .overlays
+                .iter()
+                .map(|overlay| overlay.mask.clone());
+            PaintMaps::new(surface.blend_maps(), masks.collect())
         };
-        if before.is_some_and(|old| {
-            old.blend_maps() == surface.blend_maps() && masks(old) == masks(surface)
-        }) {
-            return;
+        let maps = maps_of(surface);
+        if let Some(writes) = before.and_then(|before| maps.rewrite(&maps_of(before))) {
+            return self.writes.texture(&target.paint, writes);
         }
-        let maps = PaintMaps::new(surface.blend_maps(), &masks(surface));
         target.paint = self
             .images
-            .add(images::maps(maps.texels, TextureFormat::Rgba8Unorm));
+            .add(images::maps(maps.texels(), TextureFormat::Rgba8Unorm));
         target.settings.paint_tiling = maps.tiling.into();
         target.settings.blend_map_count = surface.blend_maps().len() as u32;
     }

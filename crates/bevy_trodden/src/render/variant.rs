@@ -25,6 +25,8 @@ pub enum GroundView {
     Lod,
     /// The shares of the first three layers as red, green and blue.
     Weights,
+    /// The edges of its triangles, over the base colour.
+    Wireframe,
 }
 
 /// The names that are defined for the shaders.
@@ -64,6 +66,7 @@ impl Variant {
             ("VIEW_NORMALS", view == GroundView::Normals),
             ("VIEW_TRACKS", view == GroundView::Tracks),
             ("VIEW_LOD", view == GroundView::Lod),
+            ("VIEW_WIREFRAME", view == GroundView::Wireframe),
             ("VIEW_WEIGHTS", view == GroundView::Weights),
         ];
         let defined = names

@@ -40,7 +40,11 @@ impl Noise {
     fn ridges(&self, at: Vec2, size: f32, octaves: i32) -> f32 {
         let (mut sum, mut weight) = (0.0, 1.0);
         for i in 0..octaves {
-            let crest = (1.0 - self.at(at, size / 2.1f32.powi(i)).abs()).powi(2) * weight;
+            // The largest crests are rounded, or they would meet in needles.
+            let fold = self
+                .at(at, size / 2.1f32.powi(i))
+                .hypot(0.22 / (1 + i * i) as f32);
+            let crest = (1.05 - fold).powi(2) * weight;
             sum += crest / 2.15f32.powi(i + 1);
             weight = (0.35 + 1.2 * crest).min(1.0);
         }
@@ -71,9 +75,18 @@ impl Noise {
             return 0.0;
         }
         let inside = inside + 0.42 * self.rough(at, 0.9 * radius, 4);
-        0.14 * ramp(-0.5, 0.1, inside)
-            + 0.42 * ramp(0.05, 0.2, inside)
-            + 0.3 * ramp(0.3, 0.43, inside)
+        // Each step has its own outline, so that ledges come and go.
+        let step = |from: f32, size: f32| {
+            ramp(
+                from,
+                from + 0.2,
+                inside + 0.13 * self.rough(at, size * radius, 3),
+            )
+        };
+        0.16 * ramp(-0.6, 0.15, inside)
+            + 0.28 * step(0.0, 0.5)
+            + 0.24 * step(0.2, 0.43)
+            + 0.18 * step(0.42, 0.37)
             + 0.14 * ramp(0.4, 1.0, inside)
     }
 }
@@ -99,13 +112,13 @@ fn swept(noise: &Noise, at: Vec2) -> f32 {
         2.0,
         ((at - vec2(-7.0, -10.0)) * vec2(1.5, 0.7)).length(),
     );
-    ramp(0.25, 0.95, near + 0.55 * noise.rough(at, 7.0, 2))
+    ramp(0.25, 1.25, near + 0.7 * noise.rough(at, 5.0, 3))
 }
 
 pub(super) const SNOW: Landscape = Landscape {
     height: valley,
     weights: |noise, at| {
-        let stones = ramp(-0.1, 0.4, noise.rough(at, 9.0, 2));
+        let stones = ramp(-0.35, 0.2, noise.rough(at, 5.0, 2));
         [
             1.0 - stones,
             stones,
@@ -113,7 +126,7 @@ pub(super) const SNOW: Landscape = Landscape {
             0.0,
         ]
     },
-    mask: Some(|noise, at| 1.0 - 0.85 * swept(noise, at)),
+    mask: Some(|noise, at| 1.0 - 0.72 * swept(noise, at)),
     size: 1024.0,
 };
 

@@ -61,14 +61,15 @@ impl Demo {
         self.parts().0
     }
 
+    pub(crate) fn text(self) -> &'static str {
+        self.parts().1
+    }
+
     /// Generates the scene, which takes about a second.
     pub fn scene(self) -> Scene {
         let (_, text, landscape) = self.parts();
         let mut scene =
             Scene::parse(text, ".", &LoadOptions::default()).expect("a demo's text is valid");
-        for track in &mut scene.script.tracks {
-            track.path = (0..4).fold(track.path.clone(), |path, _| rounded(&path));
-        }
         let noise = Noise::new();
         lay_out(&mut scene, &landscape, &noise).expect("a demo's terrain is valid");
         if self == Self::Mesh {
@@ -76,19 +77,6 @@ impl Demo {
         }
         scene
     }
-}
-
-/// Cuts the corners of a path (Chaikin, 1974).
-fn rounded(path: &[DVec2]) -> Vec<DVec2> {
-    let cuts = path
-        .windows(2)
-        .flat_map(|pair| [0.25, 0.75].map(|share| pair[0].lerp(pair[1], share)));
-    path.first()
-        .copied()
-        .into_iter()
-        .chain(cuts)
-        .chain(path.last().copied())
-        .collect()
 }
 
 fn lay_out(scene: &mut Scene, landscape: &Landscape, noise: &Noise) -> Result<(), trodden::Error> {

@@ -7,11 +7,8 @@ use serde_json::json;
 
 use super::lattice::Lattice;
 use crate::error::Cause;
+use crate::glb::Glb;
 
-const FLOAT: u32 = 5126;
-const UNSIGNED_INT: u32 = 5125;
-const VERTICES: u32 = 34962;
-const INDICES: u32 = 34963;
 const CLAMP_TO_EDGE: u32 = 33071;
 
 /// `points` are each point's height and normal, and `color` is a PNG that covers the lattice.
@@ -40,68 +37,17 @@ pub(super) fn write(
         .flat_map(|i| [i, i + columns, i + 1, i + 1, i + columns, i + columns + 1])
         .collect();
 
-    let parts: [(&[u8], _); 5] = [
-        (bytemuck::cast_slice(&positions), Some(VERTICES)),
-        (bytemuck::cast_slice(&normals), Some(VERTICES)),
-        (bytemuck::cast_slice(&uvs), Some(VERTICES)),
-        (bytemuck::cast_slice(&indices), Some(INDICES)),
-        (color, None),
-    ];
-    let (mut views, mut length) = (Vec::new(), 0);
-    for (bytes, target) in parts {
-        let mut view = json!({"buffer": 0, "byteOffset": length, "byteLength": bytes.len()});
-        if let Some(target) = target {
-            view["target"] = target.into();
-        }
-        views.push(view);
-        length += bytes.len();
-    }
-    // As f64, whose digits read back as exactly the f32.
-    let bound = |pick: fn(Vec3, Vec3) -> Vec3| {
-        positions
-            .iter()
-            .copied()
-            .reduce(pick)
-            .map(|bound| bound.as_dvec3().to_array())
-    };
-    let (count, DVec2 { x, y: z }) = (positions.len(), lattice.center());
-    let mut text = json!({
-        "asset": {"version": "2.0", "generator": "Trodden"},
-        "scene": 0,
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"name": "terrain", "mesh": 0, "translation": [x, 0, z]}],
-        "meshes": [{"primitives": [{
-            "attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3, "material": 0,
-        }]}],
-        "materials": [{"pbrMetallicRoughness": {
-            "baseColorTexture": {"index": 0}, "metallicFactor": 0, "roughnessFactor": 0.9,
-        }}],
-        "textures": [{"source": 0, "sampler": 0}],
-        "samplers": [{"wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE}],
-        "images": [{"bufferView": 4, "mimeType": "image/png"}],
-        "accessors": [
-            {"bufferView": 0, "componentType": FLOAT, "type": "VEC3", "count": count,
-             "min": bound(Vec3::min), "max": bound(Vec3::max)},
-            {"bufferView": 1, "componentType": FLOAT, "type": "VEC3", "count": count},
-            {"bufferView": 2, "componentType": FLOAT, "type": "VEC2", "count": count},
-            {"bufferView": 3, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices.len()},
-        ],
-        "bufferViews": views,
-        "buffers": [{"byteLength": length}],
-    })
-    .to_string();
-    // The header's length counts the padding of both chunks.
-    text += &" ".repeat(text.len().next_multiple_of(4) - text.len());
-    let mut binary = parts.map(|(bytes, _)| bytes).concat();
-    binary.resize(length.next_multiple_of(4), 0);
-    let file = gltf::Glb {
-        header: gltf::binary::Header {
-            magic: *b"glTF",
-            version: 2,
-            length: u32::try_from(28 + text.len() + binary.len())?,
-        },
-        json: text.into_bytes().into(),
-        bin: Some(binary.into()),
-    };
-    Ok(file.to_writer(sink)?)
+    let mut glb = Glb::new(&positions, &indices);
+    glb.attribute::<3>("NORMAL", bytemuck::cast_slice(&normals));
+    glb.attribute::<2>("TEXCOORD_0", bytemuck::cast_slice(&uvs));
+    let DVec2 { x, y: z } = lattice.center();
+    glb.json["images"] = json!([{"bufferView": glb.view(color), "mimeType": "image/png"}]);
+    glb.json["nodes"][0] = json!({"name": "terrain", "mesh": 0, "translation": [x, 0, z]});
+    glb.json["meshes"][0]["primitives"][0]["material"] = 0.into();
+    glb.json["materials"] = json!([{"pbrMetallicRoughness": {
+        "baseColorTexture": {"index": 0}, "metallicFactor": 0, "roughnessFactor": 0.9,
+    }}]);
+    glb.json["textures"] = json!([{"source": 0, "sampler": 0}]);
+    glb.json["samplers"] = json!([{"wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE}]);
+    glb.write(sink)
 }

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
 use image::ExtendedColorType;
 use rayon::prelude::*;
 
@@ -10,6 +9,7 @@ use super::lattice::Lattice;
 use super::{Exporter, Preset, Product};
 use crate::Error;
 use crate::heightmap::{ByteOrder, Sidecar};
+use crate::output::encode_exr;
 use crate::raster::flip_rows;
 
 impl Exporter<'_> {
@@ -52,15 +52,8 @@ impl Exporter<'_> {
             self.write_sidecar("height.json", lattice, 16, range, is_unity)?;
         }
         if options.wants(Product::Exr) {
-            let channels = AnyChannels::sort(
-                [AnyChannel::new("Y", FlatSamples::F32(heights))]
-                    .into_iter()
-                    .collect(),
-            );
-            let size = (lattice.samples.x as usize, lattice.samples.y as usize);
-            let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
             self.write("height_metres.exr", |sink| {
-                Ok(image.write().to_buffered(sink)?)
+                encode_exr(sink, lattice.samples, heights)
             })?;
             self.write_sidecar("height_metres.json", lattice, 32, [0.0, 1.0], false)?;
         }

@@ -244,7 +244,7 @@ fn picture(path: &Path, options: &InspectOptions, reading: &mut Reading) -> Resu
     if kind == FileKind::BlendMap && raster.has_color() {
         add_weights(
             &mut report,
-            file.weights(&raster, reading)?.samples(),
+            &file.weights(&raster, reading)?.samples(),
             index,
         );
     } else if let (mask, Some(index)) = (file.mask(&raster, reading)?, index) {
@@ -334,7 +334,8 @@ fn scene(path: &Path, reading: &mut Reading) -> Result<Report, Error> {
     let (layers, overlays) = names.split_at(scene.material.layers.len());
     let mut report = Report::new(FileKind::Scene);
     if let Some(heightfield) = scene.terrain.as_ref().map(|terrain| terrain.heightfield()) {
-        let heights = || heightfield.heights().samples().iter().copied();
+        let samples = heightfield.heights().samples();
+        let heights = || samples.iter().copied();
         report.add("size", numbers(heightfield.size().as_vec2().to_array()));
         report.add("samples", heightfield.heights().size().to_array().to_vec());
         report.add("min", heights().reduce(f32::min).map(number));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::DAffine3;
-use trodden::{Ground, MeshSurface, Surface};
+use trodden::{Ground, MeshSurface, Playback, Script, Surface};
 
 use super::{Scene, SceneMesh};
 use crate::error::{Cause, InFile};
@@ -32,6 +32,18 @@ impl Scene {
                 .in_file(Path::new("scene"))?;
         }
         Ok(grounds)
+    }
+
+    /// The script from its start, or an empty one if the saved tracks hold its marks already.
+    pub fn playback(&self) -> Result<Playback, Error> {
+        let is_saved =
+            self.is_script_played && self.tracks_file.as_deref().is_some_and(Path::exists);
+        let script = if is_saved {
+            &Script::default()
+        } else {
+            &self.script
+        };
+        Ok(Playback::new(script, self.field.tick_rate)?)
     }
 
     fn ground(&self, surface: Surface) -> Result<Ground, trodden::Error> {

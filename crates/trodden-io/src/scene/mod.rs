@@ -18,6 +18,8 @@ use trodden::{FieldSettings, Material, Script, Terrain, Weather};
 
 use self::files::Files;
 pub use self::mesh::SceneMesh;
+pub use self::script::load_brush;
+pub(crate) use self::table::with_forward_slashes;
 use self::table::{Source, Table, Value};
 pub use self::view::{Camera, Subdivision, Sun};
 use crate::error::InFile;
@@ -76,6 +78,8 @@ pub struct Scene {
     pub field: FieldSettings,
     /// Where tracks are saved. The file has not been read, and need not exist yet.
     pub tracks_file: Option<PathBuf>,
+    /// Whether the saved tracks hold the marks of the script already.
+    pub is_script_played: bool,
     /// What wears tracks away.
     pub weather: Weather,
     /// The stamps and tracks to lay down.
@@ -164,7 +168,7 @@ impl Scene {
 
     fn read(root: Table, files: &mut Files, options: &LoadOptions) -> Result<Self, Error> {
         let material = layers::material(root, files, options)?;
-        let (field, tracks_file) = field(root)?;
+        let (field, tracks_file, is_script_played) = field(root)?;
         Ok(Self {
             terrain: terrain::terrain(root, &material, files)?,
             meshes: mesh::meshes(root, &material, files)?,
@@ -172,6 +176,7 @@ impl Scene {
             subdivision: view::subdivision(root)?,
             field,
             tracks_file,
+            is_script_played,
             weather: weather(root)?,
             script: script::script(root, files)?,
             camera: view::camera(root)?,
@@ -182,14 +187,20 @@ impl Scene {
     }
 }
 
-fn field(root: Table) -> Result<(FieldSettings, Option<PathBuf>), Error> {
+fn field(root: Table) -> Result<(FieldSettings, Option<PathBuf>, bool), Error> {
     let mut field = FieldSettings::default();
     let Some(table) = root.table(
         "field",
-        &["cell_size", "memory_budget_mb", "tick_rate", "file"],
+        &[
+            "cell_size",
+            "memory_budget_mb",
+            "tick_rate",
+            "file",
+            "played",
+        ],
     )?
     else {
-        return Ok((field, None));
+        return Ok((field, None, false));
     };
     table.set("cell_size", &mut field.cell_size, Value::number)?;
     table.set(
@@ -199,7 +210,8 @@ fn field(root: Table) -> Result<(FieldSettings, Option<PathBuf>), Error> {
     )?;
     table.set("tick_rate", &mut field.tick_rate, Value::whole)?;
     table.check(field.validate())?;
-    Ok((field, table.read("file", Value::any_path)?))
+    let is_played = table.read("played", Value::boolean)?.unwrap_or(false);
+    Ok((field, table.read("file", Value::any_path)?, is_played))
 }
 
 fn weather(root: Table) -> Result<Weather, Error> {

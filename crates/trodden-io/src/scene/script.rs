@@ -18,7 +18,7 @@ const STAMP_KEYS: &[&str] = &[
 ];
 const IMAGE_KEYS: &[&str] = &["image", "neutral", "invert"];
 const SOFT_KEYS: &[&str] = &["strength", "falloff"];
-const TRACK_KEYS: &[&str] = &["kind", "path", "speed", "mass", "width", "start"];
+const TRACK_KEYS: &[&str] = &["kind", "path", "speed", "mass", "width", "start", "rounded"];
 
 pub(super) fn script(root: Table, files: &mut Files) -> Result<Script, Error> {
     let mut script = Script::default();
@@ -94,6 +94,13 @@ fn shape(table: Table, files: &mut Files) -> Result<Shape, Error> {
     Ok(sole.map_or(Shape::Disc, Shape::Sole))
 }
 
+/// Reads a grey picture as a shape to press, or to paint with. The level of its border leaves the
+/// ground untouched.
+pub fn load_brush(path: impl AsRef<Path>) -> Result<Sole, Error> {
+    let (path, progress) = (path.as_ref(), crate::progress::Progress::default());
+    Sole::from_image(&brush(path, &mut Reading::new(&progress))?, None, false).in_file(path)
+}
+
 /// Each pixel's level and opacity.
 fn brush(path: &Path, reading: &mut Reading) -> Result<Grid<[f32; 2]>, Error> {
     let raster = Raster::read(path, reading.progress)?;
@@ -139,5 +146,9 @@ fn track(table: Table) -> Result<Track, Error> {
     table.set("width", &mut track.width, Value::float)?;
     table.set("start", &mut track.start, Value::number)?;
     table.check(track.validate())?;
-    Ok(track)
+    Ok(if table.read("rounded", Value::boolean)? == Some(true) {
+        track.rounded()
+    } else {
+        track
+    })
 }

@@ -392,3 +392,21 @@ impl<'a> Table<'a> {
         })
     }
 }
+
+/// A scene's text as plain TOML: with forward slashes in the paths whose backslashes it would misread.
+pub(crate) fn with_forward_slashes(text: &str) -> String {
+    let (path, mut spans, mut plain) = (Path::new(""), BTreeMap::new(), text.to_owned());
+    let source = Source {
+        path,
+        folder: path,
+        text,
+    };
+    source
+        .parse()
+        .iter()
+        .for_each(|root| source.find_windows_paths(root, &mut spans));
+    spans.into_iter().for_each(|(start, end)| {
+        plain.replace_range(start..end, &text[start..end].replace('\\', "/"))
+    });
+    plain
+}

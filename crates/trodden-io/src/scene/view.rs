@@ -17,6 +17,17 @@ pub struct Camera {
     pub fov: f32,
 }
 
+impl Camera {
+    /// With a field of view of 45 degrees.
+    pub fn new(position: DVec3, look_at: DVec3) -> Self {
+        Self {
+            position,
+            look_at,
+            fov: 45.0,
+        }
+    }
+}
+
 /// Where the sun stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -45,21 +45,32 @@ impl NewLayer {
         }
     }
 
-    fn named(&self, words: &[&'static str]) -> Option<&'static str> {
-        words
-            .iter()
-            .copied()
-            .find(|word| self.name.to_lowercase().contains(word))
-    }
-
     fn is_rock(&self) -> bool {
-        self.named(&["rock", "cliff", "stone"]).is_some()
+        word_in(&self.name, ROCKS).is_some()
     }
 
     fn soil(&self) -> Option<&'static str> {
-        self.named(&["snow", "mud", "sand"])
-            .filter(|_| !self.is_rock())
+        soil_named(&self.name)
     }
+}
+
+const ROCKS: &[&str] = &["rock", "cliff", "stone"];
+
+fn word_in(name: &str, words: &[&'static str]) -> Option<&'static str> {
+    words
+        .iter()
+        .copied()
+        .find(|word| name.to_lowercase().contains(word))
+}
+
+/// The soil that a layer's name suggests.
+pub(crate) fn soil_named(name: &str) -> Option<&'static str> {
+    word_in(name, &["snow", "mud", "sand"]).filter(|_| word_in(name, ROCKS).is_none())
+}
+
+/// A heightmap at the size and the height that a new scene would give it.
+pub(crate) fn heightfield(path: &Path, reading: &mut Reading) -> Result<Heightfield, Error> {
+    Ok(Ground::read(path, reading)?.heightfield)
 }
 
 /// Everything that the text of a new scene says.
@@ -164,12 +175,12 @@ fn paint(plan: &mut Plan, folder: &Path) -> Result<Vec<Staged>, Error> {
             format!("blend_{}.png", first / 4),
             plan.ground.paint(&bands, first),
         );
-        let (path, samples) = (free(folder.join(&name))?, map.samples().as_flattened());
+        let (path, samples) = (free(folder.join(&name))?, map.samples());
         staged.push(Staged::of_png(
             &path,
             map.size(),
             ExtendedColorType::Rgba8,
-            samples,
+            samples.as_flattened(),
         )?);
         plan.blend_maps.push(name);
     }
@@ -187,7 +198,7 @@ fn free(path: PathBuf) -> Result<PathBuf, Error> {
 }
 
 /// The way from `folder` to `path`, or the whole path if they share only the root.
-fn relative(path: &Path, folder: &Path) -> Result<String, Error> {
+pub(crate) fn relative(path: &Path, folder: &Path) -> Result<String, Error> {
     // A file keeps its own name, which may say what it holds, even if it is a link.
     let whole = match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => Path::new(".")

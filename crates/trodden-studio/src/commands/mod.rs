@@ -7,7 +7,7 @@ mod simulate;
 use std::io::Write;
 
 pub use files::{export, inspect, new};
-pub use render::render;
+pub use render::{render, write_png};
 pub use simulate::simulate;
 
 /// Unlike `println!`, does not panic when a pipe is closed.

@@ -15,7 +15,7 @@ use crate::stamp::Stamp;
 /// Cells over which even a sheer wall rises, centred on the shape's edge. Fewer would show steps.
 const WALL: f32 = 2.0;
 /// How much wider the top of a print is on each side, for each metre of depth.
-const FLARE: f32 = 0.1;
+const FLARE: f32 = 0.06;
 /// The width of a rim, as a share of the contact's smaller size, and at the most in metres.
 const RIM_SHARE: f32 = 0.5;
 const WIDEST_RIM: f32 = 1.0;

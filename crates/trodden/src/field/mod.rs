@@ -9,6 +9,7 @@ mod form;
 mod packing;
 mod pages;
 mod reading;
+mod restore;
 mod save;
 mod store;
 
@@ -18,6 +19,7 @@ use self::bed::Bed;
 use self::bins::Bins;
 use self::changes::Changes;
 use self::cut::Cutter;
+pub(crate) use self::packing::Packed;
 pub(crate) use self::pages::PageFile;
 use self::pages::Pages;
 pub(crate) use self::reading::{CellReader, Track};

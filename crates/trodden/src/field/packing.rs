@@ -71,7 +71,7 @@ pub(super) fn from_planes(planes: &Planes) -> TileCells {
 
 /// A compressed tile: the weather that it has had, its planes in LZ4, and a checksum.
 #[derive(Clone)]
-pub(super) struct Packed(Arc<[u8]>);
+pub(crate) struct Packed(Arc<[u8]>);
 
 impl Packed {
     /// None for undisturbed ground.

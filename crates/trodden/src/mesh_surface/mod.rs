@@ -33,6 +33,7 @@ pub enum TrackMapping {
 #[derive(Clone)]
 pub struct MeshSurface {
     pub(crate) shell: Arc<Shell>,
+    pub(crate) weights: Arc<[[f32; 4]]>,
     pub(crate) material: Material,
     pub(crate) blend_maps: Vec<Grid<[u8; 4]>>,
     /// The world's y, as a plane in local space.
@@ -50,6 +51,10 @@ impl MeshSurface {
         check_range(name, mesh.triangles().len(), 1..=Self::MAX_TRIANGLES)?;
         Ok(Self {
             shell: Arc::new(Shell::new(mesh, mapping)?),
+            weights: mesh.weights().map_or_else(
+                || vec![[1.0, 0.0, 0.0, 0.0]; mesh.positions().len()].into(),
+                Arc::from,
+            ),
             material,
             blend_maps: Vec::new(),
             up: Vec4::Y,
@@ -67,6 +72,11 @@ impl MeshSurface {
     pub fn with_pose(self, rotation: Quat, altitude: f32) -> Self {
         let up = (rotation.inverse() * Vec3::Y).extend(altitude);
         Self { up, ..self }
+    }
+
+    /// Each vertex's weights of the first four layers, as they are painted now.
+    pub fn weights(&self) -> &[[f32; 4]] {
+        &self.weights
     }
 
     /// How tracks land on it.
@@ -104,7 +114,7 @@ impl MeshSurface {
             up: self.up.truncate(),
             altitude: self.up.dot(position.extend(1.0)),
             uv: self.shell.mix(on, |vertex| vertex.uv).as_dvec2(),
-            weights: self.shell.mix(on, |vertex| vertex.weights).into(),
+            weights: self.shell.mix_weights(on, &self.weights),
             taper: self.shell.taper(on),
         }
     }
@@ -134,6 +144,7 @@ impl MeshSurface {
 impl PartialEq for MeshSurface {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shell, &other.shell)
+            && (Arc::ptr_eq(&self.weights, &other.weights) || self.weights == other.weights)
             && (&self.material, &self.blend_maps, self.up)
                 == (&other.material, &other.blend_maps, other.up)
     }

@@ -24,7 +24,6 @@ pub struct ShellVertex {
     pub position: Vec3,
     pub normal: Vec3,
     pub uv: Vec2,
-    pub weights: glam::Vec4,
     /// Its place in the field, in metres.
     pub field: Vec2,
     /// 1 where it takes tracks, and 0 where it does not.
@@ -67,7 +66,6 @@ impl Shell {
                 position,
                 normal,
                 uv,
-                weights: mesh.weights().map_or(glam::Vec4::X, |all| all[i].into()),
                 field: metres_per_uv.map_or(position.xz(), |scale| uv * scale),
                 // From above, a plane cannot tell the points of a wall apart.
                 tracked: metres_per_uv.map_or(smoothstep([0.1, 0.3], normal.y), |_| 1.0),
@@ -168,6 +166,13 @@ impl Shell {
     {
         let [a, b, c] = self.corners(on.triangle).map(read);
         a * on.barycentric.x + b * on.barycentric.y + c * on.barycentric.z
+    }
+
+    /// Interpolates what is listed by vertex.
+    pub(super) fn mix_weights(&self, on: OnMesh, weights: &[[f32; 4]]) -> [f32; 4] {
+        let [a, b, c] =
+            self.triangles[on.triangle].map(|vertex| glam::Vec4::from(weights[vertex as usize]));
+        (a * on.barycentric.x + b * on.barycentric.y + c * on.barycentric.z).into()
     }
 
     pub(super) fn position(&self, on: OnMesh) -> Vec3 {

@@ -79,6 +79,24 @@ impl Track {
         Self { start, ..self }
     }
 
+    /// Rounds the corners of its path, by Chaikin's cuts. The ends stay where they are.
+    pub fn rounded(mut self) -> Self {
+        // A long path has corners close together already.
+        for _ in 0..if self.path.len() < 1000 { 4 } else { 1 } {
+            let cuts = (self.path.windows(2))
+                .flat_map(|pair| [0.25, 0.75].map(|share| pair[0].lerp(pair[1], share)));
+            self.path = self
+                .path
+                .first()
+                .copied()
+                .into_iter()
+                .chain(cuts)
+                .chain(self.path.last().copied())
+                .collect();
+        }
+        self
+    }
+
     /// Checks that every setting is within its range.
     pub fn validate(&self) -> Result<(), Error> {
         (self.path.iter()).try_for_each(|&point| check_position("path", point))?;

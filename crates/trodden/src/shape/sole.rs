@@ -116,7 +116,7 @@ impl Sole {
             return Err(Error::invalid("the shape", "empty", "some area from below"));
         }
         let seed = u64::from(height.map_or(0, f32::to_bits)) << 32 | u64::from(lifts.size().x);
-        let hash = XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(lifts.samples()));
+        let hash = XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(&lifts.samples()));
         Ok(Self(Arc::new(Data {
             id: (hash as u32).max(Stamp::FIRST_SOLE),
             bearing_share: area as f32 / lifts.samples().len() as f32,
@@ -160,7 +160,8 @@ fn depth_scale(
     neutral: Option<f32>,
     invert: bool,
 ) -> Result<impl Fn(f32) -> f32, Error> {
-    let visible = || pixels.samples().iter().filter(|pixel| pixel[1] > 0.0);
+    let samples = pixels.samples();
+    let visible = || samples.iter().filter(|pixel| pixel[1] > 0.0);
     let darkest = visible().map(|pixel| pixel[0]).fold(1.0, f32::min);
     let lightest = visible().map(|pixel| pixel[0]).fold(0.0, f32::max);
     // A cut-out has no level at its border, and is measured from the end farther from its own.

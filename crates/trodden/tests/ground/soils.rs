@@ -50,9 +50,9 @@ fn a_load_stops_at_the_packed_floor_and_a_depth_at_the_bed() {
 #[test]
 fn snow_packs_while_sand_and_mud_are_pushed_out() {
     for (soil, raised) in [
-        (Soil::snow(), 0.15),
+        (Soil::snow(), 0.1),
         (Soil::sand(), 1.0),
-        (Soil::mud(), 0.85),
+        (Soil::mud(), 0.75),
     ] {
         let mut ground = ground_of(soil, 0.3);
         press(

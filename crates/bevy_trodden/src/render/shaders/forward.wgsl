@@ -27,6 +27,11 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     return verbatim(shading.surface.shares);
 #else ifdef VIEW_TRACKS
     return verbatim(vec3(-shading.track.offset / 0.25, shading.track.offset / 0.05, shading.track.mark));
+#else ifdef VIEW_WIREFRAME
+    let lines = vec3(in.lattice, in.lattice.x + in.lattice.y);
+    let pixels = abs(lines - round(lines)) / max(fwidth(lines), vec3(1.0e-6));
+    let lit = shading.surface.color * (0.3 + 0.7 * max(pbr.world_normal.y, 0.0));
+    return vec4(lit * mix(0.1, 1.0, saturate(min(pixels.x, min(pixels.y, pixels.z)))), 1.0);
 #else ifdef VIEW_LOD
     let hue = 0.5 + 0.5 * cos(in.distance_level.y * 1.1 + vec3(0.0, 2.1, 4.2));
     return verbatim(hue * (0.6 + 0.4 * pbr.world_normal.y));

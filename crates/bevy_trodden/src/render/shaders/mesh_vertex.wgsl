@@ -89,6 +89,9 @@ fn vertex(@builtin(instance_index) instance: u32, @location(0) corner: vec3<f32>
 
     var out = place_vertex(base + normal * (moved.x + moved.y), instance);
     out.base_lift = vec4(base, moved.x);
+#ifdef VIEW_WIREFRAME
+    out.lattice = corner.yz;
+#endif
     out.within = field.within;
     out.distance_level = vec2(distance, max(wanted_level(triangle, barycentric), 0.0));
     out.normal_tracked = normal_tracked;

@@ -28,10 +28,12 @@ fn pbr_input(in: Varyings, shading: Shading) -> PbrInput {
     pbr.N = mesh_normal_local_to_world(shading.normal, in.instance);
     pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
     pbr.material.perceptual_roughness = surface.roughness_occlusion.x;
+    // Blades and grains shadow their own highlights, so rough ground has no sheen against the sun.
+    pbr.material.reflectance = vec3(mix(0.5, 0.12, smoothstep(0.25, 0.7, surface.roughness_occlusion.x)));
 
     // A print is taken for a pit about 0.3 m wide.
     let depth = max(-shading.track.offset, 0.0);
-    let open = surface.roughness_occlusion.y * (1.0 - 0.6 * saturate(depth / 0.3));
+    let open = surface.roughness_occlusion.y * (1.0 - 0.5 * saturate(depth / 0.3));
     // Where a print is too small to cast its shadow, the direct light is dimmed instead. Bevy has no
     // input for that, but a darker colour under more ambient light comes to the same.
     let sunlit = 1.0 - 0.7 * saturate(depth / 0.05) * smoothstep(0.012, 0.06, shading.pixel);

@@ -6,6 +6,7 @@
 #import trodden::layers::{Request, Surface, surface_at, tilted}
 #import trodden::maps::{MapPoint, terrain_normal}
 #import trodden::mesh::taper
+#import trodden::noise::bumps
 #import trodden::settings::settings
 #import trodden::texturing::Spot
 #import trodden::tracks::{FieldPoint, Track, resident_level, track_at}
@@ -37,7 +38,19 @@ struct Form {
 fn filtered_track(in: Varyings) -> Track {
     let sides = vec2(length(dpdx(in.within)), length(dpdy(in.within)));
     let cells = max(min(sides.x, sides.y), 0.3 * max(sides.x, sides.y));
-    return track_at(FieldPoint(in.cell, in.within), max(log2(max(cells, 1.0)), resident_level(in.distance_level.x)));
+    let place = FieldPoint(in.cell, in.within);
+    var track = track_at(place, max(log2(max(cells, 1.0)), resident_level(in.distance_level.x)));
+#ifdef RELIEF
+    // Walls and rims are crumbs finer than any cell. A sole has pressed the floor smooth.
+    let broken = saturate(track.offset / 0.008 + 0.6 * length(track.gradient) - 0.15);
+    let pixel = cells * settings.cell_size;
+    if broken > 0.0 && pixel < 0.025 {
+        let clods = bumps(place, 0.024 / settings.cell_size).yz * smoothstep(0.025, 0.008, pixel);
+        let crumbs = bumps(place, 0.009 / settings.cell_size).yz * smoothstep(0.009, 0.003, pixel);
+        track.gradient += broken * (0.5 * clods + 0.4 * crumbs) * (1.0 + 0.35 * length(track.gradient));
+    }
+#endif
+    return track;
 }
 
 #ifdef MESH
@@ -90,26 +103,31 @@ fn form_at(in: Varyings) -> Form {
 }
 #endif
 
-// Tracks in wet soil are darker and smoother, and water stands where they are deep and level.
-fn wetted(dry: Surface, form: Form) -> Surface {
-    var surface = dry;
-    let wet = surface.finish.z * form.track.mark;
-    let level = smoothstep(0.975, 0.997, dot(form.normal, settings.up.xyz));
-    let flood = saturate(-form.track.offset / 0.08) * 0.62 * wet;
-    let water = level * smoothstep(0.0, 0.1, flood - surface.height);
-    surface.color *= 1.0 - 0.35 * wet - 0.1 * water;
-    surface.tilt *= 1.0 - water;
-    surface.roughness_occlusion.x = mix(surface.roughness_occlusion.x * (1.0 - 0.5 * wet), 0.06, water);
-    return surface;
+// How much of a pixel is under water, which gathers here and there at the bottom of tracks in wet soil.
+fn puddle(in: Varyings, form: Form, surface: Surface, depth: f32) -> f32 {
+    if surface.finish.z * form.track.mark == 0.0 {
+        return 0.0;
+    }
+    let damp = bumps(FieldPoint(in.cell, in.within), 1.1 / settings.cell_size).x;
+    let water_level = (0.95 - 0.42 * damp * surface.finish.z) * clamp(depth, 0.06, 0.2);
+    let is_level = smoothstep(0.96, 0.99, dot(form.site.normal, settings.up.xyz));
+    return is_level * smoothstep(0.0, 0.005, -form.track.offset - water_level - 0.01 * (surface.height - 0.5));
 }
 
 fn shade(in: Varyings) -> Shading {
     let form = form_at(in);
     let position = in.base_lift.xyz + in.base_lift.w * form.along;
     let sharpness = exp2(view.mip_bias);
-    let spot = Spot(position, form.normal, dpdx(position) * sharpness, dpdy(position) * sharpness);
-    let request = Request(spot, form.track.mark, true);
-    let surface = wetted(surface_at(form.site, cover_at(form.site), form.track.offset, request), form);
+    var spot = Spot(position, form.normal, dpdx(position) * sharpness, dpdy(position) * sharpness);
+    let cover = cover_at(form.site);
+    var surface = surface_at(form.site, cover, form.track.offset, Request(spot, form.track.mark, true));
+
+    let wet = surface.finish.z * saturate(2.0 * form.track.mark);
+    let water = puddle(in, form, surface, cover.total);
+    surface.color = mix(surface.color * (1.0 - 0.2 * wet), dot(surface.color, vec3(0.33)) * vec3(1.25, 1.05, 0.8), 0.7 * water);
+    surface.roughness_occlusion = mix(surface.roughness_occlusion * vec2(1.0 - 0.35 * wet, 1.0), vec2(0.05, 1.0), water);
+    let normal = normalize(mix(tilted(form.normal, surface.tilt), settings.up.xyz, water));
+    spot.normal = normalize(mix(spot.normal, settings.up.xyz, water));
     let pixel = sqrt(length(spot.dx) * length(spot.dy)) / sharpness;
-    return Shading(surface, form.track, spot, tilted(form.normal, surface.tilt), form.site.normal, pixel);
+    return Shading(surface, form.track, spot, normal, form.site.normal, pixel);
 }

@@ -73,6 +73,9 @@ fn vertex(@builtin(instance_index) instance: u32, @location(0) corner: vec3<f32>
 
     var out = place_vertex(base + vec3(0.0, moved.x + moved.y, 0.0), instance);
     out.base_lift = vec4(base, moved.x);
+#ifdef VIEW_WIREFRAME
+    out.lattice = vec2(corner.x, -corner.y);
+#endif
     out.cell = square.origin >> vec2(1u);
     out.within = vec2<f32>(field.cell - out.cell) + field.within;
     out.distance_level = vec2(distance, f32(level) + morph);

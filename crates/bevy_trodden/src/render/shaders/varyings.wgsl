@@ -15,6 +15,10 @@ struct Varyings {
     @location(4) @interpolate(flat) instance: u32,
     // The distance that detail is chosen by, and the level that it gave.
     @location(10) distance_level: vec2<f32>,
+#ifdef VIEW_WIREFRAME
+    // Whole numbers at vertices. Along an edge, one of them or their sum is whole.
+    @location(12) lattice: vec2<f32>,
+#endif
 #ifdef MESH
     // The normal, and whether the point takes tracks.
     @location(5) normal_tracked: vec4<f32>,

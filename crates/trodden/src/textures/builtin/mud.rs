@@ -4,9 +4,9 @@ use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
 
 use crate::textures::kit::{Field, Random, Stone, Surface, Texel, ramp};
 
-const LOAM: Vec3 = vec3(0.098, 0.063, 0.036);
-const SLURRY: Vec3 = vec3(0.052, 0.034, 0.02);
-const GRIT: Vec3 = vec3(0.17, 0.14, 0.105);
+const LOAM: Vec3 = vec3(0.165, 0.108, 0.058);
+const SLURRY: Vec3 = vec3(0.105, 0.068, 0.036);
+const GRIT: Vec3 = vec3(0.22, 0.18, 0.13);
 /// The height below which slurry stands.
 const WATER: f32 = -0.002;
 
@@ -22,7 +22,7 @@ pub fn surface(size: f32) -> Surface {
     let loam = |i: usize, height: f32| Texel {
         height,
         color: LOAM * (1.0 + 0.06 * crumbs[i] + 0.06 * grain[i]),
-        roughness: 0.55 + 0.04 * crumbs[i],
+        roughness: 0.68 + 0.04 * crumbs[i],
         tilt: 0.05 * grain.pair(i) + 0.25 * crumbs.gradient(i),
     };
     let mut surface = Surface::new(size, |i, uv| {
@@ -59,7 +59,7 @@ pub fn surface(size: f32) -> Surface {
         texel.height = height.lerp(WATER, 0.45 * sunk);
         let wet = ramp(0.016, WATER - 0.003, height);
         texel.color = texel.color.lerp(SLURRY, 0.9 * wet);
-        texel.roughness = texel.roughness.lerp(0.3, 0.5 * (wet + sunk));
+        texel.roughness = texel.roughness.lerp(0.38, 0.5 * (wet + sunk));
         texel.tilt *= 1.0 - 0.75 * sunk;
     });
 

@@ -1,0 +1,275 @@
+//! The scene that is open, and its history.
+
+use std::path::Path;
+
+use anyhow::Result;
+use bevy::ecs::system::SystemParam;
+use bevy::math::DVec3;
+use bevy::prelude::*;
+use bevy_trodden::{Ground, Sky, Subdivision};
+use trodden::edit::History;
+use trodden_io::{Demo, Document, LoadOptions, Note, SceneFile, Snapshot};
+
+use super::camera::Rig;
+use super::recovery::Recovery;
+use crate::simulation::Simulation;
+use crate::stage::{self, Viewpoint};
+
+const HISTORY_BYTES: usize = 512 << 20;
+
+/// What is undone beside the grounds: the document, and which of the grounds are in its scene.
+type State = (Document, Vec<usize>);
+
+#[derive(Resource)]
+pub struct Studio {
+    pub document: Document,
+    /// None until it is first saved.
+    pub file: Option<SceneFile>,
+    pub history: History<State>,
+    /// The version of the history that is on disk. None if none is.
+    pub saved: Option<u64>,
+    /// The parent of the grounds.
+    pub root: Entity,
+    /// The [`Part`]s that are in the scene. One whose import is undone is only hidden.
+    pub shown: Vec<usize>,
+    /// Whether something has changed that is no step of the history yet, and whether more may follow.
+    pub is_changed: bool,
+    pub is_busy: bool,
+    pub notices: Vec<Notice>,
+    pub recovery: Recovery,
+}
+
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+}
+
+/// A ground's place in the history.
+#[derive(Component)]
+pub struct Part(pub usize);
+
+/// A scene that has been read, and is not in the world yet.
+pub struct Opened {
+    pub document: Document,
+    pub file: Option<SceneFile>,
+    grounds: Vec<trodden::Ground>,
+}
+
+impl Studio {
+    /// Reads a file, or else a demo, or else starts a new scene, and lays down its tracks.
+    pub fn open(path: Option<&Path>, demo: Option<Demo>) -> Result<Opened> {
+        let (document, file) = match path {
+            Some(path) => Document::open(path, &LoadOptions::default().with_stand_ins())
+                .map(|(document, file)| (document, Some(file)))?,
+            None => (Document::builtin(demo)?, None),
+        };
+        let mut grounds = document.scene().grounds()?;
+        Simulation::new(document.scene())?.run(&mut grounds, None)?;
+        Ok(Opened {
+            document,
+            file,
+            grounds,
+        })
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.is_changed || self.saved != Some(self.history.version())
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.notices.retain(|notice| notice.is_error);
+        self.notices.push(Notice {
+            text: text.into(),
+            is_error: false,
+        });
+    }
+
+    pub fn warn_of(&mut self, notes: &[Note]) {
+        notes
+            .iter()
+            .filter(|note| note.is_warning)
+            .for_each(|note| self.fail(note));
+    }
+
+    pub fn fail(&mut self, error: impl std::fmt::Display) {
+        let text = format!("{error:#}");
+        self.notices.retain(|notice| notice.text != text);
+        self.notices.push(Notice {
+            text,
+            is_error: true,
+        });
+    }
+
+    /// Shows an error in the window, where the work goes on.
+    pub fn check<T>(&mut self, outcome: Result<T, impl std::fmt::Display>) -> Option<T> {
+        outcome.map_err(|error| self.fail(error)).ok()
+    }
+}
+
+impl Opened {
+    /// Replaces the scene that is open.
+    pub fn show(mut self, world: &mut World) -> Result<()> {
+        let shown: Vec<_> = (0..self.grounds.len()).collect();
+        let state = (self.document.clone(), shown.clone());
+        let history = History::new(
+            &mut self.grounds.iter_mut().collect::<Vec<_>>(),
+            state,
+            HISTORY_BYTES,
+        )?;
+        if let Some(mut old) = world.remove_resource::<Studio>() {
+            old.recovery.discard();
+            world.despawn(old.root);
+        }
+        let scene = self.document.scene().clone();
+        let root = world.spawn((Transform::IDENTITY, Visibility::Visible)).id();
+        world.spawn((stage::sky(&scene), ChildOf(root)));
+        for (index, entity) in stage::spawn_grounds(world, &scene, self.grounds)
+            .into_iter()
+            .enumerate()
+        {
+            world
+                .entity_mut(entity)
+                .insert((Part(index), ChildOf(root)));
+        }
+        world.insert_resource(Rig::new(Viewpoint::of(&scene, None, None)));
+        let mut studio = Studio {
+            recovery: Recovery::new(self.file.as_ref()),
+            document: self.document,
+            file: self.file,
+            saved: Some(history.version()),
+            history,
+            root,
+            shown,
+            is_changed: false,
+            is_busy: false,
+            notices: Vec::new(),
+        };
+        studio.warn_of(&scene.notes);
+        world.insert_resource(studio);
+        Ok(())
+    }
+}
+
+/// The studio together with its grounds.
+#[derive(SystemParam)]
+pub struct Editing<'w, 's> {
+    pub studio: ResMut<'w, Studio>,
+    pub rig: ResMut<'w, Rig>,
+    parts: Query<'w, 's, (&'static Part, &'static mut Ground)>,
+}
+
+impl Editing<'_, '_> {
+    /// With the grounds that are in the scene: the terrain first, if there is one.
+    pub fn split(&mut self) -> (&mut Studio, Vec<&mut trodden::Ground>) {
+        let (studio, all) = self.split_all();
+        let shown = all
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| studio.shown.contains(index));
+        let grounds = shown.map(|(_, ground)| ground).collect();
+        (studio, grounds)
+    }
+
+    pub fn split_all(&mut self) -> (&mut Studio, Vec<&mut trodden::Ground>) {
+        let mut parts: Vec<_> = self.parts.iter_mut().collect();
+        parts.sort_by_key(|(part, _)| part.0);
+        (
+            &mut self.studio,
+            parts
+                .into_iter()
+                .map(|(_, ground)| &mut **ground.into_inner())
+                .collect(),
+        )
+    }
+
+    /// Makes a step of what has changed.
+    pub fn commit(&mut self) -> Result<()> {
+        let (studio, mut grounds) = self.split_all();
+        if !std::mem::take(&mut studio.is_changed) {
+            return Ok(studio.history.amend(&mut grounds)?);
+        }
+        // A mask is painted on the terrain, and is part of the material that all share.
+        let material = grounds
+            .first()
+            .map(|ground| ground.surface().material().clone());
+        for (index, ground) in grounds.iter_mut().enumerate() {
+            if let Some(material) = material.as_ref().filter(|&material| {
+                studio.shown.contains(&index) && material != ground.surface().material()
+            }) {
+                ground.set_material(material.clone())?;
+            }
+            ground.tick()?;
+        }
+        studio.history.commit(
+            &mut grounds,
+            (studio.document.clone(), studio.shown.clone()),
+        )?;
+        Ok(())
+    }
+
+    /// Undoes a step, or redoes one.
+    pub fn travel(&mut self, is_back: bool) -> Result<()> {
+        self.commit()?;
+        let (studio, mut grounds) = self.split_all();
+        let state = if is_back {
+            studio.history.undo(&mut grounds)?
+        } else {
+            studio.history.redo(&mut grounds)?
+        };
+        if let Some(state) = state.cloned() {
+            (studio.document, studio.shown) = state;
+        }
+        Ok(())
+    }
+
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        let Viewpoint { eye, target, .. } = self.rig.viewpoint();
+        let (studio, mut grounds) = self.split();
+        let terrain = grounds
+            .first()
+            .and_then(|ground| ground.surface().as_terrain());
+        let above =
+            |at: DVec3| at - DVec3::Y * terrain.map_or(0.0, |terrain| terrain.height(at.xz()));
+        let camera = trodden_io::Camera::new(above(eye.as_dvec3()), above(target.as_dvec3()));
+        Ok(studio.document.snapshot(&mut grounds, Some(camera))?)
+    }
+}
+
+/// Hands the document's settings to the world, and makes a step of an edit once it is over.
+pub fn follow_edits(
+    mut editing: Editing,
+    mut skies: Query<&mut Sky>,
+    mut parts: Query<(&Part, &mut Subdivision, &mut Visibility)>,
+) {
+    if editing.studio.is_changed && !editing.studio.is_busy {
+        let outcome = editing.commit();
+        editing.studio.check(outcome);
+    }
+    let (studio, grounds) = editing.split();
+    let Document {
+        sun,
+        weather,
+        subdivision,
+        ..
+    } = studio.document;
+    for ground in grounds
+        .into_iter()
+        .filter(|ground| ground.weather() != weather)
+    {
+        studio.check(ground.set_weather(weather));
+    }
+    for mut sky in &mut skies {
+        let wanted = Sky::new(sun.azimuth, sun.elevation).with_ground(sky.ground);
+        sky.set_if_neq(wanted);
+    }
+    for (part, mut own, mut visibility) in &mut parts {
+        own.set_if_neq(
+            Subdivision::new(subdivision.near, subdivision.far).with_max(subdivision.max),
+        );
+        visibility.set_if_neq(if studio.shown.contains(&part.0) {
+            Visibility::Inherited
+        } else {
+            Visibility::Hidden
+        });
+    }
+}

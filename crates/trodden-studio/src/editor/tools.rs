@@ -1,0 +1,275 @@
+//! The tools, and what the mouse does with them.
+
+use bevy::math::{DVec2, DVec3};
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Color32, Event, PointerButton, Pos2};
+use trodden::edit::{Brush, Stroke, Tool};
+use trodden::{Contact, Ground, Probe, Shape, Sole};
+use trodden_io::Slot;
+
+use super::camera::Rig;
+use super::studio::Editing;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Press,
+    EraseTracks,
+    Paint,
+    Blur,
+    Cover,
+    Sculpt,
+    Smooth,
+    Flatten,
+}
+
+/// Each tool with its name and what it does, in the order of the keys 1 to 8.
+pub const KINDS: [(Kind, &str, &str); 8] = [
+    (
+        Kind::Press,
+        "Press",
+        "Click or drag to dent soft ground. Ctrl erases.",
+    ),
+    (Kind::EraseTracks, "Erase tracks", "Removes tracks."),
+    (
+        Kind::Paint,
+        "Paint",
+        "Paints the selected layer, on the terrain or on a mesh's vertices. Ctrl erases it.",
+    ),
+    (
+        Kind::Blur,
+        "Blur paint",
+        "Softens the borders between layers.",
+    ),
+    (
+        Kind::Cover,
+        "Cover",
+        "Lays on the selected overlay, such as snow. Ctrl takes it away.",
+    ),
+    (Kind::Sculpt, "Raise", "Raises the terrain. Ctrl lowers it."),
+    (Kind::Smooth, "Smooth", "Smooths the terrain."),
+    (
+        Kind::Flatten,
+        "Flatten",
+        "Levels the terrain to the height at which the stroke begins.",
+    ),
+];
+
+pub const SHAPES: [(&str, Shape); 10] = [
+    ("Sphere", Shape::Sphere),
+    ("Soft brush", Shape::SOFT),
+    ("Disc", Shape::Disc),
+    ("Box", Shape::Box),
+    ("Capsule", Shape::Capsule),
+    ("Left boot", Shape::LeftBoot),
+    ("Right boot", Shape::RightBoot),
+    ("Paw", Shape::Paw),
+    ("Hoof", Shape::Hoof),
+    ("Wheel", Shape::Wheel),
+];
+
+#[derive(Resource)]
+pub struct Toolbox {
+    pub kind: Kind,
+    /// For tracks, for paint and for sculpting, which want different sizes.
+    brushes: [Brush; 3],
+    pub image: Option<Sole>,
+    /// An index into [`SHAPES`].
+    pub shape: usize,
+    /// Does what Ctrl does, while that is not held.
+    pub is_inverted: bool,
+    pub layer: usize,
+    pub overlay: usize,
+    /// What the panel shows the settings of.
+    pub selected: Slot,
+    /// With the index of its ground.
+    pub stroke: Option<(usize, Stroke)>,
+}
+
+impl Default for Toolbox {
+    fn default() -> Self {
+        let brushes = [0.15, 1.0, 2.0].map(Brush::new);
+        Self {
+            kind: Kind::Press,
+            brushes,
+            image: None,
+            shape: 0,
+            is_inverted: false,
+            layer: 0,
+            overlay: 0,
+            selected: Slot::Layer(0),
+            stroke: None,
+        }
+    }
+}
+
+impl Toolbox {
+    pub fn brush(&mut self) -> &mut Brush {
+        &mut self.brushes[match self.kind {
+            Kind::Press | Kind::EraseTracks => 0,
+            Kind::Paint | Kind::Blur | Kind::Cover => 1,
+            _ => 2,
+        }]
+    }
+
+    pub fn select(&mut self, slot: Slot) {
+        self.selected = slot;
+        match slot {
+            Slot::Layer(index) => self.layer = index,
+            Slot::Overlay(index) => self.overlay = index,
+            _ => {}
+        }
+    }
+
+    pub fn tool(&mut self, is_ctrl_held: bool) -> (Tool, Brush) {
+        let mut brush = self.brush().clone();
+        brush.image = self.image.clone();
+        let tool = match (self.kind, is_ctrl_held != self.is_inverted) {
+            (Kind::Press, false) => Tool::Press(self.contact(&brush)),
+            (Kind::Press | Kind::EraseTracks, _) => Tool::EraseTracks,
+            (Kind::Paint, false) => Tool::Paint(self.layer),
+            (Kind::Paint, true) => Tool::Erase(self.layer),
+            (Kind::Blur, _) => Tool::SmoothPaint,
+            (Kind::Cover, false) => Tool::Cover(self.overlay),
+            (Kind::Cover, true) => Tool::Uncover(self.overlay),
+            (Kind::Sculpt, false) => Tool::Raise,
+            (Kind::Sculpt, true) => Tool::Lower,
+            (Kind::Smooth, _) => Tool::Smooth,
+            (Kind::Flatten, _) => Tool::Flatten,
+        };
+        (tool, brush)
+    }
+
+    /// As long as the brush is wide, and at full strength as deep as 0.2 m or its radius.
+    fn contact(&self, brush: &Brush) -> Contact {
+        let (shape, depth) = match (self.image.clone(), SHAPES[self.shape].1.clone()) {
+            (None, Shape::Soft { .. }) => (
+                Shape::Soft {
+                    strength: 2.0 * brush.strength,
+                    falloff: brush.falloff,
+                },
+                100.0,
+            ),
+            (image, shape) => (
+                image.map_or(shape, Shape::Sole),
+                brush.strength * brush.radius.clamp(0.2, 2.0),
+            ),
+        };
+        let size = shape.default_size() / shape.default_size().max_element()
+            * (2.0 * brush.radius).min(Contact::MAX_SIZE);
+        Contact::new(shape, DVec2::ZERO)
+            .with_size(size.x.max(0.001), size.y.max(0.001))
+            .with_depth(depth)
+    }
+
+    /// Follows every move of the mouse since the last frame, so that a slow frame cuts no corner.
+    pub fn use_in(&mut self, view: &egui::Response, editing: &mut Editing, seconds: f32) {
+        let (events, pointer) = view
+            .ctx
+            .input(|input| (input.events.clone(), input.pointer.latest_pos()));
+        let is_in_view = |at: Pos2| {
+            view.rect.contains(at)
+                && view
+                    .ctx
+                    .layer_id_at(at)
+                    .is_none_or(|layer| layer == view.layer_id)
+        };
+        for event in events {
+            match event {
+                Event::PointerButton {
+                    pos,
+                    button: PointerButton::Primary,
+                    pressed: true,
+                    modifiers,
+                } if is_in_view(pos) && !modifiers.alt => {
+                    let (ray, committed) = (editing.rig.ray(view.rect, pos), editing.commit());
+                    editing.studio.check(committed);
+                    let (mut tool, brush) = self.tool(modifiers.command);
+                    if let Tool::Press(contact) = &mut tool {
+                        contact.heading = ray.direction.x.atan2(-ray.direction.z).to_degrees();
+                    }
+                    self.stroke = nearest_hit(&editing.split().1, ray)
+                        .map(|(index, _)| (index, Stroke::new(tool, brush)));
+                    self.drag(editing, view.rect, pos, 0.05);
+                }
+                Event::PointerMoved(pos) => self.drag(editing, view.rect, pos, 0.0),
+                Event::PointerButton {
+                    button: PointerButton::Primary,
+                    pressed: false,
+                    ..
+                } => self.stroke = None,
+                _ => {}
+            }
+        }
+        if let Some(pos) = pointer {
+            self.drag(editing, view.rect, pos, seconds);
+        }
+    }
+
+    fn drag(&mut self, editing: &mut Editing, view: egui::Rect, at: Pos2, seconds: f32) {
+        let ray = editing.rig.ray(view, at);
+        let (studio, mut grounds) = editing.split();
+        let Some((ground, stroke)) = self
+            .stroke
+            .as_mut()
+            .and_then(|(index, stroke)| Some((grounds.get_mut(*index)?, stroke)))
+        else {
+            return;
+        };
+        let point = hit(ground, ray).map_or(DVec3::NAN, |probe| aim(&probe, ray));
+        studio.is_changed = true;
+        if studio.check(stroke.to(ground, point, seconds)).is_none() {
+            self.stroke = None;
+        }
+    }
+
+    /// Draws the brush's outline where it lies on the surface.
+    pub fn show_cursor(
+        &mut self,
+        view: &egui::Response,
+        grounds: &[&mut Ground],
+        rig: &Rig,
+    ) -> Option<Vec3> {
+        let ray = rig.ray(view.rect, view.hover_pos()?);
+        let (index, probe) = nearest_hit(grounds, ray)?;
+        let (centre, (first, second)) = (aim(&probe, ray), probe.outward.any_orthonormal_pair());
+        let radius = self.brush().radius;
+        let on_ring = |step: u8| {
+            let (sin, cos) = (f32::from(step) * std::f32::consts::TAU / 64.0).sin_cos();
+            let point = centre + (radius * (first * cos + second * sin)).as_dvec3();
+            rig.project(
+                view.rect,
+                grounds[index]
+                    .probe_near(point)
+                    .map_or(point, |probe| probe.position)
+                    .as_vec3(),
+            )
+        };
+        let ring: Vec<_> = (0..=64).filter_map(on_ring).collect();
+        let painter = view
+            .ctx
+            .layer_painter(view.layer_id)
+            .with_clip_rect(view.rect);
+        painter.line(ring.clone(), (3.0, Color32::from_black_alpha(110)));
+        painter.line(ring, (1.5, Color32::from_rgb(255, 170, 40)));
+        Some(centre.as_vec3())
+    }
+}
+
+fn hit(ground: &Ground, ray: Ray3d) -> Option<Probe<'_>> {
+    ground.raycast(ray.origin.as_dvec3(), ray.direction.as_dvec3(), f64::MAX)
+}
+
+fn nearest_hit<'a>(grounds: &'a [&mut Ground], ray: Ray3d) -> Option<(usize, Probe<'a>)> {
+    let distance = |(_, probe): &(usize, Probe)| probe.position.distance(ray.origin.as_dvec3());
+    let hits = grounds
+        .iter()
+        .enumerate()
+        .filter_map(|(index, ground)| Some((index, hit(ground, ray)?)));
+    hits.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+}
+
+/// Where the ray would meet the ground without its tracks, so that a dent does not run from the cursor.
+fn aim(probe: &Probe, ray: Ray3d) -> DVec3 {
+    probe.position
+        - (ray.direction * probe.offset / ray.direction.dot(probe.outward).min(-0.1)).as_dvec3()
+}

@@ -1,0 +1,117 @@
+//! The picture between the panels. It is drawn into an image, so that a software rasteriser can draw
+//! it small and only when it changes, and the panels stay quick.
+
+use bevy::camera::RenderTarget;
+use bevy::prelude::*;
+use bevy::render::render_resource::{Extent3d, TextureFormat};
+use bevy_trodden::{Drawn, Ground, GroundView, Sky, Subdivision};
+use trodden::Surface;
+
+use super::camera::Rig;
+use crate::stage;
+
+/// Frames that a change takes to reach the picture.
+const LAG: u32 = 2;
+
+#[derive(Resource)]
+pub struct Viewport {
+    pub image: Handle<Image>,
+    /// Of the area that shows it, in pixels.
+    pub size: UVec2,
+    /// The share of that at which it is drawn.
+    pub scale: f32,
+    is_software: bool,
+    camera: Entity,
+    frames_left: u32,
+    /// What it was last drawn from.
+    source: Option<(Transform, UVec2, Vec<(u64, Surface)>)>,
+}
+
+impl Viewport {
+    pub fn redraw(&mut self) {
+        self.frames_left = self.frames_left.max(LAG);
+    }
+}
+
+pub fn spawn(world: &mut World, is_software: bool) {
+    let image = world.add_asset(Image::new_target_texture(
+        64,
+        64,
+        TextureFormat::Rgba8UnormSrgb,
+        None,
+    ));
+    let camera = world
+        .spawn((Camera3d::default(), RenderTarget::from(image.clone())))
+        .id();
+    let scale = if is_software { 0.5 } else { 1.0 };
+    // The first frames pass while shaders load.
+    world.insert_resource(Viewport {
+        image,
+        size: UVec2::splat(64),
+        scale,
+        is_software,
+        camera,
+        frames_left: 2 * LAG,
+        source: None,
+    });
+}
+
+type IsChanged = Or<(
+    Changed<Sky>,
+    Changed<Subdivision>,
+    (Changed<Visibility>, With<Ground>),
+    (Changed<Transform>, With<Mesh3d>),
+)>;
+
+pub fn draw_when_needed(
+    mut commands: Commands,
+    mut viewport: ResMut<Viewport>,
+    (rig, view): (Res<Rig>, Res<GroundView>),
+    mut images: ResMut<Assets<Image>>,
+    grounds: Query<(&Ground, Option<&Drawn>)>,
+    changed: Query<(), IsChanged>,
+    mut cameras: Query<&mut Camera>,
+) -> Result {
+    let size = (viewport.size.as_vec2() * viewport.scale)
+        .as_uvec2()
+        .max(UVec2::splat(16));
+    let source = Some((
+        rig.pose,
+        size,
+        grounds
+            .iter()
+            .map(|(ground, _)| (ground.revision(), ground.surface().clone()))
+            .collect(),
+    ));
+    let is_moving = grounds.iter().any(|(ground, drawn)| {
+        ground.weather() != default() || !drawn.is_some_and(Drawn::is_complete)
+    });
+    if std::mem::replace(&mut viewport.source, source) != viewport.source
+        || is_moving
+        || view.is_changed()
+        || !changed.is_empty()
+    {
+        viewport.redraw();
+    }
+    if images
+        .get(&viewport.image)
+        .is_some_and(|image| image.size() != size)
+        && let Some(mut image) = images.get_mut(&viewport.image)
+    {
+        image.resize(Extent3d {
+            width: size.x,
+            height: size.y,
+            depth_or_array_layers: 1,
+        });
+    }
+    cameras.get_mut(viewport.camera)?.is_active = viewport.frames_left > 0 || !viewport.is_software;
+    viewport.frames_left = viewport.frames_left.saturating_sub(1);
+    let mut camera = commands.entity(viewport.camera);
+    camera.insert(stage::lens(rig.viewpoint()));
+    if view.is_changed() {
+        camera
+            .insert(stage::finish_for(*view))
+            .insert_if(Msaa::Off, || viewport.is_software);
+    }
+    Ok(())
+}

@@ -1,3 +1,0 @@
-pub fn open(_: &crate::cli::Studio) -> anyhow::Result<()> {
-    Ok(())
-}

@@ -1,0 +1,290 @@
+use std::collections::VecDeque;
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use crate::field::Packed;
+use crate::{Error, Grid, Ground, Surface, Textures};
+
+/// Undoes and redoes all that happens to some grounds, and to a `T` of an editor's own beside them.
+///
+/// A step holds only the blocks of maps and the tiles of tracks that it changed. Apart from the steps,
+/// it keeps one compressed copy of the tracks to compare with. Always pass the same grounds in the
+/// same order.
+pub struct History<T> {
+    /// The state at the last step that is done.
+    state: State<T>,
+    mirrors: Vec<Mirror>,
+    done: VecDeque<Step<T>>,
+    undone: Vec<Step<T>>,
+    budget: usize,
+    versions: u64,
+}
+
+struct State<T> {
+    surfaces: Vec<Surface>,
+    own: T,
+    version: u64,
+}
+
+/// A ground's tracks as they were at a revision.
+#[derive(Default)]
+struct Mirror {
+    tiles: FxHashMap<IVec2, Packed>,
+    revision: Option<u64>,
+}
+
+/// What to exchange with the present, to go back or forth.
+struct Step<T> {
+    state: State<T>,
+    /// For each ground.
+    tiles: Vec<FxHashMap<IVec2, Option<Packed>>>,
+    bytes: usize,
+}
+
+impl<T: PartialEq> History<T> {
+    /// Starts from the present. Past `budget` bytes the oldest steps are forgotten, but never the last.
+    pub fn new(grounds: &mut [&mut Ground], own: T, budget: usize) -> Result<Self, Error> {
+        let mut mirrors: Vec<_> = grounds.iter().map(|_| Mirror::default()).collect();
+        mirrors
+            .iter_mut()
+            .zip(&mut *grounds)
+            .try_for_each(|(mirror, ground)| mirror.follow(ground).map(drop))?;
+        let state = State {
+            surfaces: surfaces_of(grounds),
+            own,
+            version: 0,
+        };
+        Ok(Self {
+            state,
+            mirrors,
+            done: VecDeque::new(),
+            undone: Vec::new(),
+            budget,
+            versions: 0,
+        })
+    }
+
+    /// Follows one more ground, which comes last from now on. In earlier steps it is as it is now.
+    pub fn adopt(&mut self, ground: &mut Ground) -> Result<(), Error> {
+        let mut mirror = Mirror::default();
+        mirror.follow(ground)?;
+        self.mirrors.push(mirror);
+        self.state.surfaces.push(ground.surface().clone());
+        for step in self.done.iter_mut().chain(&mut self.undone) {
+            step.state.surfaces.push(ground.surface().clone());
+            step.tiles.push(FxHashMap::default());
+        }
+        Ok(())
+    }
+
+    /// Makes a step of all that has changed, and returns whether anything has.
+    pub fn commit(&mut self, grounds: &mut [&mut Ground], own: T) -> Result<bool, Error> {
+        let follow = |(mirror, ground): (&mut Mirror, &mut &mut Ground)| mirror.follow(ground);
+        let tiles: Vec<_> = self
+            .mirrors
+            .iter_mut()
+            .zip(&mut *grounds)
+            .map(follow)
+            .collect::<Result<_, _>>()?;
+        let surfaces = surfaces_of(grounds);
+        if tiles.iter().all(FxHashMap::is_empty)
+            && (&surfaces, &own) == (&self.state.surfaces, &self.state.own)
+        {
+            return Ok(false);
+        }
+        self.versions += 1;
+        let state = std::mem::replace(
+            &mut self.state,
+            State {
+                surfaces,
+                own,
+                version: self.versions,
+            },
+        );
+        let maps: usize = state
+            .surfaces
+            .iter()
+            .zip(&self.state.surfaces)
+            .map(|(old, new)| own_bytes(old, new))
+            .sum();
+        self.undone.clear();
+        self.done.push_back(Step {
+            bytes: maps + tiles.iter().map(tile_bytes).sum::<usize>() + 1024,
+            state,
+            tiles,
+        });
+        while self.done.len() > 1 && self.bytes() > self.budget {
+            self.done.pop_front();
+        }
+        Ok(true)
+    }
+
+    /// Counts what tracks have done since the last step, such as slumping, as a part of that step.
+    pub fn amend(&mut self, grounds: &mut [&mut Ground]) -> Result<(), Error> {
+        for (index, (mirror, ground)) in self.mirrors.iter_mut().zip(grounds).enumerate() {
+            let before = mirror.follow(ground)?;
+            // Both ways lead from the present, so both must put these tiles back.
+            for step in self
+                .done
+                .back_mut()
+                .into_iter()
+                .chain(self.undone.last_mut())
+            {
+                step.bytes -= tile_bytes(&step.tiles[index]);
+                before.iter().for_each(|(&tile, packed)| {
+                    _ = step.tiles[index]
+                        .entry(tile)
+                        .or_insert_with(|| packed.clone())
+                });
+                step.bytes += tile_bytes(&step.tiles[index]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes a step back, and returns the `T` of that time. None if there is no step.
+    pub fn undo(&mut self, grounds: &mut [&mut Ground]) -> Result<Option<&T>, Error> {
+        self.amend(grounds)?;
+        let Some(step) = self.done.pop_back() else {
+            return Ok(None);
+        };
+        let step = self.exchange(grounds, step);
+        self.undone.push(step);
+        Ok(Some(&self.state.own))
+    }
+
+    /// Takes an undone step again, as [`undo`](Self::undo) does.
+    pub fn redo(&mut self, grounds: &mut [&mut Ground]) -> Result<Option<&T>, Error> {
+        self.amend(grounds)?;
+        let Some(step) = self.undone.pop() else {
+            return Ok(None);
+        };
+        let step = self.exchange(grounds, step);
+        self.done.push_back(step);
+        Ok(Some(&self.state.own))
+    }
+
+    /// How many steps there are to undo, and to redo.
+    pub fn steps(&self) -> [usize; 2] {
+        [self.done.len(), self.undone.len()]
+    }
+
+    /// A number for the present step, which no other step has: to tell whether it has been saved.
+    pub fn version(&self) -> u64 {
+        self.state.version
+    }
+
+    /// What the steps take.
+    pub fn bytes(&self) -> usize {
+        self.done
+            .iter()
+            .chain(&self.undone)
+            .map(|step| step.bytes)
+            .sum()
+    }
+
+    fn exchange(&mut self, grounds: &mut [&mut Ground], mut step: Step<T>) -> Step<T> {
+        std::mem::swap(&mut self.state, &mut step.state);
+        for (index, ground) in grounds.iter_mut().enumerate().take(self.mirrors.len()) {
+            let (mirror, tiles) = (&mut self.mirrors[index], &mut step.tiles[index]);
+            ground.set_surface(self.state.surfaces[index].clone());
+            ground
+                .field
+                .restore(tiles.iter().map(|(&tile, packed)| (tile, packed.as_ref())));
+            tiles
+                .iter_mut()
+                .for_each(|(&tile, packed)| *packed = mirror.replace(tile, packed.take()));
+            mirror.revision = Some(ground.revision());
+        }
+        step
+    }
+}
+
+impl Mirror {
+    /// Catches up with a ground, and returns the tiles that differed as they were.
+    fn follow(&mut self, ground: &mut Ground) -> Result<FxHashMap<IVec2, Option<Packed>>, Error> {
+        ground.synchronize();
+        let changed = self
+            .revision
+            .and_then(|revision| ground.tiles_changed_since(revision));
+        let changed = changed.unwrap_or_else(|| {
+            ground
+                .tiles()
+                .into_iter()
+                .chain(self.tiles.keys().copied())
+                .collect()
+        });
+        let now: Vec<_> = changed
+            .into_iter()
+            .map(|tile| Ok((tile, ground.field.packed(tile)?)))
+            .collect::<Result<_, Error>>()?;
+        let mut before = FxHashMap::default();
+        for (tile, packed) in now {
+            if packed.as_ref().map(Packed::bytes) != self.tiles.get(&tile).map(Packed::bytes) {
+                before.insert(tile, self.replace(tile, packed));
+            }
+        }
+        self.revision = Some(ground.revision());
+        Ok(before)
+    }
+
+    fn replace(&mut self, tile: IVec2, packed: Option<Packed>) -> Option<Packed> {
+        match packed {
+            Some(packed) => self.tiles.insert(tile, packed),
+            None => self.tiles.remove(&tile),
+        }
+    }
+}
+
+fn surfaces_of(grounds: &[&mut Ground]) -> Vec<Surface> {
+    grounds
+        .iter()
+        .map(|ground| ground.surface().clone())
+        .collect()
+}
+
+fn tile_bytes(tiles: &FxHashMap<IVec2, Option<Packed>>) -> usize {
+    tiles
+        .values()
+        .map(|packed| 32 + packed.as_ref().map_or(0, |packed| packed.bytes().len()))
+        .sum()
+}
+
+/// What keeping `old` costs while `new` is there anyway.
+fn own_bytes(old: &Surface, new: &Surface) -> usize {
+    fn masks(surface: &Surface) -> impl Iterator<Item = &Grid<u8>> {
+        surface
+            .material()
+            .overlays
+            .iter()
+            .filter_map(|overlay| overlay.mask.as_ref())
+    }
+    fn textures(surface: &Surface) -> impl Iterator<Item = &Textures> {
+        surface
+            .material()
+            .all_layers()
+            .map(|layer| &layer.look.textures)
+    }
+    let shape = match (old, new) {
+        (Surface::Terrain(old), Surface::Terrain(new)) => old
+            .heightfield()
+            .heights()
+            .own_bytes([new.heightfield().heights()].into_iter()),
+        (Surface::Mesh(old), Surface::Mesh(new)) if std::ptr::eq(old.weights(), new.weights()) => 0,
+        _ => old.as_mesh().map_or(0, |mesh| size_of_val(mesh.weights())),
+    };
+    let maps = old
+        .blend_maps()
+        .iter()
+        .map(|map| map.own_bytes(new.blend_maps().iter()));
+    let dropped = textures(old)
+        .filter(|&own| matches!(own, Textures::Set(_)) && !textures(new).any(|other| other == own));
+    let texels =
+        dropped.map(|textures| 8 * textures.set().color_height().size().element_product() as usize);
+    shape
+        + maps
+            .chain(masks(old).map(|mask| mask.own_bytes(masks(new))))
+            .chain(texels)
+            .sum::<usize>()
+}

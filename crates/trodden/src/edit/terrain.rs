@@ -1,0 +1,133 @@
+//! A dab on a terrain's maps.
+
+use glam::{DVec2, UVec2, Vec3, Vec3Swizzles};
+
+use super::brush::Dab;
+use super::maps::{self, uv_of, working_size};
+use super::{Tool, weights};
+use crate::grid::within;
+use crate::{Error, Grid, Heightfield, Terrain};
+
+/// The share of its radius that a full dab raises the ground by.
+const RISE: f32 = 0.12;
+
+pub(super) fn dab(terrain: &mut Terrain, tool: &Tool, dab: &Dab) -> Result<(), Error> {
+    match *tool {
+        Tool::Paint(_) | Tool::Erase(_) | Tool::SmoothPaint => paint(terrain, tool, dab),
+        Tool::Cover(overlay) => cover(terrain, overlay, 255.0, dab),
+        Tool::Uncover(overlay) => cover(terrain, overlay, -255.0, dab),
+        _ => sculpt(&mut terrain.heightfield, tool, dab)?,
+    }
+    Ok(())
+}
+
+/// Each sample of a map of that size that the dab reaches, and how much it does there.
+fn reached<'a>(
+    ground: &'a Heightfield,
+    size: UVec2,
+    dab: &'a Dab,
+) -> impl Iterator<Item = (UVec2, f32)> + 'a {
+    let last = (size - 1).as_dvec2();
+    let spacing = (ground.size() / last.max(DVec2::ONE)).max_element() as f32;
+    let centre = dab.centre.unwrap_or_default().xz();
+    let reach = dab
+        .centre
+        .map_or(f64::MAX, |_| dab.brush.radius.max(spacing).into());
+    let [first, end] = [-reach, reach].map(|reach| {
+        (ground.uv(centre + reach) * last)
+            .round()
+            .as_uvec2()
+            .min(size - 1)
+    });
+    within(first, end).filter_map(move |at| {
+        let place = (uv_of(at, size) - 0.5) * ground.size();
+        let offset = (place - centre).as_vec2();
+        let amount = Some(dab.profile(Vec3::new(offset.x, 0.0, offset.y), spacing))
+            .filter(|&amount| amount > 0.0)?;
+        let limited =
+            amount * dab.within_limits(ground.normal(place).y as f32, ground.height(place) as f32);
+        (limited > 0.0).then_some((at, limited))
+    })
+}
+
+/// Four samples around one, farther apart for a wider brush.
+fn around(at: UVec2, dab: &Dab, spacing: DVec2) -> [UVec2; 4] {
+    let step = (f64::from(dab.centre.map_or(0.0, |_| dab.brush.radius)) / 8.0 / spacing)
+        .as_uvec2()
+        .max(UVec2::ONE);
+    let [x, z] = UVec2::AXES.map(|axis| axis * step);
+    [at + x, at + z, at.saturating_sub(x), at.saturating_sub(z)]
+}
+
+fn paint(terrain: &mut Terrain, tool: &Tool, dab: &Dab) {
+    let (ground, layers) = (&terrain.heightfield, terrain.material.layers.len());
+    let size = working_size(terrain.blend_maps.iter().map(Grid::size), ground.size());
+    maps::prepare(&mut terrain.blend_maps, layers, size);
+    let before = terrain.blend_maps.clone();
+    for (at, amount) in reached(ground, size, dab) {
+        let mean = || {
+            let four = around(at, dab, ground.size() / size.as_dvec2())
+                .map(|at| maps::read(&before, layers, at));
+            std::array::from_fn(|layer| {
+                four.iter().map(|weights| weights[layer]).sum::<f32>() / 4.0
+            })
+        };
+        maps::write(
+            &mut terrain.blend_maps,
+            at,
+            weights::painted(maps::read(&before, layers, at), tool, amount, mean),
+        );
+    }
+}
+
+fn cover(terrain: &mut Terrain, overlay: usize, levels: f32, dab: &Dab) {
+    let mask = terrain.material.overlays[overlay]
+        .mask
+        .get_or_insert(Grid::uniform(255));
+    let others = terrain
+        .blend_maps
+        .iter()
+        .map(Grid::size)
+        .filter(|_| mask.size().min_element() <= 2);
+    let size = working_size(others.chain([mask.size()]), terrain.heightfield.size());
+    if mask.size() != size {
+        *mask = Grid::from_fn(size, |at| {
+            (mask.interpolate(uv_of(at, size), f64::from) + 0.5) as u8
+        });
+    }
+    for (at, amount) in reached(&terrain.heightfield, size, dab) {
+        mask.set(
+            at,
+            (f32::from(mask.get(at.x, at.y)) + amount * levels + 0.5) as u8,
+        );
+    }
+}
+
+fn sculpt(ground: &mut Heightfield, tool: &Tool, dab: &Dab) -> Result<(), Error> {
+    let size = working_size([ground.heights().size()].into_iter(), ground.size());
+    if ground.heights().size() != size {
+        let heights = Grid::from_fn(size, |at| {
+            ground.heights().interpolate(uv_of(at, size), f64::from) as f32
+        });
+        *ground = Heightfield::new(heights, ground.size())?;
+    }
+    let before = ground.clone();
+    let height = |at: UVec2| before.heights().get(at.x, at.y);
+    for (at, amount) in reached(&before, size, dab) {
+        let towards = |target: f32| (2.0 * amount).min(0.8) * (target - height(at));
+        let change = match tool {
+            Tool::Raise => amount * RISE * dab.brush.radius,
+            Tool::Lower => -amount * RISE * dab.brush.radius,
+            Tool::Flatten => towards(dab.level),
+            _ => towards(
+                around(at, dab, before.spacing())
+                    .map(height)
+                    .iter()
+                    .sum::<f32>()
+                    / 4.0,
+            ),
+        };
+        ground.set(at, height(at) + change);
+    }
+    Ok(())
+}

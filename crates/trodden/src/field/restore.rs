@@ -1,0 +1,41 @@
+//! Takes tiles out and puts them back, for undoing.
+
+use glam::IVec2;
+
+use super::{Field, Packed};
+use crate::Error;
+use crate::cell::BLANK_TILE;
+use crate::executor::Freshness;
+
+impl Field {
+    /// None for undisturbed ground.
+    pub fn packed(&self, tile: IVec2) -> Result<Option<Packed>, Error> {
+        let now = self.sky.weathering();
+        Ok(Packed::new(&self.store.caught_up(tile, now)?, now))
+    }
+
+    /// Replaces tiles, and stops all settling so that they stay as they are.
+    pub fn restore<'a>(&mut self, tiles: impl Iterator<Item = (IVec2, Option<&'a Packed>)>) {
+        self.poll(Freshness::Exact);
+        self.awake
+            .drain(..)
+            .for_each(|slot| self.store.notes[slot as usize].sleeps_at = 0);
+        let (now, mut changed) = (self.sky.weathering(), Vec::new());
+        for (tile, packed) in tiles {
+            if let Some(&slot) = self.store.resident.get(&tile) {
+                let slot = &mut self.store.slots[slot as usize];
+                slot.cells
+                    .copy_from_slice(&packed.map_or(BLANK_TILE, |packed| packed.unpack(now)));
+                slot.weathering = now;
+                slot.mark_edited();
+            } else {
+                self.store.cold.remove(tile);
+                packed
+                    .into_iter()
+                    .for_each(|packed| self.store.cold.insert(tile, packed.clone()));
+            }
+            changed.push(tile);
+        }
+        self.changes.record(changed);
+    }
+}
