@@ -33,7 +33,7 @@ impl Daylight {
         let height = self.to_sun.y;
         let color = Vec3::new(1.0, 0.66, 0.38)
             .lerp(Vec3::new(1.0, 0.885, 0.66), smoothstep(0.0, 0.4, height));
-        color * (PI * 0.95 / (height.max(0.12) + 0.12)) * smoothstep(-0.03, 0.03, height)
+        color * (PI * 0.76 / (height.max(0.12) + 0.12)) * smoothstep(-0.03, 0.03, height)
     }
 
     /// The colour of distant haze.
@@ -73,7 +73,10 @@ impl Daylight {
         let on_ground =
             self.sunlight() * self.to_sun.y.max(0.0) / PI + self.clear(Vec3::new(0.0, 0.5, 0.0));
         // Clouds and haze whiten the light of the sky.
-        let sky = self.clear(direction) + Vec3::new(0.05, 0.04, 0.0) * self.brightness();
+        // Most of all around the sun, which gives form to what lies in shade.
+        let aureole = 0.2 * direction.dot(self.to_sun).max(0.0).powi(3);
+        let haze = Vec3::new(0.04, 0.03, 0.0) + Vec3::new(2.6, 2.9, 3.3) * aureole;
+        let sky = self.clear(direction) + haze * self.brightness();
         (0.7 * self.ground * on_ground).lerp(sky, smoothstep(-0.1, 0.05, direction.y))
     }
 

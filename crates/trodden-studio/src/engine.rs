@@ -29,7 +29,7 @@ pub fn app(
     let log = LogPlugin {
         level: Level::WARN,
         // Bevy warns of software rendering, which is a supported way to run.
-        filter: "wgpu=error,bevy_render::renderer=error".into(),
+        filter: "wgpu=error,bevy_render::renderer=error,winit=error,bevy_egui=error".into(),
         ..default()
     };
     let assets = AssetPlugin {

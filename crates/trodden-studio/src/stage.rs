@@ -110,16 +110,20 @@ pub fn spawn_grounds(
 
 /// The scene's sun, over ground that reflects as its most visible layer does.
 pub fn sky(scene: &Scene) -> Sky {
-    let is_snowy = |overlay: &trodden::Overlay| {
-        overlay.layer.finish().translucency > 0.0 && overlay.min_altitude.is_none()
-    };
-    let is_white = scene.material.overlays.iter().any(is_snowy)
-        || scene.material.layers[0].finish().translucency > 0.0;
-    let ground = if is_white {
-        LinearRgba::rgb(0.8, 0.82, 0.85)
-    } else {
-        LinearRgba::rgb(0.24, 0.21, 0.14)
-    };
+    let is_everywhere =
+        |overlay: &&trodden::Overlay| overlay.coverage > 0.5 && overlay.min_altitude.is_none();
+    let topmost = scene
+        .material
+        .overlays
+        .iter()
+        .rfind(is_everywhere)
+        .map(|overlay| &overlay.layer);
+    let look = &topmost.unwrap_or(&scene.material.layers[0]).look;
+    let texels = look.textures.set().color_height().samples();
+    let linear = |&[r, g, b, _]: &[u8; 4]| LinearRgba::from(Srgba::rgb_u8(r, g, b)).to_vec3();
+    let mean =
+        texels.iter().step_by(1021).map(linear).sum::<Vec3>() / texels.len().div_ceil(1021) as f32;
+    let ground = LinearRgba::from_vec3(mean * look.tint);
     Sky::new(scene.sun.azimuth, scene.sun.elevation).with_ground(ground.into())
 }
 

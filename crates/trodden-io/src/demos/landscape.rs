@@ -8,7 +8,7 @@ pub(super) struct Landscape {
     pub height: fn(&Noise, Vec2) -> f32,
     /// The weights of the four layers, from 0 to 1.
     pub weights: fn(&Noise, Vec2) -> [f32; 4],
-    /// The mask of the first overlay.
+    /// The mask of the last overlay.
     pub mask: Option<fn(&Noise, Vec2) -> f32>,
     /// Metres along each side.
     pub size: f32,
@@ -130,6 +130,8 @@ pub(super) const SNOW: Landscape = Landscape {
     size: 1024.0,
 };
 
+const MESA: Vec2 = vec2(-170.0, -400.0);
+
 pub(super) const DUNES: Landscape = Landscape {
     height: |noise, at| {
         // A dune rises gently against the wind, and falls steeply behind its crest.
@@ -147,9 +149,12 @@ pub(super) const DUNES: Landscape = Landscape {
         let open = ramp(25.0, 130.0, at.length());
         0.045 * dune(31.0, 0.9) * (1.0 - 0.6 * open)
             + 0.125 * open * dune(115.0, 0.9)
-            + 55.0 * noise.crag(at, vec2(-170.0, -400.0), 85.0)
+            + 55.0 * noise.crag(at, MESA, 85.0)
     },
-    weights: |_, _| [1.0, 0.0, 0.0, 0.0],
+    weights: |noise, at| {
+        let rock = ramp(0.08, 0.2, noise.crag(at, MESA, 85.0));
+        [1.0 - rock, rock, 0.0, 0.0]
+    },
     mask: None,
     size: 1024.0,
 };
@@ -169,7 +174,13 @@ pub(super) const MUD: Landscape = Landscape {
     weights: |noise, at| {
         let off = off_the_way(at) + 0.8 * noise.rough(at, 3.5, 2);
         let (mud, bare) = (ramp(2.8, 1.5, off), ramp(4.2, 2.0, off));
-        [1.0 - bare, mud, bare - mud, 0.0]
+        let dry = ramp(-0.35, 0.45, noise.rough(at, 38.0, 5));
+        [
+            (1.0 - bare) * (1.0 - dry),
+            mud,
+            bare - mud,
+            (1.0 - bare) * dry,
+        ]
     },
     mask: None,
     size: 640.0,
@@ -211,13 +222,10 @@ pub(super) const SOILS: Landscape = Landscape {
 
 pub(super) const MESH: Landscape = Landscape {
     height: |noise, at| {
-        let gully = ramp(
-            4.4,
-            0.6,
-            (at.x + 0.03 * at.y * at.y * noise.at(at, 90.0) / (1.0 + at.length() / 30.0)).abs(),
-        );
+        let gully = ramp(4.4, 0.6, (at.x + 0.012 * at.y * at.y).abs());
         let around = ramp(5.0, 22.0, at.length());
-        around * valley(noise, at.perp() * vec2(1.0, -1.0)) - 1.7 * gully
+        around * valley(noise, at.perp() * vec2(1.0, -1.0))
+            - 1.7 * gully * ramp(30.0, 12.0, at.length())
     },
     weights: SNOW.weights,
     mask: None,

@@ -93,8 +93,8 @@ fn lay_out(scene: &mut Scene, landscape: &Landscape, noise: &Noise) -> Result<()
         Grid::new(SAMPLES, SAMPLES, samples.collect())
     }
     let (size, level) = (landscape.size, |share: f32| (255.0 * share + 0.5) as u8);
-    if let Some(mask) = landscape.mask {
-        scene.material.overlays[0].mask = Some(map(size, |at| level(mask(noise, at)))?);
+    if let Some((mask, overlay)) = landscape.mask.zip(scene.material.overlays.last_mut()) {
+        overlay.mask = Some(map(size, |at| level(mask(noise, at)))?);
     }
     let heights = map(size, |at| (landscape.height)(noise, at))?;
     let weights = map(size, |at| (landscape.weights)(noise, at).map(level))?;

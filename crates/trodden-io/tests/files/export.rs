@@ -76,11 +76,8 @@ fn export_then_import_returns_the_same_heights_and_weights() {
             (after.size(), after.heights().size()),
             (before.size(), before.heights().size())
         );
-        let mut pairs = before
-            .heights()
-            .samples()
-            .iter()
-            .zip(after.heights().samples());
+        let (old, new) = (before.heights().samples(), after.heights().samples());
+        let mut pairs = old.iter().zip(new.iter());
         assert!(pairs.all(|(a, b)| (a - b).abs() <= precision), "{file}");
         assert!(
             again.terrain.unwrap().blend_maps() == scene.terrain.as_ref().unwrap().blend_maps()

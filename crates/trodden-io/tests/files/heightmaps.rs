@@ -25,8 +25,8 @@ fn ground(scene: &Scene) -> &Heightfield {
     scene.terrain.as_ref().unwrap().heightfield()
 }
 
-fn heights(scene: &Scene) -> &[f32] {
-    ground(scene).heights().samples()
+fn heights(scene: &Scene) -> Vec<f32> {
+    ground(scene).heights().samples().to_vec()
 }
 
 /// From 0 to 1, off the middle of a map of 65 x 65.
@@ -199,7 +199,7 @@ fn exr_gives_the_same_heights_from_any_channels_and_warns_of_a_missing_range() {
             let scene = load(&folder, "a.exr", "height_range = [0, 1]");
             assert_eq!(
                 (heights(&scene), &*warnings(&scene)),
-                (&floats[..], ""),
+                (floats.to_vec(), ""),
                 "{names}"
             );
             assert_eq!(inspected(&folder.path("a.exr"), None)["kind"], "heightmap");
@@ -286,7 +286,7 @@ fn cells_without_data_are_left_out_counted_and_filled() {
         let scene = load(&folder, file, "");
         assert_says(&warnings(&scene), &["101 cells"]);
         let mut errors = heights(&scene)
-            .iter()
+            .into_iter()
             .zip(samples([41, 41], |x, _| 500.0 + x as f32));
         assert!(
             errors.all(|(found, plane)| (found - plane).abs() < 3.0),

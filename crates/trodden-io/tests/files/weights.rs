@@ -28,7 +28,7 @@ fn alpha_is_a_fourth_layer_only_where_it_is_painted() {
     for file in ["rgb.tga", "opaque.png", "clear.png", "clear.tga"] {
         let scene = folder.scene(text(4, &format!("['{file}']")));
         assert_eq!(
-            maps(&scene)[0].samples(),
+            *maps(&scene)[0].samples(),
             [[128, 0, 27, 0], [128, 100, 27, 0]],
             "{file}"
         );
@@ -118,7 +118,7 @@ fn a_mask_is_read_from_the_channel_that_holds_it() {
     ] {
         let scene = folder.scene(format!("[[overlay]]\nname = 'snow'\nmask = {mask}"));
         assert_eq!(
-            scene.material.overlays[0].mask.as_ref().unwrap().samples(),
+            *scene.material.overlays[0].mask.as_ref().unwrap().samples(),
             [0, 128],
             "{mask}"
         );

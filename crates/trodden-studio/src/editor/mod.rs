@@ -2,6 +2,7 @@
 
 mod actions;
 mod camera;
+mod input;
 mod panels;
 mod play;
 mod recovery;
@@ -12,7 +13,9 @@ mod viewport;
 use anyhow::{Result, ensure};
 use bevy::prelude::*;
 use bevy::window::{ExitCondition, WindowResolution};
-use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext};
+use bevy_egui::{
+    EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, EguiPrimaryContextPass, PrimaryEguiContext,
+};
 use bevy_trodden::TroddenSystems;
 use trodden_gpu::Gpu;
 
@@ -61,7 +64,14 @@ pub fn open(arguments: &cli::Studio) -> Result<()> {
         .init_resource::<tools::Toolbox>()
         .init_resource::<panels::Panels>()
         .init_resource::<play::Controls>()
+        .init_resource::<input::Backlog>()
         .add_message::<Action>()
+        .add_systems(
+            PreUpdate,
+            input::pace
+                .after(EguiPreUpdateSet::ProcessInput)
+                .before(EguiPreUpdateSet::BeginPass),
+        )
         .add_systems(EguiPrimaryContextPass, panels::show)
         .add_systems(Update, after_edits.chain())
         .add_systems(

@@ -139,7 +139,7 @@ impl Toolbox {
         (tool, brush)
     }
 
-    /// As long as the brush is wide, and at full strength as deep as 0.2 m or its radius.
+    /// As long as the brush is wide, and at full strength as deep as 0.16 m or its radius.
     fn contact(&self, brush: &Brush) -> Contact {
         let (shape, depth) = match (self.image.clone(), SHAPES[self.shape].1.clone()) {
             (None, Shape::Soft { .. }) => (
@@ -151,7 +151,7 @@ impl Toolbox {
             ),
             (image, shape) => (
                 image.map_or(shape, Shape::Sole),
-                brush.strength * brush.radius.clamp(0.2, 2.0),
+                brush.strength * brush.radius.clamp(0.16, 2.0),
             ),
         };
         let size = shape.default_size() / shape.default_size().max_element()

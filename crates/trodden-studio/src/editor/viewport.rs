@@ -8,6 +8,7 @@ use bevy_trodden::{Drawn, Ground, GroundView, Sky, Subdivision};
 use trodden::Surface;
 
 use super::camera::Rig;
+use super::input::Backlog;
 use crate::stage;
 
 /// Frames that a change takes to reach the picture.
@@ -66,7 +67,7 @@ type IsChanged = Or<(
 pub fn draw_when_needed(
     mut commands: Commands,
     mut viewport: ResMut<Viewport>,
-    (rig, view): (Res<Rig>, Res<GroundView>),
+    (rig, view, backlog): (Res<Rig>, Res<GroundView>, Res<Backlog>),
     mut images: ResMut<Assets<Image>>,
     grounds: Query<(&Ground, Option<&Drawn>)>,
     changed: Query<(), IsChanged>,
@@ -104,8 +105,9 @@ pub fn draw_when_needed(
             depth_or_array_layers: 1,
         });
     }
-    cameras.get_mut(viewport.camera)?.is_active = viewport.frames_left > 0 || !viewport.is_software;
-    viewport.frames_left = viewport.frames_left.saturating_sub(1);
+    let is_due = viewport.frames_left > 0 && backlog.is_empty();
+    cameras.get_mut(viewport.camera)?.is_active = is_due || !viewport.is_software;
+    viewport.frames_left -= u32::from(is_due);
     let mut camera = commands.entity(viewport.camera);
     camera.insert(stage::lens(rig.viewpoint()));
     if view.is_changed() {

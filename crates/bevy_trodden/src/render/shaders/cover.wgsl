@@ -15,6 +15,8 @@ struct Site {
     weights: vec4<f32>,
     // The share of the soil's depth that is left near a mesh's hard edges.
     taper: f32,
+    // How much the normal's y changes over a pixel. A rule on slope fades over that too, or it would alias.
+    blur: f32,
 }
 
 // The four strongest painted layers.
@@ -120,7 +122,7 @@ fn cover_at(site: Site) -> Cover {
     for (var i = 0u; i < settings.overlay_count; i++) {
         let overlay = settings.overlays[i];
         let coverage = overlay.coverage * masks[i]
-            * smoothstep(overlay.fades.x, overlay.fades.y, normal_y)
+            * smoothstep(overlay.fades.x - site.blur, overlay.fades.y + site.blur, normal_y)
             * smoothstep(overlay.fades.z, overlay.fades.w, altitude);
         let which = vec4<f32>(vec4(0u, 1u, 2u, 3u) == vec4(i));
         cover.coverages += which * coverage;

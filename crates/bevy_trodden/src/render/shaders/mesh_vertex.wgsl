@@ -82,7 +82,7 @@ fn vertex(@builtin(instance_index) instance: u32, @location(0) corner: vec3<f32>
     let normal = normalize(normal_tracked.xyz);
     let uv_field = interpolated(triangle, UV_AND_FIELD, barycentric);
     let weights = interpolated(triangle, WEIGHTS, barycentric);
-    let site = Site(base, normal, MapPoint(uv_field.xy, vec2(0.0), vec2(0.0)), weights, taper(triangle, base).w);
+    let site = Site(base, normal, MapPoint(uv_field.xy, vec2(0.0), vec2(0.0)), weights, taper(triangle, base).w, 0.0);
     let field = FieldPoint(vec2(0), uv_field.zw / settings.cell_size);
     let distance = eye_distance(base);
     let moved = displacement(site, normal, field, normal_tracked.w * saturate(8.0 * site.taper), distance);

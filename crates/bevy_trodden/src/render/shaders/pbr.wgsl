@@ -28,17 +28,23 @@ fn pbr_input(in: Varyings, shading: Shading) -> PbrInput {
     pbr.N = mesh_normal_local_to_world(shading.normal, in.instance);
     pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
     pbr.material.perceptual_roughness = surface.roughness_occlusion.x;
-    // Blades and grains shadow their own highlights, so rough ground has no sheen against the sun.
-    pbr.material.reflectance = vec3(mix(0.5, 0.12, smoothstep(0.25, 0.7, surface.roughness_occlusion.x)));
+    // Blades and grains shadow their own highlights, so rough ground has no sheen against the sun. It
+    // scatters that light evenly instead.
+    let matte = smoothstep(0.25, 0.7, surface.roughness_occlusion.x);
+    pbr.material.reflectance = vec3(mix(0.5, 0.12, matte));
+    let color = mix(surface.color, vec3(1.0), 0.028 * matte);
 
     // A print is taken for a pit about 0.3 m wide.
     let depth = max(-shading.track.offset, 0.0);
     let open = surface.roughness_occlusion.y * (1.0 - 0.5 * saturate(depth / 0.3));
     // Where a print is too small to cast its shadow, the direct light is dimmed instead. Bevy has no
-    // input for that, but a darker colour under more ambient light comes to the same.
-    let sunlit = 1.0 - 0.7 * saturate(depth / 0.05) * smoothstep(0.012, 0.06, shading.pixel);
-    pbr.material.base_color = vec4(surface.color * sunlit, 1.0);
-    pbr.diffuse_occlusion = with_bounces(open, surface.color) / sunlit;
+    // input for that, but a darker colour under more ambient light comes to the same. Far away a print
+    // is averaged with the ground around it, and is dimmed as if it filled more of its pixel.
+    let unresolved = smoothstep(0.003, 0.03, shading.pixel);
+    let pit = saturate(depth / 0.04) * unresolved + 1.6 * shading.track.mark * smoothstep(0.03, 0.12, shading.pixel);
+    let sunlit = (1.0 - 0.25 * saturate(depth / 0.05)) * (1.0 - 0.75 * saturate(pit));
+    pbr.material.base_color = vec4(color * sunlit, 1.0);
+    pbr.diffuse_occlusion = with_bounces(open, color) / sunlit;
     pbr.specular_occlusion = open;
     return pbr;
 }

@@ -38,19 +38,7 @@ struct Form {
 fn filtered_track(in: Varyings) -> Track {
     let sides = vec2(length(dpdx(in.within)), length(dpdy(in.within)));
     let cells = max(min(sides.x, sides.y), 0.3 * max(sides.x, sides.y));
-    let place = FieldPoint(in.cell, in.within);
-    var track = track_at(place, max(log2(max(cells, 1.0)), resident_level(in.distance_level.x)));
-#ifdef RELIEF
-    // Walls and rims are crumbs finer than any cell. A sole has pressed the floor smooth.
-    let broken = saturate(track.offset / 0.008 + 0.6 * length(track.gradient) - 0.15);
-    let pixel = cells * settings.cell_size;
-    if broken > 0.0 && pixel < 0.025 {
-        let clods = bumps(place, 0.024 / settings.cell_size).yz * smoothstep(0.025, 0.008, pixel);
-        let crumbs = bumps(place, 0.009 / settings.cell_size).yz * smoothstep(0.009, 0.003, pixel);
-        track.gradient += broken * (0.5 * clods + 0.4 * crumbs) * (1.0 + 0.35 * length(track.gradient));
-    }
-#endif
-    return track;
+    return track_at(FieldPoint(in.cell, in.within), max(log2(max(cells, 1.0)), resident_level(in.distance_level.x)));
 }
 
 #ifdef MESH
@@ -58,7 +46,7 @@ fn form_at(in: Varyings) -> Form {
     let base = in.base_lift.xyz;
     let normal = normalize(in.normal_tracked.xyz);
     let thinning = taper(in.triangle, base);
-    let site = Site(base, normal, MapPoint(in.uv, dpdx(in.uv), dpdy(in.uv)), in.weights, thinning.w);
+    let site = Site(base, normal, MapPoint(in.uv, dpdx(in.uv), dpdy(in.uv)), in.weights, thinning.w, 0.0);
     var track = filtered_track(in);
     let tracked = saturate(in.normal_tracked.w);
     track = Track(tracked * track.offset, tracked * track.gradient, tracked * track.mark);
@@ -77,7 +65,7 @@ fn form_at(in: Varyings) -> Form {
 #else
 fn terrain_site(position: vec3<f32>, dx: vec2<f32>, dy: vec2<f32>) -> Site {
     let place = MapPoint(position.xz / settings.size + 0.5, dx / settings.size, dy / settings.size);
-    return Site(position, terrain_normal(place), place, vec4(0.0), 1.0);
+    return Site(position, terrain_normal(place), place, vec4(0.0), 1.0, 0.0);
 }
 
 fn form_at(in: Varyings) -> Form {
@@ -85,6 +73,8 @@ fn form_at(in: Varyings) -> Form {
     let dx = dpdx(in.within) * settings.cell_size;
     let dy = dpdy(in.within) * settings.cell_size;
     let site = terrain_site(in.base_lift.xyz, dx, dy);
+    var seen = site;
+    seen.blur = min(1.2 * fwidth(site.normal.y), 0.15);
     let track = filtered_track(in);
     let hard = -site.normal.xz / site.normal.y;
     var gradient = hard + track.gradient;
@@ -99,9 +89,25 @@ fn form_at(in: Varyings) -> Form {
         gradient += near * (vec2(east, south) - here) / step;
     }
 #endif
-    return Form(site, vec3(0.0, 1.0, 0.0), normalize(vec3(-gradient.x, 1.0, -gradient.y)), track);
+    return Form(seen, vec3(0.0, 1.0, 0.0), normalize(vec3(-gradient.x, 1.0, -gradient.y)), track);
 }
 #endif
+
+// Walls and rims are crumbs finer than any cell, most of all in soil that sticks together. A sole has
+// pressed the floor smooth. Returns a tilt.
+fn crumbs(in: Varyings, track: Track, finish: vec3<f32>, pixel: f32) -> vec3<f32> {
+    let broken = saturate(track.offset / 0.008 + 0.6 * length(track.gradient) - 0.15);
+    if broken == 0.0 || pixel > 0.025 {
+        return vec3(0.0);
+    }
+    // Shifted with the height, or it would run down a wall in streaks.
+    let place = FieldPoint(in.cell, in.within + 0.7 * track.offset / settings.cell_size);
+    let sticky = saturate(finish.y + finish.z);
+    let clods = bumps(place, 0.024 / settings.cell_size).yz * (1.0 - smoothstep(0.008, 0.025, pixel)) * (0.1 + 0.35 * sticky);
+    let grains = bumps(place, 0.008 / settings.cell_size).yz * (1.0 - smoothstep(0.003, 0.008, pixel)) * (0.15 + 0.2 * sticky);
+    let tilt = broken * (clods + grains);
+    return vec3(tilt.x, 0.7 * (tilt.x + tilt.y), tilt.y);
+}
 
 // How much of a pixel is under water, which gathers here and there at the bottom of tracks in wet soil.
 fn puddle(in: Varyings, form: Form, surface: Surface, depth: f32) -> f32 {
@@ -121,6 +127,10 @@ fn shade(in: Varyings) -> Shading {
     var spot = Spot(position, form.normal, dpdx(position) * sharpness, dpdy(position) * sharpness);
     let cover = cover_at(form.site);
     var surface = surface_at(form.site, cover, form.track.offset, Request(spot, form.track.mark, true));
+    let pixel = sqrt(length(spot.dx) * length(spot.dy)) / sharpness;
+#ifdef RELIEF
+    surface.tilt += crumbs(in, form.track, surface.finish, pixel);
+#endif
 
     let wet = surface.finish.z * saturate(2.0 * form.track.mark);
     let water = puddle(in, form, surface, cover.total);
@@ -128,6 +138,5 @@ fn shade(in: Varyings) -> Shading {
     surface.roughness_occlusion = mix(surface.roughness_occlusion * vec2(1.0 - 0.35 * wet, 1.0), vec2(0.05, 1.0), water);
     let normal = normalize(mix(tilted(form.normal, surface.tilt), settings.up.xyz, water));
     spot.normal = normalize(mix(spot.normal, settings.up.xyz, water));
-    let pixel = sqrt(length(spot.dx) * length(spot.dy)) / sharpness;
     return Shading(surface, form.track, spot, normal, form.site.normal, pixel);
 }

@@ -67,7 +67,7 @@ fn vertex(@builtin(instance_index) instance: u32, @location(0) corner: vec3<f32>
 
     let place = MapPoint(at / settings.size + 0.5, vec2(0.0), vec2(0.0));
     let base = vec3(at.x, terrain_height(place.uv), at.y);
-    let site = Site(base, terrain_normal(place), place, vec4(0.0), 1.0);
+    let site = Site(base, terrain_normal(place), place, vec4(0.0), 1.0, 0.0);
     let distance = eye_distance(at);
     let moved = displacement(site, vec3(0.0, 1.0, 0.0), field, 1.0, distance);
 

@@ -16,7 +16,7 @@ pub enum Dialog {
     Conflict(PathBuf, Option<Box<Action>>),
 }
 
-/// Returns the index of the answer that was clicked.
+/// Returns the index of the answer that was clicked. Enter gives the first, which loses nothing.
 fn ask(ui: &mut Ui, question: &str, answers: &[&str]) -> Option<usize> {
     ui.set_max_width(420.0);
     ui.label(question);
@@ -29,6 +29,9 @@ fn ask(ui: &mut Ui, question: &str, answers: &[&str]) -> Option<usize> {
     .inner
     .iter()
     .position(|&is_clicked| is_clicked)
+    .or(ui
+        .input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter))
+        .then_some(0))
 }
 
 impl Screen<'_, '_> {

@@ -61,6 +61,8 @@ pub fn show(
 ) -> Result {
     let picture = contexts.add_image(EguiTextureHandle::Weak(screen.viewport.image.id()));
     let context = contexts.ctx_mut()?;
+    // A frame can outlast any limit on a click.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::MAX);
     let whole = egui::UiBuilder::new()
         .layer_id(egui::LayerId::background())
         .max_rect(context.viewport_rect());
@@ -279,7 +281,7 @@ impl Screen<'_, '_> {
                 .sum::<usize>()
         };
         let mebibytes = |bytes: usize| bytes as f64 / 1_048_576.0;
-        ui.weak(format!(
+        ui.label(format!(
             "{:.1} ms a frame   ·   ticks on the {}   ·   {} tiles ({} awake, {} on disk) in {:.1} MiB   ·   {} steps to undo in {:.1} MiB",
             self.panels.frame_ms,
             grounds.first().map_or("cpu", |ground| ground.executor().name()).to_uppercase(),

@@ -38,7 +38,7 @@ impl Screen<'_, '_> {
         });
         ui.separator();
         let kind = self.toolbox.kind;
-        ui.weak(
+        ui.label(
             KINDS
                 .iter()
                 .find(|tool| tool.0 == kind)
@@ -60,8 +60,8 @@ impl Screen<'_, '_> {
         ui.separator();
         egui::Grid::new("keys").show(ui, |ui| {
             for (keys, effect) in KEYS {
-                ui.small(keys);
-                ui.small(effect);
+                ui.label(keys);
+                ui.label(effect);
                 ui.end_row();
             }
         });

@@ -91,6 +91,7 @@ impl Builtin {
             Self::Mud => mud::surface,
             Self::Snow => snow::surface,
         };
-        surface(self.tile_size()).bake()
+        // Sand lies level among stones, so its ripples must not compete with them in a blend.
+        surface(self.tile_size()).bake(if self == Self::Sand { 0.3 } else { 1.0 })
     }
 }

@@ -14,8 +14,9 @@ const HEIGHT_SPREAD: f32 = 3.4;
 const LEVELS: usize = 4096;
 
 impl Surface {
-    /// Derives normals and occlusion from the heights, and packs the maps.
-    pub fn bake(self) -> TextureSet {
+    /// Derives normals and occlusion from the heights, and packs the maps. The heights fill `range` of
+    /// their channel.
+    pub fn bake(self, range: f32) -> TextureSet {
         let per_metre = self.texels_per_metre();
         let heights = self.heights();
         let surroundings = OCCLUSION_RADII.map(|radius| (radius as f32, heights.blurred(radius)));
@@ -25,7 +26,7 @@ impl Surface {
         let pack = |(i, texel): (usize, &super::Texel)| {
             let encode = |linear: f32| srgb[((linear * LEVELS as f32) as usize).min(LEVELS - 1)];
             let [red, green, blue] = texel.color.to_array().map(encode);
-            let level = ramp(-HEIGHT_SPREAD, HEIGHT_SPREAD, levels[i]);
+            let level = 0.5 + range * (ramp(-HEIGHT_SPREAD, HEIGHT_SPREAD, levels[i]) - 0.5);
 
             let slope = heights.gradient(i) * per_metre + texel.tilt;
             // Rows run down the map, and the normal's y points up it.

@@ -1,0 +1,536 @@
+//! Editing a scene, undoing it and saving it.
+
+use std::path::Path;
+
+use proptest::prelude::*;
+use trodden::edit::{Brush, History, Stroke, Tool};
+use trodden::glam::{DVec2, DVec3, dvec3};
+use trodden::{Contact, Grid, Ground, Heightfield, Shape, Surface, Terrain};
+use trodden_io::{
+    Demo, Document, Error, ExportOptions, FileKind, LoadOptions, Product, SceneFile, Slot,
+};
+
+use crate::support::{Folder, assert_says, each, played};
+
+const SCENE: &str = r##"# My hillside.
+[terrain]
+heightmap = "art\hill.png" # from the surveyor
+size = [16, 16]
+height_range = [0, 2]
+
+[[layer]] # the lawn
+name = "grass"
+textures = "art/lawn"
+
+[[layer]]
+name = "sand"
+soil = "sand"
+
+[[layer]]
+name = "rock"
+
+[cliff]
+
+[[overlay]]
+name = "snow"
+soil = "snow"
+depth = 0.1 # up to the ankle
+
+[[mesh]]
+file = "art/terrain.glb"
+position = [20, 0, 0]
+
+[[stamp]]
+at = [5, 5]
+"##;
+
+struct Editor {
+    document: Document,
+    file: SceneFile,
+    grounds: Vec<Ground>,
+}
+
+fn art() -> Folder {
+    let folder = Folder::new();
+    folder.grey16("art/hill.png", [33, 33], |x, y| {
+        (900 * x + 20 * y * y) as u16
+    });
+    folder.grey16("art/other.png", [17, 17], |x, y| (50 * x * y) as u16);
+    folder.rgb("art/lawn/color.png", [4, 4], |_, _| [20, 200, 20]);
+    folder.rgb("art/paint.png", [9, 9], |x, y| {
+        [28 * x as u8, 28 * y as u8, 9]
+    });
+    let mut options = ExportOptions::default();
+    (
+        options.products,
+        options.mesh_resolution,
+        options.texture_size,
+    ) = (vec![Product::Mesh], Some(17), Some(4));
+    let deck = folder.scene("[terrain]\nsize = 4\n[[layer]]\ntextures = 'art/lawn'");
+    let written = trodden_io::export(&deck, None, folder.path("made"), &options).unwrap();
+    std::fs::rename(&written.files[0], folder.path("art/terrain.glb")).unwrap();
+    folder.write("scene.toml", SCENE);
+    folder
+}
+
+impl Editor {
+    fn open(path: &Path) -> Self {
+        let (document, file) =
+            Document::open(path, &LoadOptions::default()).unwrap_or_else(|error| panic!("{error}"));
+        let scene = document.scene();
+        let grounds = if scene.playback().unwrap().ticks_left() > 0 {
+            played(scene)
+        } else {
+            scene.grounds().unwrap()
+        };
+        Self {
+            document,
+            file,
+            grounds,
+        }
+    }
+
+    fn save(&mut self) -> Result<(), Error> {
+        self.document
+            .snapshot(&mut each(&mut self.grounds), None)?
+            .save(&mut self.file)
+    }
+
+    fn stroke(&mut self, ground: usize, tool: Tool, at: DVec3) -> Result<(), trodden::Error> {
+        let (ground, mut stroke) = (
+            &mut self.grounds[ground],
+            Stroke::new(tool, Brush::new(0.8)),
+        );
+        let at = ground.pose().translation + at;
+        stroke.to(ground, at, 0.1)?;
+        stroke.to(ground, at + DVec3::X * 0.5, 0.1)?;
+        ground.tick().map(drop)
+    }
+
+    /// Everything that a user can change.
+    fn state(&mut self) -> Vec<String> {
+        let of = |ground: &mut Ground| {
+            let material = ground.surface().material().clone();
+            let layers = material.all_layers().map(|l| {
+                (
+                    &l.name,
+                    l.tile_size,
+                    l.relief,
+                    l.finish(),
+                    &l.soil,
+                    l.look.textures.set().color_height().get(0, 0),
+                )
+            });
+            let settings = (
+                layers.collect::<Vec<_>>(),
+                material.softness,
+                material.mode,
+                material.cliff,
+                self.document.sun,
+            );
+            format!(
+                "{:x} {:x} {settings:?}",
+                ground.surface().fingerprint(),
+                ground.summary().unwrap().hash
+            )
+        };
+        self.grounds.iter_mut().map(of).collect()
+    }
+
+    /// One of every kind of edit. Some are refused, such as removing the last layer.
+    fn edit(&mut self, folder: &Folder, kind: usize, index: usize, at: DVec3) {
+        let boot = Tool::Press(Contact::new(Shape::LeftBoot, DVec2::ZERO));
+        let tools = [
+            boot,
+            Tool::Paint(index),
+            Tool::Erase(index),
+            Tool::SmoothPaint,
+            Tool::Cover(0),
+            Tool::Uncover(0),
+            Tool::Raise,
+            Tool::Lower,
+            Tool::Smooth,
+            Tool::Flatten,
+            Tool::EraseTracks,
+        ];
+        let (document, mut grounds) = (&mut self.document, each(&mut self.grounds));
+        match kind {
+            0..11 => _ = self.stroke(0, tools[kind].clone(), at),
+            11..13 => _ = self.stroke(1, tools[kind - 11].clone(), at),
+            13 => _ = document.add(&mut grounds, &folder.path("art/lawn"), false),
+            14 => _ = document.add(&mut grounds, Path::new("mud"), index == 0),
+            15 => _ = document.remove(&mut grounds, Slot::Layer(index)),
+            16 => _ = document.move_to(&mut grounds, Slot::Layer(index), 0),
+            17 => {
+                _ = document
+                    .import_map(
+                        grounds[0],
+                        &folder.path("art/other.png"),
+                        FileKind::Heightmap,
+                    )
+                    .unwrap()
+            }
+            18 => {
+                _ = document
+                    .import_map(
+                        grounds[0],
+                        &folder.path("art/paint.png"),
+                        FileKind::BlendMap,
+                    )
+                    .unwrap()
+            }
+            19 => document.sun.azimuth = at.x as f32,
+            _ => {
+                let mut material = grounds[0].surface().material().clone();
+                (material.softness, material.layers[0].tile_size) =
+                    (at.x.abs() as f32 / 2.0, 3.0 + at.z as f32);
+                material.overlays[0].layer.soil.as_mut().unwrap().kphi = 300.0 + at.x as f32;
+                material.overlays[0].max_slope = Some(50.0 + at.z as f32);
+                grounds
+                    .iter_mut()
+                    .for_each(|ground| ground.set_material(material.clone()).unwrap());
+            }
+        }
+        // Masks are part of the material, which all grounds share.
+        let material = self.grounds[0].surface().material().clone();
+        self.grounds[1].set_material(material).unwrap();
+    }
+}
+
+fn edits() -> impl Strategy<Value = Vec<(usize, usize, DVec3)>> {
+    prop::collection::vec(
+        (
+            0..21usize,
+            0..3usize,
+            (-1.5..1.5, -1.5..1.5).prop_map(|(x, z)| dvec3(x, 0.0, z)),
+        ),
+        12,
+    )
+}
+
+proptest! {
+    #![proptest_config(crate::support::seeded(8))]
+
+    #[test]
+    fn every_step_is_undone_and_redone_exactly(edits in edits()) {
+        let folder = art();
+        let mut editor = Editor::open(&folder.path("scene.toml"));
+        let mut history = History::new(&mut each(&mut editor.grounds), editor.document.clone(), usize::MAX).unwrap();
+        let mut states = vec![editor.state()];
+        for (kind, index, at) in edits {
+            editor.edit(&folder, kind, index, at);
+            if history.commit(&mut each(&mut editor.grounds), editor.document.clone()).unwrap() {
+                states.push(editor.state());
+            }
+        }
+        prop_assert!(states.len() > 4);
+        for expected in states.iter().rev().skip(1) {
+            editor.document = history.undo(&mut each(&mut editor.grounds)).unwrap().unwrap().clone();
+            prop_assert_eq!(&editor.state(), expected);
+        }
+        prop_assert!(history.undo(&mut each(&mut editor.grounds)).unwrap().is_none());
+        for expected in &states[1..] {
+            editor.document = history.redo(&mut each(&mut editor.grounds)).unwrap().unwrap().clone();
+            prop_assert_eq!(&editor.state(), expected);
+        }
+    }
+
+    #[test]
+    fn what_is_saved_reopens_the_same(edits in edits()) {
+        let folder = art();
+        let mut editor = Editor::open(&folder.path("scene.toml"));
+        for (step, (kind, index, at)) in edits.into_iter().enumerate() {
+            editor.edit(&folder, kind, index, at);
+            if step % 3 == 2 {
+                editor.save().unwrap();
+                let mut reopened = Editor::open(editor.file.path());
+                prop_assert_eq!(reopened.state(), editor.state());
+                editor = if step == 5 { reopened } else { editor };
+            }
+        }
+    }
+}
+
+#[test]
+fn every_tool_survives_two_saves_which_keep_comments_and_sources() {
+    let folder = art();
+    let sources = || {
+        ["art/hill.png", "art/terrain.glb"].map(|name| std::fs::read(folder.path(name)).unwrap())
+    };
+    let (before, mut editor) = (sources(), Editor::open(&folder.path("scene.toml")));
+    editor.save().unwrap();
+    let text = || std::fs::read_to_string(folder.path("scene.toml")).unwrap();
+    assert_says(
+        &text(),
+        &[
+            "heightmap = \"art/hill.png\" # from the surveyor",
+            "file = \"art/terrain.glb\"",
+        ],
+    );
+    for round in 0..2 {
+        for kind in (0..13).chain([20]) {
+            let before = editor.state();
+            editor.edit(
+                &folder,
+                if kind < 2 { 1 - kind } else { kind },
+                1,
+                dvec3(0.3 * f64::from(round) + 0.1, 0.0, 0.2),
+            );
+            assert!(
+                editor.state() != before || kind == 4,
+                "edit {kind} does something"
+            );
+        }
+        editor.save().unwrap();
+    }
+    assert_says(
+        &text(),
+        &[
+            "# My hillside.",
+            "[[layer]] # the lawn",
+            "depth = 0.1 # up to the ankle",
+            "textures = \"art/lawn\"",
+        ],
+    );
+    assert_eq!(
+        folder
+            .path("scene.data/x")
+            .parent()
+            .unwrap()
+            .read_dir()
+            .unwrap()
+            .count(),
+        6,
+        "five files and a lock"
+    );
+    assert!(sources() == before);
+
+    editor.file = SceneFile::at(folder.path("elsewhere/deep/copy.toml")).unwrap();
+    editor.save().unwrap();
+    for path in ["scene.toml", "elsewhere/deep/copy.toml"] {
+        let mut reopened = Editor::open(&folder.path(path));
+        assert_eq!(reopened.state(), editor.state());
+        let weights = |editor: &Editor| {
+            editor.grounds[1]
+                .surface()
+                .as_mesh()
+                .unwrap()
+                .weights()
+                .to_vec()
+        };
+        assert!(
+            weights(&reopened) == weights(&editor)
+                && weights(&editor).iter().any(|weights| weights[1] > 0.3)
+        );
+    }
+}
+
+#[test]
+fn a_demo_saves_as_an_ordinary_scene() {
+    let (folder, document) = (Folder::new(), Document::builtin(Some(Demo::Mesh)).unwrap());
+    let mut editor = Editor {
+        grounds: played(document.scene()),
+        document,
+        file: SceneFile::at(folder.path("demo.toml")).unwrap(),
+    };
+    editor.save().unwrap();
+    let mut reopened = Editor::open(&folder.path("demo.toml"));
+    assert_eq!(reopened.state()[..2], editor.state()[..2]);
+    assert!(
+        reopened.grounds[3]
+            .pose()
+            .abs_diff_eq(editor.grounds[3].pose(), 1.0e-5)
+    );
+}
+
+/// A folder in the way stands for whatever stops a save: at each file in turn, as a kill would.
+#[test]
+fn a_save_that_stops_anywhere_leaves_the_old_scene_whole() {
+    let folder = art();
+    let mut editor = Editor::open(&folder.path("scene.toml"));
+    let edit_all = |editor: &mut Editor, x| {
+        [0, 1, 5, 6, 12].map(|kind| editor.edit(&folder, kind, 1, dvec3(x, 0.0, 0.0)))
+    };
+    edit_all(&mut editor, 0.0);
+    editor.save().unwrap();
+    let old = editor.state();
+    edit_all(&mut editor, 1.0);
+    let snapshot = editor
+        .document
+        .snapshot(&mut each(&mut editor.grounds), None)
+        .unwrap();
+    snapshot
+        .save(&mut SceneFile::at(folder.path("trial.toml")).unwrap())
+        .unwrap();
+    let names = folder
+        .path("trial.data")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name());
+    let names: Vec<_> = names.filter(|name| name != ".lock").collect();
+    assert_eq!(names.len(), 5);
+    for name in names {
+        let obstacle = folder.path("scene.data").join(name);
+        _ = std::fs::remove_file(&obstacle);
+        std::fs::create_dir(&obstacle).unwrap();
+        assert!(editor.save().is_err());
+        assert_eq!(Editor::open(&folder.path("scene.toml")).state(), old);
+        std::fs::remove_dir(obstacle).unwrap();
+    }
+    editor.save().unwrap();
+    assert_eq!(
+        Editor::open(&folder.path("scene.toml")).state(),
+        editor.state()
+    );
+}
+
+#[test]
+fn the_second_of_two_editors_is_told_and_loses_nothing() {
+    let folder = art();
+    let path = folder.path("scene.toml");
+    let [mut first, mut second] = [(); 2].map(|()| Editor::open(&path));
+    first.edit(&folder, 6, 0, DVec3::ZERO);
+    second.edit(&folder, 7, 0, DVec3::ZERO);
+    first.save().unwrap();
+    assert!(matches!(second.save(), Err(Error::Conflict { .. })));
+    assert_eq!(Editor::open(&path).state(), first.state());
+    second.file = SceneFile::at(&path).unwrap();
+    second.save().unwrap();
+    assert_eq!(Editor::open(&path).state(), second.state());
+}
+
+fn field(side: f64, samples: u32) -> Ground {
+    let (material, count) = (
+        Folder::new()
+            .scene("layer = [{name='grass'}, {name='dirt'}, {name='rock'}]")
+            .material,
+        (samples * samples) as usize,
+    );
+    let terrain = Terrain::new(
+        Heightfield::new(
+            Grid::new(samples, samples, vec![0.0; count]).unwrap(),
+            DVec2::splat(side),
+        )
+        .unwrap(),
+        material,
+    );
+    let maps = vec![Grid::new(samples, samples, vec![[0, 255, 0, 0]; count]).unwrap()];
+    Ground::new(
+        terrain.unwrap().with_blend_maps(maps).unwrap(),
+        Default::default(),
+    )
+    .unwrap()
+}
+
+fn weights(ground: &Ground) -> &Grid<[u8; 4]> {
+    &ground.surface().blend_maps()[0]
+}
+
+#[test]
+fn erasing_a_layer_that_is_alone_shows_the_first() {
+    let mut ground = field(8.0, 9);
+    ground
+        .fill(&Tool::Erase(1), &Brush::new(1.0).with_strength(1.0))
+        .unwrap();
+    assert!(
+        weights(&ground)
+            .samples()
+            .iter()
+            .all(|&weights| weights == [255, 0, 0, 0])
+    );
+}
+
+#[test]
+fn a_dab_far_out_lands_under_the_cursor_and_costs_its_own_area() {
+    let mut ground = field(16_384.0, 4097);
+    let mut history = History::new(&mut [&mut ground], (), 1 << 20).unwrap();
+    let at = dvec3(-8000.0, 0.0, -7000.0);
+    for tool in [Tool::Paint(2), Tool::Raise] {
+        Stroke::new(tool, Brush::new(20.0).with_strength(1.0))
+            .to(&mut ground, at, 0.25)
+            .unwrap();
+    }
+    assert_eq!(
+        [48, 54].map(|column| weights(&ground).get(column, 298)),
+        [[0, 0, 255, 0], [0, 255, 0, 0]]
+    );
+    let height = |x: f64| ground.probe_near(at + DVec3::X * x).unwrap().position.y;
+    assert!(height(0.0) > height(8.0) && height(8.0) == height(-8.0) && height(24.0) == 0.0);
+    history.commit(&mut [&mut ground], ()).unwrap();
+    assert!(history.bytes() < 200_000, "{}", history.bytes());
+    for step in 0..40 {
+        Stroke::new(Tool::Raise, Brush::new(300.0))
+            .to(&mut ground, DVec3::X * 150.0 * f64::from(step), 0.0)
+            .unwrap();
+        history.commit(&mut [&mut ground], ()).unwrap();
+    }
+    assert!(history.bytes() <= 1 << 20 && (2..40).contains(&history.steps()[0]));
+}
+
+#[test]
+fn a_stroke_is_the_same_at_any_frame_rate_and_keeps_weights_summing_to_one() {
+    let painted = [1, 7, 240].map(|frames| {
+        let mut ground = field(16.0, 129);
+        let mut stroke = Stroke::new(Tool::Paint(2), Brush::new(0.5).with_strength(0.3));
+        stroke.to(&mut ground, DVec3::X * -6.0, 0.0).unwrap();
+        for frame in 1..=frames {
+            stroke
+                .to(
+                    &mut ground,
+                    DVec3::X * (12.03 * f64::from(frame) / f64::from(frames) - 6.0),
+                    0.2 / frames as f32,
+                )
+                .unwrap();
+        }
+        weights(&ground).clone()
+    });
+    assert!(
+        (20..108).all(|column| painted[0].get(column, 64)[2] > 80),
+        "it has no gap"
+    );
+    for other in &painted {
+        assert!(
+            other
+                .samples()
+                .iter()
+                .all(|weights| weights.map(u32::from).iter().sum::<u32>() == 255)
+        );
+        assert!(
+            other
+                .samples()
+                .iter()
+                .zip(&*painted[0].samples())
+                .all(|(a, b)| a[2].abs_diff(b[2]) <= 1)
+        );
+    }
+}
+
+#[test]
+fn a_fill_keeps_within_its_limits_of_slope_and_altitude() {
+    let mut ground = field(8.0, 9);
+    let terrace = Grid::new(9, 1, vec![0.0, 0.0, 0.0, 0.0, 2.0, 4.0, 4.0, 4.0, 4.0]).unwrap();
+    let Surface::Terrain(level) = ground.surface().clone() else {
+        unreachable!()
+    };
+    let terrain = Terrain::new(
+        Heightfield::new(terrace, DVec2::splat(8.0)).unwrap(),
+        level.material().clone(),
+    );
+    ground.set_surface(
+        terrain
+            .unwrap()
+            .with_blend_maps(level.blend_maps().to_vec())
+            .unwrap(),
+    );
+    let full = Brush::new(1.0).with_strength(1.0);
+    ground
+        .fill(&Tool::Paint(2), &full.clone().with_slopes(50.0..=90.0))
+        .unwrap();
+    ground
+        .fill(&Tool::Paint(0), &full.with_altitudes(3.0..=9.0))
+        .unwrap();
+    assert_eq!(
+        [1, 4, 7].map(|column| weights(&ground).get(column, 3)),
+        [[0, 255, 0, 0], [0, 0, 255, 0], [255, 0, 0, 0]]
+    );
+}

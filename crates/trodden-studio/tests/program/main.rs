@@ -1,0 +1,9 @@
+//! The program, its pictures and its window. They need a graphics adapter, and fail without one.
+
+mod commands;
+mod drawing;
+mod formulas;
+mod looks;
+mod pipelines;
+mod support;
+mod window;
