@@ -2,13 +2,14 @@ use bevy::math::DVec2;
 use bevy::prelude::*;
 use trodden::{Contact, Shape};
 
-use crate::touch::Trace;
+use crate::trace::Trace;
 
 /// Makes an entity press into any [`Ground`](crate::Ground) that it touches: a foot, a wheel, a crate.
 ///
 /// It touches when its lowest point is in the soil, or within a centimetre of it. Between frames it
-/// sweeps, unless it jumped: a move that is 30 m/s faster than the one before is a teleport.
-/// Lengths are in metres, whatever the entity's scale.
+/// sweeps, unless it jumped: a move at 30 m/s more than twice its speed is a teleport, and so is
+/// any that the game marks as [`Teleported`](crate::Teleported). Lengths are in metres, whatever the
+/// entity's scale.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[require(Transform, Trace)]

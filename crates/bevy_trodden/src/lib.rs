@@ -5,14 +5,17 @@ mod deformer;
 mod feet;
 mod ground;
 mod ground_mesh;
+mod pace;
 #[cfg(feature = "avian")]
 mod physics;
 mod picking;
 mod query;
 mod render;
+mod replica;
 mod scene;
 mod ticking;
 mod touch;
+mod trace;
 
 use bevy::prelude::*;
 
@@ -26,7 +29,9 @@ pub use physics::{IgnoreSoil, TroddenPhysicsPlugin};
 pub use query::{GroundHit, Grounds};
 pub use render::{Drawn, GroundView, Sky};
 pub use scene::{GroundScene, GroundSceneRoot};
-pub use ticking::{Replica, ScriptPlayer, Ticked};
+pub use replica::Replica;
+pub use trace::Teleported;
+pub use ticking::{ScriptPlayer, Ticked};
 pub use touch::{GroundContact, GroundContactKind};
 pub use {trodden, trodden_io};
 
@@ -42,7 +47,7 @@ pub mod prelude {
         Backend, Deformer, Feet, Ground, GroundContact, GroundContactKind, GroundHit, GroundMesh,
     };
     pub use crate::{
-        GroundSceneRoot, Grounds, Replica, Sky, Subdivision, Ticked, TroddenPlugin, TroddenSystems,
+        GroundSceneRoot, Grounds, Replica, Sky, Subdivision, Teleported, Ticked, TroddenPlugin, TroddenSystems,
     };
     #[cfg(feature = "avian")]
     pub use crate::{IgnoreSoil, TroddenPhysicsPlugin};
@@ -104,9 +109,12 @@ impl Plugin for TroddenPlugin {
                     .before(Prepare),
             )
             .add_systems(PostUpdate, prepare.chain().in_set(Prepare))
-            .add_systems(PostUpdate, touch::find_contacts.in_set(Touch))
+            .add_systems(PostUpdate, (trace::forget_teleported, touch::find_contacts).chain().in_set(Touch))
             .add_systems(PostUpdate, ticking::run_ticks.in_set(Tick))
+            .add_observer(trace::forget_removed)
             .register_type::<Backend>()
+            .register_type::<GroundSceneRoot>()
+            .register_type::<Teleported>()
             .register_type::<Deformer>()
             .register_type::<Subdivision>()
             .add_plugins((scene::plugin, picking::plugin));

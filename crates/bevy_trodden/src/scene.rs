@@ -11,14 +11,15 @@ use trodden_io::LoadOptions;
 
 use crate::{Ground, ScriptPlayer, Subdivision};
 
-/// A scene file and all that it names. It loads from `.toml` files in the game's asset folder.
+/// A scene file and all that it names. It loads from a `.toml` file in the game's asset folder;
+/// an untyped load needs a name that ends in `.ground.toml`.
 #[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
 pub struct GroundScene(pub trodden_io::Scene);
 
 /// Spawns a scene's terrain and meshes as children, each a [`Ground`], and plays its script on them.
 ///
-/// When the scene or one of its files changes they change too, and keep their tracks. The scene's
-/// camera and sun are left to the game.
+/// When the scene or one of its files changes they change too, and keep their tracks unless its
+/// `[field]` changed. The scene's camera and sun are left to the game.
 #[derive(Component, Clone, Debug, Default, Deref, DerefMut, Reflect)]
 #[reflect(Component, Default)]
 #[require(Transform, Visibility, Spawned)]

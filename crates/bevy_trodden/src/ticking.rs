@@ -1,12 +1,10 @@
 //! Runs each ground's ticks as time passes, or as they arrive from a server.
 
-use std::collections::VecDeque;
-
 use bevy::prelude::*;
 use trodden::{Error, Playback, Tick};
 
-use crate::Ground;
-use crate::touch::Trace;
+use crate::trace::Trace;
+use crate::{Ground, Replica};
 
 /// The most seconds of ticks that one frame runs. The ground's clock loses the rest of a long frame,
 /// so that it cannot cause another. Sweeps stay whole.
@@ -22,55 +20,12 @@ pub struct Ticked {
     pub tick: Tick,
 }
 
-/// Makes a [`Ground`] follow a server: it runs the ticks that it receives, and no others.
-///
-/// What its own deformers press, and its resets and weather, wait for [`take_input`](Self::take_input).
-/// The server passes that to `Ground::queue`, so a player sees their prints one round trip late.
-#[derive(Component, Debug, Default)]
-pub struct Replica {
-    received: VecDeque<Tick>,
-    input: Vec<Tick>,
-}
-
-impl Replica {
-    /// Hands it the server's next tick. Ticks from before a snapshot that it has loaded are skipped.
-    pub fn receive(&mut self, tick: Tick) {
-        self.received.push_back(tick);
-    }
-
-    /// How many ticks it has received and not yet run. It runs up to 0.2 seconds of them in a frame.
-    pub fn backlog(&self) -> usize {
-        self.received.len()
-    }
-
-    /// What was pressed or asked for here since the last call, to send to the server. Input that is
-    /// not taken in one frame is gone in the next.
-    pub fn take_input(&mut self) -> Vec<Tick> {
-        std::mem::take(&mut self.input)
-    }
-
-    fn catch_up(&mut self, ground: &mut Ground, mut report: impl FnMut(Tick)) -> Result<(), Error> {
-        self.received.retain(|tick| tick.number() >= ground.ticks());
-        for _ in 0..2 * most_ticks(ground) {
-            let Some(tick) = self.received.pop_front() else {
-                break;
-            };
-            if !ground.try_apply(&tick)? {
-                self.received.push_front(tick);
-                break;
-            }
-            report(tick);
-        }
-        Ok(())
-    }
-}
-
 /// Plays scripted stamps and tracks on the grounds that are its entity's children, or on its own.
 #[derive(Component, Clone, Debug, Deref, DerefMut)]
 #[require(Transform)]
 pub struct ScriptPlayer(pub Playback);
 
-fn most_ticks(ground: &Ground) -> u32 {
+pub(crate) fn most_ticks(ground: &Ground) -> u32 {
     (LONGEST_FRAME * f64::from(ground.settings().tick_rate)).ceil() as u32
 }
 
@@ -105,10 +60,13 @@ pub(crate) fn run_ticks(
 ) {
     let log =
         |outcome: Result<(), Error>| _ = outcome.inspect_err(|error| error!("ground: {error}"));
-    grounds
-        .iter_mut()
-        .filter_map(|(_, _, replica, _)| replica)
-        .for_each(|mut replica| replica.input.clear());
+    for mut trace in &mut traces {
+        for (ground, contact) in trace.owed.drain(..) {
+            if let Ok((_, mut ground, ..)) = grounds.get_mut(ground) {
+                log(ground.press(&contact));
+            }
+        }
+    }
     let most = grounds
         .iter()
         .map(|(_, ground, ..)| due_ticks(ground, &time))
@@ -116,10 +74,7 @@ pub(crate) fn run_ticks(
     for left in (1..=most.unwrap_or(0)).rev() {
         let is_due = |ground: &Ground| due_ticks(ground, &time) >= left;
         for mut trace in &mut traces {
-            let touched = trace
-                .now
-                .as_ref()
-                .and_then(|(ground, _)| grounds.get_mut(*ground).ok());
+            let touched = trace.ground().and_then(|ground| grounds.get_mut(ground).ok());
             if let Some((_, mut ground, ..)) = touched.filter(|(_, ground, ..)| is_due(ground)) {
                 log(trace
                     .advance(left)
@@ -151,9 +106,7 @@ pub(crate) fn run_ticks(
             grounds.iter_mut().filter(|(_, ground, ..)| is_due(ground))
         {
             match replica {
-                Some(mut replica) => replica
-                    .input
-                    .extend(Some(ground.take_tick()).filter(|tick| !tick.is_empty())),
+                Some(mut replica) => replica.keep_input(&mut ground),
                 None => log(tick(&mut ground, |tick| {
                     _ = messages.write(Ticked {
                         ground: entity,

@@ -1,17 +1,16 @@
-//! Finds where each deformer touches the ground, and cuts its way into ticks.
+//! Finds where each deformer touches the ground.
 
-use bevy::math::{DVec2, DVec3};
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use trodden::{Contact, Soil};
 
+use crate::trace::Trace;
 use crate::{Deformer, Ground};
 
 /// Metres above the soil at which a deformer touches.
 const GRAZE: f32 = 0.01;
 /// Metres under the hard ground at which it is below a bridge, and no longer on it.
-const BURIED: f32 = 0.25;
-/// Metres a second that nothing gains in one frame.
-const JUMP: f32 = 30.0;
+pub(crate) const BURIED: f32 = 0.25;
 /// Metres a second.
 const SLOWEST_PLOUGH: f32 = 0.2;
 
@@ -45,22 +44,6 @@ pub enum GroundContactKind {
     Ploughed,
 }
 
-/// What is remembered of a deformer. It is all in a ground's own field, so moving the world's origin
-/// changes nothing.
-#[derive(Component, Default)]
-pub(crate) struct Trace {
-    /// The ground that it touches in this frame, and how.
-    pub now: Option<(Entity, Contact)>,
-    /// Its place and heading at the end of the last tick, if it has not lifted or jumped since.
-    pressed: Option<(DVec2, f32)>,
-    rolled: f64,
-    /// For its speed while it touches nothing.
-    position: Option<Vec3>,
-    speed: f32,
-    report: Option<GroundContact>,
-    has_warned: bool,
-}
-
 struct Touch<'a> {
     entity: Entity,
     ground: &'a Ground,
@@ -78,48 +61,44 @@ pub(crate) fn find_contacts(
     time: Res<Time>,
     mut messages: MessageWriter<GroundContact>,
 ) {
-    deformers
-        .par_iter_mut()
-        .for_each(|(entity, deformer, mut trace)| {
-            let Ok(transform) = transforms.compute_global_transform(entity) else {
-                return;
-            };
-            let is_finite = transform.affine().is_finite()
-                && deformer.offset.is_finite()
-                && deformer.sink.is_finite();
-            let fault = deformer
-                .contact()
-                .validate()
-                .err()
-                .map(|error| error.to_string());
-            if let Some(fault) =
-                fault.or_else(|| (!is_finite).then(|| "its pose is not finite".into()))
-            {
-                if !trace.has_warned {
+    deformers.par_iter_mut().for_each(|(entity, deformer, mut trace)| {
+        let transform = match checked_pose(entity, deformer, &transforms) {
+            Ok(transform) => transform,
+            Err(fault) => {
+                if !std::mem::replace(&mut trace.has_warned, true) {
                     warn!("deformer {entity} is skipped while {fault}");
                 }
-                *trace = Trace {
-                    has_warned: true,
-                    ..default()
-                };
-                return;
+                return trace.forget();
             }
-            let touches = grounds
-                .iter()
-                .filter_map(|(entity, ground)| touch(deformer, &transform, entity, ground));
-            let shallowest = touches.min_by(|a, b| a.immersion.total_cmp(&b.immersion));
-            trace.follow(
-                entity,
-                transform.translation(),
-                shallowest,
-                time.delta_secs(),
-            );
+        };
+        let touch = grounds
+            .iter()
+            .filter_map(|(entity, ground)| touch(deformer, &transform, entity, ground))
+            .min_by(|a, b| a.immersion.total_cmp(&b.immersion));
+        let now = touch.as_ref().map(|touch| (touch.entity, touch.contact.clone()));
+        let has_landed = trace.follow(transform.translation(), now, time.delta_secs());
+        let speed = trace.speed();
+        trace.report = touch.and_then(|touch| {
+            let is_ploughing = touch.soil.is_some() && speed > SLOWEST_PLOUGH;
+            let kind = match has_landed {
+                true => GroundContactKind::Landed,
+                false => is_ploughing.then_some(GroundContactKind::Ploughed)?,
+            };
+            Some(touch.report(kind, entity, speed))
         });
-    messages.write_batch(
-        deformers
-            .iter_mut()
-            .filter_map(|(.., mut trace)| trace.report.take()),
-    );
+    });
+    messages.write_batch(deformers.iter_mut().filter_map(|(.., mut trace)| trace.report.take()));
+}
+
+fn checked_pose(
+    entity: Entity,
+    deformer: &Deformer,
+    transforms: &TransformHelper,
+) -> Result<GlobalTransform, String> {
+    deformer.contact().validate().map_err(|error| error.to_string())?;
+    let pose = transforms.compute_global_transform(entity).map_err(|error| error.to_string())?;
+    let is_finite = pose.affine().is_finite() && deformer.offset.is_finite() && deformer.sink.is_finite();
+    is_finite.then_some(pose).ok_or_else(|| "its pose is not finite".into())
 }
 
 fn touch<'a>(
@@ -152,7 +131,7 @@ fn touch<'a>(
     }
     let contact = deformer
         .contact()
-        .with_depth((immersion + deformer.sink).max(0.0));
+        .with_depth((immersion + deformer.sink).clamp(0.0, 100.0));
     let contact = ground.place(&contact, lowest, forward, Vec3::ZERO)?;
     Some(Touch {
         entity,
@@ -164,77 +143,17 @@ fn touch<'a>(
     })
 }
 
-impl Trace {
-    fn follow(&mut self, deformer: Entity, position: Vec3, touch: Option<Touch>, seconds: f32) {
-        let before = self
-            .now
-            .take()
-            .filter(|(ground, _)| touch.as_ref().is_some_and(|touch| touch.entity == *ground));
-        let in_world = self
-            .position
-            .replace(position)
-            .map_or(0.0, |last| last.distance(position));
-        let in_field = before
-            .as_ref()
-            .zip(touch.as_ref())
-            .map(|((_, last), touch)| last.at.distance(touch.contact.at) as f32);
-        let moved = in_field.unwrap_or(in_world);
-        let has_jumped = moved > (self.speed + JUMP) * seconds
-            || moved > Contact::MAX_SIZE / 8.0 + self.speed.min(200.0) * seconds;
-        self.speed = if seconds > 0.0 {
-            moved / seconds
-        } else {
-            self.speed
-        };
-        self.pressed = self.pressed.filter(|_| before.is_some() && !has_jumped);
-        let Some(Touch {
-            entity,
-            ground,
-            contact,
-            position,
-            soil,
-            ..
-        }) = touch
-        else {
-            return;
-        };
-        let is_ploughing = soil.is_some() && !has_jumped && self.speed > SLOWEST_PLOUGH;
-        let kind = before.map_or(Some(GroundContactKind::Landed), |_| {
-            is_ploughing.then_some(GroundContactKind::Ploughed)
-        });
-        self.report = kind.map(|kind| GroundContact {
+impl Touch<'_> {
+    fn report(&self, kind: GroundContactKind, deformer: Entity, speed: f32) -> GroundContact {
+        let bearing = self.ground.bearing(&self.contact).unwrap_or_default();
+        GroundContact {
             kind,
             deformer,
-            ground: entity,
-            position: position.as_vec3(),
-            soil: soil.cloned(),
-            depth: ground
-                .bearing(&contact)
-                .map_or(0.0, |bearing| bearing.sinkage)
-                .min(contact.depth.unwrap_or(0.0)),
-            speed: if has_jumped { 0.0 } else { self.speed },
-        });
-        self.now = Some((entity, contact));
-    }
-
-    /// Its contact in the first of the `ticks` that are left to reach where it is now.
-    pub fn advance(&mut self, ticks: u32) -> Option<Contact> {
-        let mut contact = self.now.as_ref()?.1.clone();
-        if let Some((at, heading)) = self.pressed {
-            contact = contact.swept_from(at, heading);
-            contact.sweep = (contact.sweep / ticks as f32).clamp_length_max(Contact::MAX_SIZE);
-            contact.turn /= ticks as f32;
-            (contact.at, contact.heading) = (
-                at + contact.sweep.as_dvec2(),
-                (heading + contact.turn) % 360.0,
-            );
-            self.rolled += f64::from(
-                contact
-                    .sweep
-                    .perp_dot(Vec2::from_angle(contact.heading.to_radians())),
-            );
+            ground: self.entity,
+            position: self.position.as_vec3(),
+            soil: self.soil.cloned(),
+            depth: bearing.sinkage.min(self.contact.depth.unwrap_or(0.0)),
+            speed,
         }
-        self.pressed = Some((contact.at, contact.heading));
-        Some(contact.with_rolled(self.rolled))
     }
 }

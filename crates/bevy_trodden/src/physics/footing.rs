@@ -8,13 +8,16 @@ use trodden::Shape;
 use crate::Deformer;
 
 pub(super) struct Footing {
-    /// What it presses with.
+    /// What it presses with, but for the offset.
     pub deformer: Deformer,
     /// From its origin to each point that it may rest on, in the world's axes.
     pub points: Vec<Vec3>,
+    /// From its origin to its middle.
+    pub middle: Vec3,
 }
 
 impl Footing {
+    /// `up` is the normal of the ground.
     pub fn new(collider: &Collider, rotation: Quat, up: Vec3) -> Self {
         let local_up = rotation.inverse() * up;
         let shape = collider.shape_scaled();
@@ -61,24 +64,17 @@ impl Footing {
                 )
             }
         };
-        let lowest = points
-            .iter()
-            .map(|point| point.dot(up))
-            .fold(f32::MAX, f32::min);
-        let middle = rotation * shape.compute_local_aabb().center();
-        let forward = up.cross(rotation * *deformer.right).normalize_or_zero();
-        let offset = Vec3::new(middle.dot(forward.cross(up)), lowest, -middle.dot(forward));
         let size = deformer
             .size
             .clamp(Vec2::splat(0.001), Vec2::splat(trodden::Contact::MAX_SIZE));
         Self {
             deformer: Deformer {
                 size,
-                offset,
                 sink: 0.0,
                 ..deformer
             },
             points,
+            middle: rotation * shape.compute_local_aabb().center(),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! collide with the hard ground only, and the soil on it acts on them as forces.
 
 mod bed;
+mod foot;
 mod footing;
 mod soil;
 
@@ -44,10 +45,13 @@ impl Plugin for TroddenPhysicsPlugin {
         )
         .add_observer(bed::remove_collider)
         .add_systems(
-            FixedPostUpdate,
-            soil::bear_bodies
-                .after(PhysicsSystems::Prepare)
-                .before(PhysicsSystems::StepSimulation),
-        );
+            // Here it follows the physics clock, whichever schedule runs that and however it pauses.
+            PhysicsSchedule,
+            (soil::release_ignored, soil::bear_bodies)
+                .chain()
+                .in_set(PhysicsStepSystems::First)
+                .ambiguous_with_all(),
+        )
+        .register_type::<IgnoreSoil>();
     }
 }
