@@ -20,8 +20,13 @@ pub struct Feet {
 impl Feet {
     /// Each foot is the name of a bone, and what it presses with.
     pub fn new(feet: impl IntoIterator<Item = (impl Into<String>, Deformer)>) -> Self {
-        let feet = feet.into_iter().map(|(name, deformer)| (name.into(), deformer));
-        Self { feet: feet.collect(), waited: 0.0 }
+        let feet = feet
+            .into_iter()
+            .map(|(name, deformer)| (name.into(), deformer));
+        Self {
+            feet: feet.collect(),
+            waited: 0.0,
+        }
     }
 }
 
@@ -48,7 +53,10 @@ pub(crate) fn find_bones(
         let find = |name: &str| bones.iter().find(|bone| bone.1 == name).map(|bone| bone.0);
         let warn_of = |name: &str| {
             let all: Vec<_> = bones.iter().map(|(_, name)| *name).collect();
-            warn!("{character} has no bone named {name}; it has {}", all.join(", "));
+            warn!(
+                "{character} has no bone named {name}; it has {}",
+                all.join(", ")
+            );
         };
         // A camera or a sword may hang on it while its model is still loading.
         if wanted.feet.iter().all(|(name, _)| find(name).is_none()) {
@@ -67,8 +75,12 @@ pub(crate) fn find_bones(
             };
             let height = (pose.translation() - body.translation()).dot(*body.up());
             let right = Dir3::new(pose.affine().inverse().transform_vector3(*body.left()));
-            let deformer = deformer.clone().with_offset(deformer.offset.with_y(-height));
-            commands.entity(bone).try_insert(deformer.with_right(right.unwrap_or(Dir3::X)));
+            let deformer = deformer
+                .clone()
+                .with_offset(deformer.offset.with_y(-height));
+            commands
+                .entity(bone)
+                .try_insert(deformer.with_right(right.unwrap_or(Dir3::X)));
         }
     }
 }

@@ -28,11 +28,11 @@ pub use ground_mesh::GroundMesh;
 pub use physics::{IgnoreSoil, TroddenPhysicsPlugin};
 pub use query::{GroundHit, Grounds};
 pub use render::{Drawn, GroundView, Sky};
-pub use scene::{GroundScene, GroundSceneRoot};
 pub use replica::Replica;
-pub use trace::Teleported;
+pub use scene::{GroundScene, GroundSceneRoot};
 pub use ticking::{ScriptPlayer, Ticked};
 pub use touch::{GroundContact, GroundContactKind};
+pub use trace::Teleported;
 pub use {trodden, trodden_io};
 
 /// What most games need.
@@ -47,7 +47,8 @@ pub mod prelude {
         Backend, Deformer, Feet, Ground, GroundContact, GroundContactKind, GroundHit, GroundMesh,
     };
     pub use crate::{
-        GroundSceneRoot, Grounds, Replica, Sky, Subdivision, Teleported, Ticked, TroddenPlugin, TroddenSystems,
+        GroundSceneRoot, Grounds, Replica, Sky, Subdivision, Teleported, Ticked, TroddenPlugin,
+        TroddenSystems,
     };
     #[cfg(feature = "avian")]
     pub use crate::{IgnoreSoil, TroddenPhysicsPlugin};
@@ -109,7 +110,12 @@ impl Plugin for TroddenPlugin {
                     .before(Prepare),
             )
             .add_systems(PostUpdate, prepare.chain().in_set(Prepare))
-            .add_systems(PostUpdate, (trace::forget_teleported, touch::find_contacts).chain().in_set(Touch))
+            .add_systems(
+                PostUpdate,
+                (trace::forget_teleported, touch::find_contacts)
+                    .chain()
+                    .in_set(Touch),
+            )
             .add_systems(PostUpdate, ticking::run_ticks.in_set(Tick))
             .add_observer(trace::forget_removed)
             .register_type::<Backend>()

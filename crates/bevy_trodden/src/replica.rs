@@ -40,14 +40,19 @@ impl Replica {
     }
 
     pub(crate) fn keep_input(&mut self, ground: &mut Ground) {
-        self.input.extend(Some(ground.take_tick()).filter(|tick| !tick.is_empty()));
+        self.input
+            .extend(Some(ground.take_tick()).filter(|tick| !tick.is_empty()));
         if self.input.len() > too_many(ground) {
             warn_once!("a replica drops its oldest input, since nothing calls `take_input`");
             self.input.pop_front();
         }
     }
 
-    pub(crate) fn catch_up(&mut self, ground: &mut Ground, mut report: impl FnMut(Tick)) -> Result<(), Error> {
+    pub(crate) fn catch_up(
+        &mut self,
+        ground: &mut Ground,
+        mut report: impl FnMut(Tick),
+    ) -> Result<(), Error> {
         self.received = self.received.split_off(&ground.ticks());
         for _ in 0..2 * most_ticks(ground) {
             let next = ground.ticks();

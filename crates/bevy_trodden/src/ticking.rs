@@ -74,7 +74,9 @@ pub(crate) fn run_ticks(
     for left in (1..=most.unwrap_or(0)).rev() {
         let is_due = |ground: &Ground| due_ticks(ground, &time) >= left;
         for mut trace in &mut traces {
-            let touched = trace.ground().and_then(|ground| grounds.get_mut(ground).ok());
+            let touched = trace
+                .ground()
+                .and_then(|ground| grounds.get_mut(ground).ok());
             if let Some((_, mut ground, ..)) = touched.filter(|(_, ground, ..)| is_due(ground)) {
                 log(trace
                     .advance(left)

@@ -61,33 +61,41 @@ pub(crate) fn find_contacts(
     time: Res<Time>,
     mut messages: MessageWriter<GroundContact>,
 ) {
-    deformers.par_iter_mut().for_each(|(entity, deformer, mut trace)| {
-        let transform = match checked_pose(entity, deformer, &transforms) {
-            Ok(transform) => transform,
-            Err(fault) => {
-                if !std::mem::replace(&mut trace.has_warned, true) {
-                    warn!("deformer {entity} is skipped while {fault}");
+    deformers
+        .par_iter_mut()
+        .for_each(|(entity, deformer, mut trace)| {
+            let transform = match checked_pose(entity, deformer, &transforms) {
+                Ok(transform) => transform,
+                Err(fault) => {
+                    if !std::mem::replace(&mut trace.has_warned, true) {
+                        warn!("deformer {entity} is skipped while {fault}");
+                    }
+                    return trace.forget();
                 }
-                return trace.forget();
-            }
-        };
-        let touch = grounds
-            .iter()
-            .filter_map(|(entity, ground)| touch(deformer, &transform, entity, ground))
-            .min_by(|a, b| a.immersion.total_cmp(&b.immersion));
-        let now = touch.as_ref().map(|touch| (touch.entity, touch.contact.clone()));
-        let has_landed = trace.follow(transform.translation(), now, time.delta_secs());
-        let speed = trace.speed();
-        trace.report = touch.and_then(|touch| {
-            let is_ploughing = touch.soil.is_some() && speed > SLOWEST_PLOUGH;
-            let kind = match has_landed {
-                true => GroundContactKind::Landed,
-                false => is_ploughing.then_some(GroundContactKind::Ploughed)?,
             };
-            Some(touch.report(kind, entity, speed))
+            let touch = grounds
+                .iter()
+                .filter_map(|(entity, ground)| touch(deformer, &transform, entity, ground))
+                .min_by(|a, b| a.immersion.total_cmp(&b.immersion));
+            let now = touch
+                .as_ref()
+                .map(|touch| (touch.entity, touch.contact.clone()));
+            let has_landed = trace.follow(transform.translation(), now, time.delta_secs());
+            let speed = trace.speed();
+            trace.report = touch.and_then(|touch| {
+                let is_ploughing = touch.soil.is_some() && speed > SLOWEST_PLOUGH;
+                let kind = match has_landed {
+                    true => GroundContactKind::Landed,
+                    false => is_ploughing.then_some(GroundContactKind::Ploughed)?,
+                };
+                Some(touch.report(kind, entity, speed))
+            });
         });
-    });
-    messages.write_batch(deformers.iter_mut().filter_map(|(.., mut trace)| trace.report.take()));
+    messages.write_batch(
+        deformers
+            .iter_mut()
+            .filter_map(|(.., mut trace)| trace.report.take()),
+    );
 }
 
 fn checked_pose(
@@ -95,10 +103,18 @@ fn checked_pose(
     deformer: &Deformer,
     transforms: &TransformHelper,
 ) -> Result<GlobalTransform, String> {
-    deformer.contact().validate().map_err(|error| error.to_string())?;
-    let pose = transforms.compute_global_transform(entity).map_err(|error| error.to_string())?;
-    let is_finite = pose.affine().is_finite() && deformer.offset.is_finite() && deformer.sink.is_finite();
-    is_finite.then_some(pose).ok_or_else(|| "its pose is not finite".into())
+    deformer
+        .contact()
+        .validate()
+        .map_err(|error| error.to_string())?;
+    let pose = transforms
+        .compute_global_transform(entity)
+        .map_err(|error| error.to_string())?;
+    let is_finite =
+        pose.affine().is_finite() && deformer.offset.is_finite() && deformer.sink.is_finite();
+    is_finite
+        .then_some(pose)
+        .ok_or_else(|| "its pose is not finite".into())
 }
 
 fn touch<'a>(

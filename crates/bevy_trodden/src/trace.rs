@@ -49,10 +49,14 @@ impl Trace {
     pub fn follow(&mut self, position: Vec3, now: Option<(Entity, Contact)>, seconds: f32) -> bool {
         let in_world = position - self.position.replace(position).unwrap_or(position);
         let both = self.now.as_ref().zip(now.as_ref());
-        let swept = both.filter(|(last, next)| last.0 == next.0).map(|((ground, last), (_, next))| {
-            (*ground, next.clone().swept_from(last.at, last.heading))
-        });
-        let moved = swept.as_ref().map_or(in_world, |(_, swept)| swept.sweep.extend(0.0).xzy());
+        let swept =
+            both.filter(|(last, next)| last.0 == next.0)
+                .map(|((ground, last), (_, next))| {
+                    (*ground, next.clone().swept_from(last.at, last.heading))
+                });
+        let moved = swept
+            .as_ref()
+            .map_or(in_world, |(_, swept)| swept.sweep.extend(0.0).xzy());
         let kind = self.pace.follow(moved, seconds);
         let is_unbroken = kind != Move::Jump && swept.is_some();
         match kind {

@@ -38,9 +38,16 @@ impl<'a> Foot<'a> {
     ) -> Option<Self> {
         let up = ground.probe_near(origin.as_dvec3())?.outward;
         let normal = slope(ground, origin, up);
-        let Footing { deformer, points, middle } = Footing::new(collider, rotation, normal);
+        let Footing {
+            deformer,
+            points,
+            middle,
+        } = Footing::new(collider, rotation, normal);
         let points: Vec<_> = points.into_iter().map(|point| origin + point).collect();
-        let immersion = points.iter().filter_map(|&point| depth(ground, point)).reduce(f32::max)?;
+        let immersion = points
+            .iter()
+            .filter_map(|&point| depth(ground, point))
+            .reduce(f32::max)?;
         // A deformer is level, so it is put as deep as the deepest point.
         let lowest = middle + up * (depth(ground, origin + middle)? - immersion);
         let forward = up.cross(rotation * *deformer.right).normalize_or_zero();
@@ -61,7 +68,9 @@ impl<'a> Foot<'a> {
     /// Metres that one of its points is below where it would rest: by its load, or in a deeper rut.
     /// Its own rut is never deeper than that, so it cannot dig itself in. None on hard ground.
     pub fn overshoot(&self, point: Vec3, contact: &Contact) -> Option<f32> {
-        let inside = self.ground.probe_near(self.middle.lerp(point, INSET).as_dvec3())?;
+        let inside = self
+            .ground
+            .probe_near(self.middle.lerp(point, INSET).as_dvec3())?;
         let soil = inside.soil?;
         let by_load = soil.sinkage(contact.pressure?, contact.size.min_element());
         let floor = inside.depth * (1.0 - soil.packed_floor);
@@ -72,14 +81,20 @@ impl<'a> Foot<'a> {
     pub fn resistance(&self, contact: &Contact, direction: Vec3) -> Option<f32> {
         let contact = contact.clone().with_depth(self.immersion.max(0.0));
         let (forward, sweep) = (self.up.cross(self.right), direction.try_normalize()?);
-        let contact = self.ground.place(&contact, self.middle.as_dvec3(), forward, sweep)?;
+        let contact = self
+            .ground
+            .place(&contact, self.middle.as_dvec3(), forward, sweep)?;
         Some(self.ground.bearing(&contact).ok()?.drag.length())
     }
 }
 
 /// Metres that a point is under the undisturbed surface.
 fn depth(ground: &Ground, point: Vec3) -> Option<f32> {
-    let under = |probe: Probe| (probe.undisturbed() - point.as_dvec3()).as_vec3().dot(probe.outward);
+    let under = |probe: Probe| {
+        (probe.undisturbed() - point.as_dvec3())
+            .as_vec3()
+            .dot(probe.outward)
+    };
     ground.probe_near(point.as_dvec3()).map(under)
 }
 

@@ -57,8 +57,17 @@ pub(super) struct Body {
     forces: Forces,
 }
 
-type IsAwake = (Without<Sleeping>, Without<RigidBodyDisabled>, Without<IgnoreSoil>, Without<Ground>);
-type IsSolid = (Without<Sensor>, Without<ColliderDisabled>, Without<IgnoreSoil>);
+type IsAwake = (
+    Without<Sleeping>,
+    Without<RigidBodyDisabled>,
+    Without<IgnoreSoil>,
+    Without<Ground>,
+);
+type IsSolid = (
+    Without<Sensor>,
+    Without<ColliderDisabled>,
+    Without<IgnoreSoil>,
+);
 
 pub(super) fn release_ignored(
     mut commands: Commands,
@@ -68,7 +77,9 @@ pub(super) fn release_ignored(
 ) {
     for (part, of) in &parts {
         if !solid.contains(part) || of.is_none_or(|of| ignored.contains(of.body)) {
-            commands.entity(part).try_remove::<(Deformer, FromCollider, Shear)>();
+            commands
+                .entity(part)
+                .try_remove::<(Deformer, FromCollider, Shear)>();
         }
     }
 }
@@ -108,8 +119,13 @@ pub(super) fn bear_bodies(
         let is_down = |foot: &Foot| foot.immersion > -step.give();
         let down = feet.iter().filter(|(_, foot, _)| is_down(foot)).count();
         for (part, mut foot, follows_collider) in feet {
-            foot.deformer.mass.get_or_insert(body.mass.value() / down.max(1) as f32);
-            let (shear, is_child) = (part.shear.copied().unwrap_or_default(), part.entity != body.entity);
+            foot.deformer
+                .mass
+                .get_or_insert(body.mass.value() / down.max(1) as f32);
+            let (shear, is_child) = (
+                part.shear.copied().unwrap_or_default(),
+                part.entity != body.entity,
+            );
             let shear = is_down(&foot).then(|| step.bear(&foot, &mut body.forces, shear, is_child));
             let mut part = commands.entity(part.entity);
             part.try_insert(shear.flatten().unwrap_or_default());
@@ -137,7 +153,13 @@ impl Step {
     }
 
     /// The shear after the step, if the soil bears it.
-    fn bear(&self, foot: &Foot, forces: &mut ForcesItem, old: Shear, is_child: bool) -> Option<Shear> {
+    fn bear(
+        &self,
+        foot: &Foot,
+        forces: &mut ForcesItem,
+        old: Shear,
+        is_child: bool,
+    ) -> Option<Shear> {
         let (contact, load, normal) = (foot.deformer.contact(), foot.deformer.mass?, foot.normal);
         contact.validate().ok()?;
         let squeeze = |&point: &Vec3| {
@@ -146,29 +168,53 @@ impl Step {
         };
         let squeezes: Vec<f32> = foot.points.iter().map(squeeze).collect();
         // The deepest point sets the force, so it rests as deep on one point as on four.
-        let most = squeezes.iter().copied().reduce(f32::max).filter(|most| *most > 0.0)?;
+        let most = squeezes
+            .iter()
+            .copied()
+            .reduce(f32::max)
+            .filter(|most| *most > 0.0)?;
         let lift = self.gravity * most * normal.dot(foot.up);
         let total: f32 = squeezes.iter().sum();
-        let axle = (is_child && foot.deformer.shape == Shape::Wheel)
-            .then(|| foot.right.reject_from_normalized(normal).normalize_or_zero());
+        let axle = (is_child && foot.deformer.shape == Shape::Wheel).then(|| {
+            foot.right
+                .reject_from_normalized(normal)
+                .normalize_or_zero()
+        });
 
         let (mut forces, mut new, mut borne) = (forces.non_waking(), Shear::default(), 0.0);
-        for (index, &point) in foot.points.iter().enumerate().filter(|(index, _)| squeezes[*index] > 0.0) {
+        for (index, &point) in foot
+            .points
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| squeezes[*index] > 0.0)
+        {
             let (share, velocity) = (squeezes[index] / total, forces.velocity_at_point(point));
             let damper = 2.0 * DAMPING * self.stiffness * self.steady(load, point, normal);
-            let push = share * (load * lift - damper * velocity.dot(normal)).clamp(0.0, load * HARDEST * self.gravity);
+            let push = share
+                * (load * lift - damper * velocity.dot(normal))
+                    .clamp(0.0, load * HARDEST * self.gravity);
             let along = |vector: Vec3| match axle {
                 Some(axle) => vector.project_onto_normalized(axle),
                 None => vector.reject_from_normalized(normal),
             };
             let (first, second) = normal.any_orthonormal_pair();
-            let mass = share * self.steady(load, point, first).min(self.steady(load, point, second));
-            let (friction, shear) = self.hold(along(old.under_points[index]), along(velocity), mass, FRICTION * push);
+            let mass = share
+                * self
+                    .steady(load, point, first)
+                    .min(self.steady(load, point, second));
+            let (friction, shear) = self.hold(
+                along(old.under_points[index]),
+                along(velocity),
+                mass,
+                FRICTION * push,
+            );
             forces.apply_force_at_point(push * normal + friction, point);
             (new.under_points[index], borne) = (shear, borne + push);
         }
 
-        let velocity = forces.velocity_at_point(foot.middle).reject_from_normalized(normal);
+        let velocity = forces
+            .velocity_at_point(foot.middle)
+            .reject_from_normalized(normal);
         let ploughing = foot.resistance(&contact, old.ahead + velocity * self.seconds);
         let limit = ploughing.unwrap_or(0.0) + ROLLING_RESISTANCE * borne;
         let mass = self.steady(load, foot.middle, velocity.normalize_or_zero());

@@ -1,0 +1,100 @@
+//! Feet that are found by the names of their bones.
+
+use bevy::prelude::*;
+use bevy_trodden::prelude::*;
+
+use crate::examples::character;
+use crate::support::*;
+
+#[test]
+fn feet_wait_for_the_model_and_measure_its_rest_pose() {
+    let (mut game, ground) = Game::snowy();
+    let feet = Feet::new(["ankle", "third_foot"].map(|bone| (bone, Deformer::new(Shape::Box))));
+    let place = Transform::from_xyz(0.0, DEPTH, 0.0).with_scale(Vec3::splat(0.01));
+    let body = game.spawn((feet, place, children![Name::new("lantern")]));
+    game.frames(3);
+    game.spawn((
+        Name::new("ankle"),
+        Transform::from_xyz(100.0, 8.0, 0.0),
+        ChildOf(body),
+    ));
+    game.frames(3);
+    assert_near(game.depth(ground, 1.0, 0.0), 0.05, 0.002);
+    assert_eq!(
+        times_logged("no bone named third_foot; it has lantern, ankle"),
+        1
+    );
+}
+
+#[test]
+fn bones_that_are_all_missing_are_warned_of_once() {
+    let mut game = Game::server(());
+    game.spawn((
+        Feet::new([("typo", Deformer::default())]),
+        children![Name::new("toe")],
+    ));
+    game.set_rate(4.0);
+    game.frames(30);
+    assert_eq!(times_logged("no bone named typo"), 1);
+}
+
+#[test]
+#[ignore = "needs TRODDEN_TEST_DATA"]
+fn a_fox_leaves_paw_prints_where_its_four_feet_land() {
+    let data = std::env::var("TRODDEN_TEST_DATA").expect("TRODDEN_TEST_DATA names a folder");
+    let bones = [
+        "b_LeftHand_011",
+        "b_RightHand_08",
+        "b_LeftFoot02_018",
+        "b_RightFoot02_022",
+    ];
+    let mut game = Game::example(character::game);
+    game.insert_resource(character::Model {
+        path: std::fs::canonicalize(data).unwrap().join("models/Fox.glb"),
+        scale: 0.01,
+        bones: bones.map(String::from).into(),
+    });
+    game.until("the fox", |game| {
+        !game.all::<AnimationGraphHandle>().is_empty()
+    });
+    let (ground, paws) = (game.all::<Ground>()[0], game.all::<Deformer>());
+    assert_eq!(paws.len(), 4);
+
+    // Two turns of each clip.
+    for (keys, frames) in [
+        (&[KeyCode::KeyW][..], 85),
+        (&[KeyCode::KeyW, KeyCode::ShiftLeft], 139),
+    ] {
+        game.hold(keys);
+        game.frames(2);
+        game.landings();
+        let mut ways = vec![Vec::new(); 4];
+        for _ in 0..frames {
+            game.update();
+            for (way, &paw) in ways.iter_mut().zip(&paws) {
+                way.push(game.get::<GlobalTransform>(paw).translation());
+            }
+        }
+        let landings = game.landings();
+        for (way, &paw) in ways.iter().zip(&paws) {
+            let count = landings
+                .iter()
+                .filter(|landing| landing.deformer == paw)
+                .count();
+            assert!((2..=4).contains(&count), "{count} landings with {keys:?}");
+            let lowest = way.iter().min_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
+            assert!(
+                game.depth(ground, lowest.x, lowest.z) > 0.015,
+                "no print at {lowest}"
+            );
+            let untouched = way
+                .iter()
+                .filter(|at| game.depth(ground, at.x, at.z) <= 0.0)
+                .count();
+            assert!(
+                untouched > frames / 10,
+                "a paw is dragged with {keys:?}: {untouched}"
+            );
+        }
+    }
+}

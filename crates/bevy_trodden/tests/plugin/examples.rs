@@ -1,0 +1,123 @@
+//! Each example, without its window.
+
+use bevy::prelude::*;
+use bevy_trodden::prelude::*;
+
+use crate::support::*;
+
+#[expect(dead_code, reason = "its `main` is not run")]
+#[path = "../../examples/character.rs"]
+pub mod character;
+#[expect(dead_code, reason = "its `main` is not run")]
+#[path = "../../examples/crowd.rs"]
+mod crowd;
+#[expect(dead_code, reason = "its `main` is not run")]
+#[path = "../../examples/lockstep.rs"]
+mod lockstep;
+#[expect(dead_code, reason = "its `main` is not run")]
+#[path = "../../examples/minimal.rs"]
+mod minimal;
+#[expect(dead_code, reason = "its `main` is not run")]
+#[path = "../../examples/own_mesh.rs"]
+mod own_mesh;
+#[cfg(feature = "avian")]
+#[expect(dead_code, reason = "its `main` is not run")]
+#[path = "../../examples/vehicle.rs"]
+mod vehicle;
+
+#[test]
+fn minimal_leaves_a_furrow_in_fifty_lines() {
+    let mut game = Game::example(minimal::game);
+    game.set_rate(20.0);
+    game.frames(35);
+    let ground = game.all::<Ground>()[0];
+    for angle in [0.0, 0.5, 1.0, 1.5] {
+        let Vec2 { x, y } = 1.5 * Vec2::from_angle(angle);
+        assert_near(game.depth(ground, x, y), 0.13, 0.01);
+    }
+    assert_eq!(game.depth(ground, 0.7, 0.0), 0.0);
+    assert!(include_str!("../../examples/minimal.rs").lines().count() <= 50);
+}
+
+#[test]
+fn character_leaves_separate_prints_of_both_boots() {
+    let mut game = Game::example(character::game);
+    game.hold(&[KeyCode::KeyW, KeyCode::ShiftLeft]);
+    game.frames(90);
+    let ground = game.all::<Ground>()[0];
+    for (x, first) in [(0.12, 0.275), (-0.12, 0.825)] {
+        for z in [first + 1.1, first + 2.2] {
+            assert!(
+                game.depth(ground, x, z + 0.08) > 0.04,
+                "no print at {x}, {z}"
+            );
+            assert_eq!(game.depth(ground, x, z - 0.55), 0.0);
+        }
+    }
+}
+
+#[cfg(feature = "avian")]
+#[test]
+fn vehicle_is_quicker_in_its_own_ruts_and_steers() {
+    let mut game = Game::example(vehicle::game);
+    game.set_rate(20.0);
+    game.frames(20);
+    let (ground, buggy) = (game.all::<Ground>()[0], game.all::<vehicle::Buggy>()[0]);
+    let drive = |game: &mut Game, keys: &[KeyCode], frames| {
+        let start = game.position(buggy);
+        game.hold(keys);
+        game.frames(frames);
+        game.position(buggy) - start
+    };
+    let fresh = -drive(&mut game, &[KeyCode::KeyW], 30).z;
+    drive(&mut game, &[], 40);
+    assert!(drive(&mut game, &[], 2).length() < 0.01, "snow stops it");
+    let in_ruts = drive(&mut game, &[KeyCode::KeyS], 30).z;
+    assert!(
+        fresh > 1.0 && in_ruts > 1.3 * fresh,
+        "{fresh} m in fresh snow, {in_ruts} m in ruts"
+    );
+    assert!(game.depth(ground, 0.75, -1.5) > 0.1 && game.depth(ground, 0.0, -1.5) == 0.0);
+
+    drive(&mut game, &[KeyCode::KeyW, KeyCode::KeyA], 90);
+    let pose = *game.get::<Transform>(buggy);
+    assert!(pose.forward().x < -0.3 && pose.up().y > 0.98, "{pose:?}");
+}
+
+#[test]
+fn own_mesh_marks_the_bridge_and_not_the_ground_below() {
+    let mut game = Game::example(own_mesh::game);
+    game.set_rate(20.0);
+    game.until("the meshes", |game| game.all::<Ground>().len() == 4);
+    game.frames(130);
+    let ask = |grounds: Grounds| {
+        let depth = |x, y, z| -grounds.below(Vec3::new(x, y, z)).unwrap().offset;
+        assert!(depth(2.0, 3.0, 0.0) > 0.07 && depth(0.0, 1.0, 0.7) > 0.07);
+        assert_eq!([depth(2.0, 1.0, 0.0), depth(0.0, 3.0, 0.7)], [0.0; 2]);
+    };
+    game.world_mut().run_system_cached(ask).unwrap();
+}
+
+#[test]
+fn lockstep_reaches_one_hash() {
+    let peers = lockstep::play().unwrap();
+    let (executors, tracks): (Vec<_>, Vec<_>) = peers.into_iter().unzip();
+    assert_eq!(executors, ["cpu", "gpu", "cpu"]);
+    assert!(
+        tracks[0].contacts > 230 && tracks[0].dug > 0.0,
+        "both have pressed"
+    );
+    assert_eq!([tracks[1].hash, tracks[2].hash], [tracks[0].hash; 2]);
+}
+
+#[test]
+fn crowd_leaves_a_print_for_every_landing() {
+    let mut game = Game::example(crowd::game);
+    game.set_rate(20.0);
+    game.frames(8);
+    let (ground, landings) = (game.all::<Ground>()[0], game.landings());
+    assert!(landings.len() > crowd::WALKERS.into());
+    for Vec3 { x, z, .. } in landings.iter().map(|landing| landing.position) {
+        assert!(game.depth(ground, x, z) > 0.01, "no print at {x}, {z}");
+    }
+}

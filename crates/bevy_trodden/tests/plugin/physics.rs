@@ -1,0 +1,233 @@
+//! Avian's bodies on soil.
+
+use std::f32::consts::FRAC_PI_2;
+
+use avian3d::prelude::*;
+use bevy::math::DVec2;
+use bevy::prelude::*;
+use bevy_trodden::prelude::*;
+use trodden::Grid;
+
+use crate::support::*;
+
+/// Its ground rises by `slope` towards +x. A frame is four steps.
+fn hill(material: GroundMaterial, slope: f32) -> (Game, Entity) {
+    let mut game = Game::server((
+        TransformPlugin,
+        PhysicsPlugins::default(),
+        TroddenPhysicsPlugin::new(),
+    ));
+    let heights = Grid::new(3, 2, [-20.0 * slope, 0.0, 20.0 * slope].repeat(2)).unwrap();
+    let terrain = Terrain::new(
+        Heightfield::new(heights, DVec2::splat(40.0)).unwrap(),
+        material,
+    );
+    let ground = game.spawn(Ground::new(terrain.unwrap()));
+    game.update();
+    game.set_rate(16.0);
+    (game, ground)
+}
+
+/// It never sleeps, which would hide any jitter.
+fn body(collider: Collider, mass: f32, at: Vec3) -> impl Bundle {
+    (
+        RigidBody::Dynamic,
+        SleepingDisabled,
+        collider,
+        Mass(mass),
+        Transform::from_translation(at),
+    )
+}
+
+fn bekker(soil: &Soil, shape: Shape, size: Vec2, mass: f32) -> f32 {
+    let contact = Contact::new(shape, DVec2::ZERO)
+        .with_size(size.x, size.y)
+        .with_mass(mass);
+    soil.sinkage(contact.pressure.unwrap(), size.min_element())
+}
+
+/// Drops a box, a ball and a lying capsule.
+fn come_to_rest(soil: Soil, slope: f32, mass: f32) {
+    let (mut game, ground) = hill(covered_with(soil.clone()), slope);
+    let capsule = Collider::capsule_endpoints(0.25, Vec3::Z * -0.15, Vec3::Z * 0.15);
+    let shapes = [
+        (
+            Collider::cuboid(0.5, 0.5, 0.5),
+            Shape::Box,
+            Vec2::splat(0.5),
+            -3.0,
+        ),
+        (Collider::sphere(0.25), Shape::Sphere, Vec2::splat(0.5), 0.0),
+        (capsule, Shape::Capsule, Vec2::new(0.5, 0.8), 3.0),
+    ];
+    let bodies = shapes.map(|(collider, shape, size, z)| {
+        (
+            game.spawn(body(collider, mass, Vec3::new(0.0, DEPTH + 0.4, z))),
+            bekker(&soil, shape, size, mass),
+        )
+    });
+    game.frames(48);
+    let (rested, dug) = (
+        bodies.map(|(body, _)| game.position(body)),
+        game.summary(ground).dug,
+    );
+    for _ in 0..32 {
+        game.update();
+        for ((body, _), rested) in bodies.iter().zip(rested) {
+            let moved = game.position(*body) - rested;
+            assert!(
+                moved.length() < 0.001,
+                "the body at {rested} has moved by {moved}"
+            );
+        }
+    }
+    assert!(game.summary(ground).dug < 1.01 * dug, "they dig");
+    for ((_, expected), at) in bodies.into_iter().zip(rested) {
+        let sunk = DEPTH + slope * at.x + 0.25 * slope.hypot(1.0) - at.y;
+        assert_near(sunk, expected, 0.003);
+        assert_near(game.depth(ground, at.x, at.z), expected, 0.006);
+        assert!(at.x.abs() < 0.5, "it has slid to {at}");
+    }
+}
+
+#[test]
+fn bodies_rest_at_bekkers_depth_in_snow() {
+    come_to_rest(Soil::snow(), 0.0, 60.0);
+}
+
+#[test]
+fn bodies_rest_at_bekkers_depth_in_sand() {
+    come_to_rest(Soil::sand(), 0.0, 500.0);
+}
+
+#[test]
+fn bodies_rest_at_bekkers_depth_on_a_slope() {
+    come_to_rest(Soil::snow(), 0.15, 60.0);
+}
+
+#[test]
+fn a_box_holds_on_a_steep_dune_where_a_ball_rolls_away() {
+    let (mut game, _) = hill(covered_with(Soil::sand()), 0.4);
+    let held = game.spawn(body(
+        Collider::cuboid(0.6, 0.2, 0.6),
+        100.0,
+        Vec3::new(0.0, 0.55, 2.0),
+    ));
+    let ball = game.spawn(body(Collider::sphere(0.3), 20.0, Vec3::Y * 0.65));
+    game.frames(24);
+    let rested = game.position(held);
+    game.frames(16);
+    assert_near(game.position(held).distance(rested), 0.0, 0.001);
+    assert!(game.position(ball).x < -3.0);
+}
+
+#[test]
+fn an_upright_capsule_and_a_thin_plank_rest_at_their_depth() {
+    let (mut game, _) = hill(covered_with(Soil::snow()), 0.0);
+    let walker = game.spawn((
+        body(Collider::capsule(0.3, 1.0), 80.0, Vec3::Y * 1.1),
+        LockedAxes::ROTATION_LOCKED,
+    ));
+    let plank = game.spawn(body(
+        Collider::cuboid(0.3, 0.02, 2.0),
+        10.0,
+        Vec3::new(3.0, 0.4, 0.0),
+    ));
+    game.frames(32);
+    let sinkage = |shape, size, mass| DEPTH - bekker(&Soil::snow(), shape, size, mass);
+    assert_near(
+        game.position(walker).y - 0.8,
+        sinkage(Shape::Capsule, Vec2::splat(0.6), 80.0),
+        0.003,
+    );
+    assert_near(
+        game.position(plank).y - 0.01,
+        sinkage(Shape::Box, Vec2::new(0.3, 2.0), 10.0),
+        0.003,
+    );
+    assert!(game.get::<AngularVelocity>(plank).length() < 0.01);
+}
+
+#[test]
+fn a_ball_drops_into_a_rut_that_a_wide_box_spans() {
+    let (mut game, ground) = hill(covered_with(Soil::snow()), 0.0);
+    let rut = Contact::new(Shape::Box, DVec2::ZERO)
+        .with_size(0.4, 8.0)
+        .with_depth(0.2);
+    game.get::<Ground>(ground).press(&rut).unwrap();
+    let ball = game.spawn(body(Collider::sphere(0.15), 1.0, Vec3::Y * 0.5));
+    let wide = game.spawn(body(
+        Collider::cuboid(1.5, 0.2, 1.0),
+        10.0,
+        Vec3::new(0.0, 0.5, 2.0),
+    ));
+    game.frames(32);
+    assert_near(game.position(ball).y - 0.15, DEPTH - 0.2, 0.003);
+    assert_near(game.position(wide).y - 0.1, DEPTH, 0.02);
+}
+
+#[test]
+fn light_wheels_on_joints_bear_a_heavy_chassis() {
+    let (mut game, _) = hill(covered_with(Soil::snow()), 0.0);
+    let chassis = game.spawn(body(Collider::cuboid(1.0, 0.2, 2.0), 320.0, Vec3::Y * 0.7));
+    for (x, z) in [(-0.8, -0.9), (0.8, -0.9), (-0.8, 0.9), (0.8, 0.9)] {
+        let (axle, on_its_side) = (Vec3::new(x, 0.0, z), Quat::from_rotation_z(FRAC_PI_2));
+        let deformer = Deformer::wheel(0.4, 0.3)
+            .with_right(Dir3::Y)
+            .with_mass(100.0);
+        let wheel = game.spawn((
+            body(Collider::cylinder(0.4, 0.3), 20.0, axle + Vec3::Y * 0.7),
+            deformer,
+        ));
+        game.get::<Transform>(wheel).rotation = on_its_side;
+        let joint = RevoluteJoint::new(chassis, wheel).with_hinge_axis(Vec3::X);
+        game.spawn(
+            joint
+                .with_local_anchor1(axle)
+                .with_local_basis2(on_its_side.inverse()),
+        );
+    }
+    game.frames(48);
+    let expected = bekker(&Soil::snow(), Shape::Wheel, Vec2::new(0.3, 0.8), 100.0);
+    for _ in 0..8 {
+        game.update();
+        assert_near(game.position(chassis).y - 0.4, DEPTH - expected, 0.005);
+        assert_near(game.get::<LinearVelocity>(chassis).length(), 0.0, 0.02);
+    }
+}
+
+#[test]
+fn what_ignores_soil_lies_on_the_hard_ground_until_that_is_despawned() {
+    let (mut game, ground) = hill(covered_with(Soil::snow()), 0.1);
+    let sunk = game.spawn(body(
+        Collider::cuboid(0.5, 0.5, 0.5),
+        10.0,
+        Vec3::new(5.0, 1.1, 0.0),
+    ));
+    game.frames(8);
+    game.world_mut().entity_mut(sunk).insert(IgnoreSoil);
+    game.update();
+    let contacts = game.summary(ground).contacts;
+    game.frames(16);
+    let at = game.position(sunk);
+    assert_near(at.y, 0.1 * at.x + 0.25, 0.01);
+    assert_eq!(game.summary(ground).contacts, contacts);
+
+    game.world_mut().despawn(ground);
+    game.frames(8);
+    assert_eq!(game.all::<Collider>(), [sunk]);
+    assert!(game.position(sunk).y < 0.0);
+}
+
+#[test]
+fn a_pause_stores_up_no_force() {
+    let (mut game, _) = hill(covered_with(Soil::snow()), 0.0);
+    let ball = game.spawn(body(Collider::sphere(0.25), 30.0, Vec3::Y * 0.55));
+    game.frames(24);
+    let rested = game.position(ball);
+    game.world_mut().resource_mut::<Time<Physics>>().pause();
+    game.frames(8);
+    game.world_mut().resource_mut::<Time<Physics>>().unpause();
+    game.frames(2);
+    assert_near(game.position(ball).distance(rested), 0.0, 0.001);
+}
