@@ -53,9 +53,47 @@ pub(crate) fn game(app: &mut App) {
         spawn_model.run_if(has_model),
         spawn_figure.run_if(not(has_model)),
     );
-    app.add_plugins(TroddenPlugin::default())
+    app.add_plugins((TroddenPlugin::default(), register_gltf_types))
         .add_systems(Startup, (spawn_world, figure))
         .add_systems(Update, (steer, (step, animate, follow)).chain());
+}
+
+/// What a model is made of. A game with Bevy's default `reflect_auto_register` needs none of this.
+fn register_gltf_types(app: &mut App) {
+    use bevy::animation::{AnimatedBy, AnimationTargetId};
+    use bevy::camera::{primitives::Aabb, visibility::*};
+    use bevy::gltf::*;
+    use bevy::mesh::{morph::*, skinning::SkinnedMesh};
+    app.register_type::<(
+        Transform,
+        GlobalTransform,
+        TransformTreeChanged,
+        Name,
+        ChildOf,
+        Children,
+    )>()
+    .register_type::<(
+        Visibility,
+        InheritedVisibility,
+        ViewVisibility,
+        VisibilityClass,
+        Aabb,
+    )>()
+    .register_type::<(
+        Mesh3d,
+        SkinnedMesh,
+        DynamicSkinnedMeshBounds,
+        MorphWeights,
+        MeshMorphWeights,
+    )>()
+    .register_type::<(AnimationPlayer, AnimationTargetId, AnimatedBy)>()
+    .register_type::<(GltfSceneName, GltfMeshName, GltfMaterialName)>()
+    .register_type::<(
+        GltfExtras,
+        GltfSceneExtras,
+        GltfMeshExtras,
+        GltfMaterialExtras,
+    )>();
 }
 
 #[derive(Resource)]

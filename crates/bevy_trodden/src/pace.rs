@@ -21,7 +21,7 @@ pub(crate) enum Move {
 #[derive(Default)]
 pub(crate) struct Pace {
     /// Metres a second, without jumps.
-    pub speed: f32,
+    speed: f32,
     /// The velocity of the last move, if that was a jump.
     jump: Option<Vec3>,
     /// Seconds since the last move.
@@ -29,6 +29,15 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
+    /// Metres a second: 0 in a frame in which it stood still or jumped.
+    pub fn speed(&self) -> f32 {
+        if self.idle == 0.0 && self.jump.is_none() {
+            self.speed
+        } else {
+            0.0
+        }
+    }
+
     pub fn follow(&mut self, moved: Vec3, seconds: f32) -> Move {
         if moved == Vec3::ZERO {
             self.idle += seconds;

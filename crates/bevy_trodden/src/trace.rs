@@ -42,7 +42,7 @@ impl Trace {
     }
 
     pub fn speed(&self) -> f32 {
-        self.pace.speed
+        self.pace.speed()
     }
 
     /// Takes in a frame, and returns whether it has landed in it.

@@ -1,5 +1,7 @@
 //! Feet that are found by the names of their bones.
 
+use std::path::{Path, PathBuf};
+
 use bevy::prelude::*;
 use bevy_trodden::prelude::*;
 
@@ -38,10 +40,25 @@ fn bones_that_are_all_missing_are_warned_of_once() {
     assert_eq!(times_logged("no bone named typo"), 1);
 }
 
+/// A copy without its texture, so that Bevy needs no decoder. The keys keep their lengths.
+fn bare_fox() -> PathBuf {
+    let data = std::env::var("TRODDEN_TEST_DATA").expect("TRODDEN_TEST_DATA names a folder");
+    let mut bytes = std::fs::read(Path::new(&data).join("models/Fox.glb")).unwrap();
+    for key in [&b"\"textures\""[..], b"\"baseColorTexture\""] {
+        let start = bytes
+            .windows(key.len())
+            .position(|text| text == key)
+            .unwrap();
+        bytes[start + 1] = b'_';
+    }
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fox.glb");
+    std::fs::write(&path, bytes).unwrap();
+    path
+}
+
 #[test]
 #[ignore = "needs TRODDEN_TEST_DATA"]
 fn a_fox_leaves_paw_prints_where_its_four_feet_land() {
-    let data = std::env::var("TRODDEN_TEST_DATA").expect("TRODDEN_TEST_DATA names a folder");
     let bones = [
         "b_LeftHand_011",
         "b_RightHand_08",
@@ -50,7 +67,7 @@ fn a_fox_leaves_paw_prints_where_its_four_feet_land() {
     ];
     let mut game = Game::example(character::game);
     game.insert_resource(character::Model {
-        path: std::fs::canonicalize(data).unwrap().join("models/Fox.glb"),
+        path: bare_fox(),
         scale: 0.01,
         bones: bones.map(String::from).into(),
     });

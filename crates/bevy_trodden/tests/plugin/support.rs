@@ -70,6 +70,7 @@ impl Game {
         LOGGER.call_once(|| {
             tracing_subscriber::fmt()
                 .with_max_level(Level::WARN)
+                .with_ansi(false)
                 .with_writer(|| Log)
                 .init()
         });
@@ -137,7 +138,7 @@ impl Game {
     pub fn until(&mut self, what: &str, mut is_done: impl FnMut(&mut Self) -> bool) {
         let start = Instant::now();
         while !is_done(self) {
-            assert!(start.elapsed().as_secs() < 60, "waited in vain for {what}");
+            assert!(start.elapsed().as_secs() < 30, "waited in vain for {what}");
             self.update();
             std::thread::sleep(Duration::from_millis(5));
         }
