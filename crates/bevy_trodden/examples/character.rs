@@ -129,7 +129,7 @@ fn spawn_world(mut commands: Commands) -> Result {
         terrain,
         FieldSettings::default().with_cell_size(0.01),
     )?);
-    commands.spawn(Sky::new(60.0, 22.0));
+    commands.spawn(Sky::new(290.0, 22.0));
     commands.spawn((Camera3d::default(), Tonemapping::KhronosPbrNeutral));
     Ok(())
 }
@@ -259,7 +259,7 @@ fn follow(
     player: Single<&Transform, With<Player>>,
     mut camera: Single<&mut Transform, (With<Camera>, Without<Player>)>,
 ) {
-    let target = player.translation + player.rotation * Vec3::new(0.0, 0.2, -0.6);
-    let eye = player.translation + player.rotation * Vec3::new(1.9, 1.9, -3.0);
+    let target = player.translation + player.rotation * Vec3::new(0.0, 0.25, -0.7);
+    let eye = player.translation + player.rotation * Vec3::new(2.0, 2.0, -2.4);
     **camera = Transform::from_translation(eye).looking_at(target, Vec3::Y);
 }

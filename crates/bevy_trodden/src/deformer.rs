@@ -31,6 +31,9 @@ pub struct Deformer {
     /// How much deeper than its real pose it may press, from 0: by default 0.05. A character that
     /// walks on top of the soil leaves prints this deep.
     pub sink: f32,
+    /// How far it may slide from where it landed before it drags its print along, from 0. Animated
+    /// feet always slide a little, so for boots, paws and hooves it is by default 0.3, and otherwise 0.
+    pub slack: f32,
 }
 
 impl Default for Deformer {
@@ -43,6 +46,10 @@ impl Deformer {
     /// A shape at its usual size.
     pub fn new(shape: Shape) -> Self {
         let size = shape.default_size();
+        let is_foot = matches!(
+            shape,
+            Shape::LeftBoot | Shape::RightBoot | Shape::Paw | Shape::Hoof
+        );
         Self {
             shape,
             size,
@@ -50,6 +57,7 @@ impl Deformer {
             offset: Vec3::ZERO,
             right: Dir3::X,
             sink: 0.05,
+            slack: if is_foot { 0.3 } else { 0.0 },
         }
         .with_size(size.x, size.y)
     }
@@ -96,6 +104,11 @@ impl Deformer {
     /// Sets [`sink`](Self::sink).
     pub fn with_sink(self, sink: f32) -> Self {
         Self { sink, ..self }
+    }
+
+    /// Sets [`slack`](Self::slack).
+    pub fn with_slack(self, slack: f32) -> Self {
+        Self { slack, ..self }
     }
 
     fn plain_shape() -> Shape {

@@ -81,9 +81,12 @@ pub(crate) fn find_contacts(
                 .as_ref()
                 .map(|touch| (touch.entity, touch.contact.clone()));
             let has_landed = trace.follow(transform.translation(), now, time.delta_secs());
-            let speed = trace.speed();
+            if has_landed {
+                trace.slack = deformer.slack;
+            }
+            let (speed, is_planted) = (trace.speed(), trace.slack > 0.0);
             trace.report = touch.and_then(|touch| {
-                let is_ploughing = touch.soil.is_some() && speed > SLOWEST_PLOUGH;
+                let is_ploughing = touch.soil.is_some() && !is_planted && speed > SLOWEST_PLOUGH;
                 let kind = match has_landed {
                     true => GroundContactKind::Landed,
                     false => is_ploughing.then_some(GroundContactKind::Ploughed)?,
@@ -110,8 +113,9 @@ fn checked_pose(
     let pose = transforms
         .compute_global_transform(entity)
         .map_err(|error| error.to_string())?;
-    let is_finite =
-        pose.affine().is_finite() && deformer.offset.is_finite() && deformer.sink.is_finite();
+    let is_finite = pose.affine().is_finite()
+        && deformer.offset.is_finite()
+        && (deformer.sink + deformer.slack).is_finite();
     is_finite
         .then_some(pose)
         .ok_or_else(|| "its pose is not finite".into())

@@ -22,6 +22,8 @@ pub(crate) struct Trace {
     now: Option<(Entity, Contact)>,
     /// Its place and heading at the end of the last tick, if it has not lifted or jumped since.
     pressed: Option<(DVec2, f32)>,
+    /// Metres that it may slide before its print follows: 0 once it has.
+    pub slack: f32,
     /// Whether no tick has reached `now`.
     is_ahead: bool,
     /// The sweep that its last jump would have made.
@@ -89,6 +91,10 @@ impl Trace {
     pub fn advance(&mut self, ticks: u32) -> Option<Contact> {
         let mut contact = self.now.as_ref()?.1.clone();
         if let Some((at, heading)) = self.pressed {
+            match at.distance(contact.at) < self.slack.into() {
+                true => (contact.at, contact.heading) = (at, heading),
+                false => self.slack = 0.0,
+            }
             contact = contact.swept_from(at, heading);
             contact.sweep = (contact.sweep / ticks as f32).clamp_length_max(Contact::MAX_SIZE);
             contact.turn /= ticks as f32;

@@ -94,22 +94,35 @@ fn a_fox_leaves_paw_prints_where_its_four_feet_land() {
         }
         let landings = game.landings();
         for (way, &paw) in ways.iter().zip(&paws) {
-            let count = landings
+            let own: Vec<_> = landings
                 .iter()
                 .filter(|landing| landing.deformer == paw)
-                .count();
-            assert!((2..=4).contains(&count), "{count} landings with {keys:?}");
-            let lowest = way.iter().min_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
+                .collect();
             assert!(
-                game.depth(ground, lowest.x, lowest.z) > 0.015,
-                "no print at {lowest}"
+                (2..=4).contains(&own.len()),
+                "{} landings with {keys:?}",
+                own.len()
             );
+            let lowest = way.iter().map(|at| at.y).fold(f32::MAX, f32::min);
+            for Vec3 { x, z, .. } in own.iter().map(|landing| landing.position) {
+                let bone = way
+                    .iter()
+                    .find(|at| at.xz().distance(Vec2::new(x, z)) < 0.001);
+                assert!(
+                    bone.unwrap().y < lowest + 0.05,
+                    "a paw in the air has landed"
+                );
+                assert!(
+                    game.depth(ground, x, z - 0.02) > 0.015,
+                    "no print at {x}, {z}"
+                );
+            }
             let untouched = way
                 .iter()
                 .filter(|at| game.depth(ground, at.x, at.z) <= 0.0)
                 .count();
             assert!(
-                untouched > frames / 10,
+                untouched > frames / 4,
                 "a paw is dragged with {keys:?}: {untouched}"
             );
         }

@@ -108,6 +108,25 @@ fn a_jump_leaves_the_ground_below_unmarked() {
 }
 
 #[test]
+fn a_foot_keeps_its_print_until_it_slides_past_its_slack() {
+    let (mut game, ground) = Game::snowy();
+    let paw = game.spawn(Deformer::new(Shape::Paw));
+    for x in [0.0, 0.1, 0.2] {
+        game.go(paw, Vec3::new(x, DEPTH, 0.0));
+    }
+    assert!(game.depth(ground, 0.0, 0.02) > 0.02 && game.depth(ground, 0.2, 0.02) == 0.0);
+    assert_eq!(game.heard::<GroundContact>().len(), 1);
+    for x in [0.4, 0.6] {
+        game.go(paw, Vec3::new(x, DEPTH, 0.0));
+    }
+    assert!(
+        [0.2, 0.6]
+            .iter()
+            .all(|&x| game.depth(ground, x, 0.02) > 0.02)
+    );
+}
+
+#[test]
 fn a_touch_between_two_ticks_leaves_its_print() {
     let (mut game, ground) = Game::snowy();
     game.set_rate(500.0);

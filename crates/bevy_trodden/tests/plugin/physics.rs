@@ -216,6 +216,36 @@ fn what_ignores_soil_lies_on_the_hard_ground_until_that_is_despawned() {
 }
 
 #[test]
+fn bodies_rest_on_a_scaled_bridge_and_under_it() {
+    let physics = (
+        TransformPlugin,
+        PhysicsPlugins::default(),
+        TroddenPhysicsPlugin::new(),
+    );
+    let mut game = Game::server((AssetPlugin::default(), bevy::mesh::MeshPlugin, physics));
+    let mesh = game.world_mut().add_asset::<Mesh>(Plane3d::default());
+    let place = Transform::from_xyz(0.0, 2.0, 0.0).with_scale(Vec3::splat(4.0));
+    game.spawn((GroundMesh::new(mesh, covered_with(Soil::snow())), place));
+    game.spawn(snow());
+    game.update();
+    game.set_rate(16.0);
+    let ball = |x, y| body(Collider::sphere(0.25), 30.0, Vec3::new(x, y, 0.0));
+    let [over, under] = [2.7, 1.2].map(|y| game.spawn(ball(1.0, y)));
+    let sunk = game.spawn((ball(-1.5, 2.7), IgnoreSoil));
+    let beside = game.spawn((ball(-2.5, 2.7), IgnoreSoil));
+    game.frames(32);
+    let rest = 0.25 + DEPTH - bekker(&Soil::snow(), Shape::Sphere, Vec2::splat(0.5), 30.0);
+    for (body, height) in [
+        (over, 2.0 + rest),
+        (under, rest),
+        (sunk, 2.25),
+        (beside, 0.25),
+    ] {
+        assert_near(game.position(body).y, height, 0.005);
+    }
+}
+
+#[test]
 fn a_pause_stores_up_no_force() {
     let (mut game, _) = hill(covered_with(Soil::snow()), 0.0);
     let ball = game.spawn(body(Collider::sphere(0.25), 30.0, Vec3::Y * 0.55));
