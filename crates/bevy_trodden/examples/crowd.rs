@@ -37,7 +37,8 @@ fn spawn(mut commands: Commands, assets: Res<AssetServer>) -> Result {
     ground.set_weather(Weather::default().with_snowfall(0.004))?;
     commands.spawn(ground);
 
-    let mesh = assets.add(Mesh::from(Capsule3d::new(0.13, 0.4)).translated_by(Vec3::Y * 0.3));
+    let body = Capsule3d::new(0.13, 0.4).mesh().longitudes(10).latitudes(6);
+    let mesh = assets.add(body.build().translated_by(Vec3::Y * 0.3));
     let coats = [10.0, 40.0, 210.0]
         .map(|hue| assets.add(StandardMaterial::from(Color::hsl(hue, 0.7, 0.45))));
     for (index, coat) in (0..WALKERS).map(f32::from).zip(coats.iter().cycle()) {
