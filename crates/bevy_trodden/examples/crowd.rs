@@ -66,7 +66,7 @@ fn spawn(mut commands: Commands, assets: Res<AssetServer>) -> Result {
 
 fn hop(mut walkers: Query<(&Walker, &mut Transform)>, time: Res<Time>) {
     for (walker, mut transform) in &mut walkers {
-        let steps = 2.0 * time.elapsed_secs() + walker.start;
+        let steps = 2.0 * time.elapsed_secs() + walker.start.fract();
         let flight = (2.0 * steps.fract() - 1.0).max(0.0);
         let walked = STEP * (steps.floor() + EaseFunction::SmoothStep.sample_clamped(flight));
         transform.rotation = Quat::from_rotation_y(walker.start + walked / walker.radius);
