@@ -6,8 +6,11 @@ mod probe;
 mod ray;
 
 use std::io::{Read, Seek, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use bytemuck::Zeroable;
 use glam::{DAffine3, DVec2, IVec2};
+use rayon::prelude::*;
 
 pub use self::bearing::Bearing;
 pub use self::probe::Probe;
@@ -121,17 +124,52 @@ impl Ground {
 
     /// Queues a contact for one tick. Press it again for as long as it stays.
     pub fn press(&mut self, contact: &Contact) -> Result<(), Error> {
-        contact.validate()?;
         Tick::check_counts(self.queued.stamps.len() + 1, 0)?;
+        self.admit(contact)?;
+        self.queued
+            .stamps
+            .push(Stamp::new(contact, self.field.settings.cell_size));
+        Ok(())
+    }
+
+    /// Queues many contacts, on several threads if that pays. If one is invalid, none is queued.
+    pub fn press_all(&mut self, contacts: &[Contact]) -> Result<(), Error> {
+        let (stamps, cell_size) = (&mut self.queued.stamps, self.field.settings.cell_size);
+        let (first, commands) = (stamps.len(), self.queued.commands.len());
+        Tick::check_counts(first + contacts.len(), 0)?;
+        // Contacts that are invalid or may bring a sole are rare, and get a second look.
+        let are_plain = AtomicBool::new(true);
+        let stamp = |contact: &Contact| {
+            let is_valid = contact.validate().is_ok();
+            if !is_valid || matches!(contact.shape, Shape::Sole(_)) {
+                are_plain.store(false, Relaxed);
+            }
+            if is_valid {
+                Stamp::new(contact, cell_size)
+            } else {
+                Stamp::zeroed()
+            }
+        };
+        stamps.par_extend(contacts.par_iter().with_min_len(1024).map(stamp));
+        if are_plain.into_inner() {
+            return Ok(());
+        }
+        let admitted = contacts.iter().try_for_each(|contact| self.admit(contact));
+        admitted.inspect_err(|_| {
+            self.queued.stamps.truncate(first);
+            self.queued.commands.truncate(commands);
+        })
+    }
+
+    /// Checks a contact, and queues its sole if that is new.
+    fn admit(&mut self, contact: &Contact) -> Result<(), Error> {
+        contact.validate()?;
         if let Shape::Sole(sole) = &contact.shape
             && self.field.atlas.get(sole.id()).is_none()
             && !self.queued.soles().any(|queued| queued.id() == sole.id())
         {
             self.command(Command::Sole(sole.clone()))?;
         }
-        self.queued
-            .stamps
-            .push(Stamp::new(contact, self.field.settings.cell_size));
         Ok(())
     }
 

@@ -1,0 +1,106 @@
+//! Counts the work in a workload, and checks the ground that it leaves.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use trodden::internal::{Freshness, Job, News, Slot};
+use trodden::{CpuExecutor, Executor, Ground};
+
+use crate::workload::{Workload, step};
+use crate::{Fallible, Measurement};
+
+/// The work of so many ticks at the end of a run is counted.
+const COUNTED_TICKS: u64 = 16;
+
+#[derive(Default)]
+pub struct Counts {
+    pub jobs: AtomicU64,
+    tiles: AtomicU64,
+    cells: AtomicU64,
+}
+
+/// An executor that counts what another one does, after some jobs.
+pub struct Census<E> {
+    inner: E,
+    skipped_jobs: u64,
+    counts: Arc<Counts>,
+}
+
+impl<E> Census<E> {
+    pub fn new(inner: E, skipped_jobs: u64) -> (Self, Arc<Counts>) {
+        let counts = Arc::<Counts>::default();
+        (
+            Self {
+                inner,
+                skipped_jobs,
+                counts: counts.clone(),
+            },
+            counts,
+        )
+    }
+}
+
+impl<E: Executor> Executor for Census<E> {
+    fn name(&self) -> &'static str {
+        self.inner.name()
+    }
+
+    fn run(&mut self, job: Job, slots: &mut [Slot]) {
+        if self.counts.jobs.fetch_add(1, Relaxed) < self.skipped_jobs {
+            return self.inner.run(job, slots);
+        }
+        let before: Vec<_> = (job.tiles.iter())
+            .map(|tile| (tile.slot as usize, slots[tile.slot as usize].clone()))
+            .collect();
+        self.inner.run(job, slots);
+        for (index, old) in before {
+            let new = &slots[index];
+            // What the weather alone does is not counted.
+            let changed = (old.cells.iter().zip(&new.cells))
+                .filter(|&(cell, after)| cell.weathered(old.weathering, new.weathering) != *after);
+            self.counts.cells.fetch_add(changed.count() as u64, Relaxed);
+            self.counts.tiles.fetch_add(1, Relaxed);
+        }
+    }
+
+    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News {
+        self.inner.poll(slots, freshness)
+    }
+}
+
+/// The mean work in a tick.
+pub struct Work {
+    pub tiles: f64,
+    cells: f64,
+}
+
+impl Work {
+    /// Runs the workload again on the CPU executor, and fails unless that gives the same ground.
+    pub fn check(workload: &Workload, ground: &mut Ground) -> Fallible<Self> {
+        let counted = COUNTED_TICKS.min(ground.ticks() / 2).max(1);
+        let (census, counts) = Census::new(CpuExecutor::default(), ground.ticks() - counted);
+        let mut reference = workload.ground(census)?;
+        (0..ground.ticks()).try_for_each(|tick| step(&mut reference, &workload.contacts(tick)))?;
+        check_same(ground, &mut reference)?;
+        let mean = |count: &AtomicU64| count.load(Relaxed) as f64 / counted as f64;
+        Ok(Self {
+            tiles: mean(&counts.tiles),
+            cells: mean(&counts.cells),
+        })
+    }
+
+    pub fn measurements(&self, name: &str) -> [Measurement; 2] {
+        [
+            Measurement::new(format!("{name}_awake"), self.tiles, "tiles"),
+            Measurement::new(format!("{name}_changed"), self.cells, "cells/tick"),
+        ]
+    }
+}
+
+pub fn check_same(ground: &mut Ground, reference: &mut Ground) -> Fallible<()> {
+    let (found, expected) = (ground.summary()?, reference.summary()?);
+    if found != expected {
+        return Err(format!("the ground came out as {found:?}, expected {expected:?}").into());
+    }
+    Ok(())
+}

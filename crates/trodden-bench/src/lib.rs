@@ -1,0 +1,104 @@
+//! The workloads and baselines that `trodden bench` runs. `docs/performance.md` has the results.
+//!
+//! This crate is internal to Trodden, and changes with any release.
+
+mod baselines;
+mod census;
+mod on_cpu;
+mod on_gpu;
+mod timing;
+mod workload;
+
+use std::error::Error;
+
+use trodden_gpu::Gpu;
+
+type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
+
+/// One figure.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Measurement {
+    /// What was measured. No two measurements share a name.
+    pub name: String,
+    /// The figure.
+    pub value: f64,
+    /// Its unit. `x` is a ratio.
+    pub unit: &'static str,
+}
+
+impl Measurement {
+    fn new(name: impl Into<String>, value: f64, unit: &'static str) -> Self {
+        let name = name.into();
+        Self { name, value, unit }
+    }
+}
+
+/// A workload, with the baselines that it is compared to.
+#[derive(Clone, Copy, Debug)]
+pub struct Benchmark {
+    /// Its name on the command line.
+    pub name: &'static str,
+    /// What it does, in a line.
+    pub about: &'static str,
+    /// Whether it fails without a GPU.
+    pub needs_gpu: bool,
+    /// Runs it. It fails if the ground comes out wrong.
+    #[allow(clippy::type_complexity)]
+    pub run: fn(Option<&Gpu>) -> Result<Vec<Measurement>, Box<dyn Error + Send + Sync>>,
+}
+
+/// Every benchmark of the simulation.
+pub const BENCHMARKS: &[Benchmark] = &[
+    Benchmark {
+        name: "cpu_vs_scalar",
+        about: "1,000 boots a tick on one core and on two, against the scalar reference",
+        needs_gpu: false,
+        run: |_| on_cpu::against_scalar(),
+    },
+    Benchmark {
+        name: "cpu_vs_window",
+        about: "16 wheels on one core, against a dense window",
+        needs_gpu: false,
+        run: |_| on_cpu::against_window(),
+    },
+    Benchmark {
+        name: "long_drive",
+        about: "The last of 100 km against the first, and whether the first print is intact",
+        needs_gpu: false,
+        run: |_| on_cpu::long_drive(),
+    },
+    Benchmark {
+        name: "wheels",
+        about: "16 wheels on the GPU",
+        needs_gpu: true,
+        run: |gpu| on_gpu::wheels(required(gpu)?),
+    },
+    Benchmark {
+        name: "boots",
+        about: "1,000 boots a tick on the GPU, against a full texture and a dense window",
+        needs_gpu: true,
+        run: |gpu| on_gpu::boots(required(gpu)?),
+    },
+    Benchmark {
+        name: "crowd",
+        about: "100,000 boots a tick on the GPU, against copying their tiles",
+        needs_gpu: true,
+        run: |gpu| on_gpu::crowd(required(gpu)?),
+    },
+    Benchmark {
+        name: "walkers",
+        about: "10,000 walkers over a square kilometre on the GPU, with paging",
+        needs_gpu: true,
+        run: |gpu| on_gpu::walkers(required(gpu)?),
+    },
+    Benchmark {
+        name: "idle",
+        about: "What a tick costs when nothing moves",
+        needs_gpu: true,
+        run: |gpu| on_gpu::idle(required(gpu)?),
+    },
+];
+
+fn required(gpu: Option<&Gpu>) -> Fallible<&Gpu> {
+    Ok(gpu.ok_or("this benchmark needs a GPU")?)
+}
