@@ -26,11 +26,11 @@ fn run(workload: &Workload, ground: &mut Ground, ticks: u64) -> Fallible<Times> 
     Ok(times)
 }
 
-/// The figure on sand goes by the benchmark's own name, since sand takes every step of the tick.
+/// The figure on snow goes by the benchmark's own name. Sand also slumps.
 fn soils(name: &str) -> [(String, Soil); 2] {
     [
-        (name.into(), Soil::sand()),
-        (format!("{name}_snow"), Soil::snow()),
+        (name.into(), Soil::snow()),
+        (format!("{name}_sand"), Soil::sand()),
     ]
 }
 
