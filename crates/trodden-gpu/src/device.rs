@@ -11,7 +11,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens the fastest adapter, within WebGPU's default limits. It heeds wgpu's environment
+    /// Opens the fastest adapter, with the largest buffers that it has. It heeds wgpu's environment
     /// variables, such as `WGPU_BACKEND`.
     pub fn new() -> Result<Self, Error> {
         let instance =
@@ -25,8 +25,14 @@ impl Gpu {
             pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
         let timing =
             wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
+        let limits = adapter.limits();
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & timing,
+            required_limits: wgpu::Limits {
+                max_storage_buffer_binding_size: limits.max_storage_buffer_binding_size,
+                max_buffer_size: limits.max_buffer_size,
+                ..Default::default()
+            },
             ..Default::default()
         };
         let opened = pollster::block_on(adapter.request_device(&descriptor));

@@ -1,33 +1,50 @@
 //! Lays a job out as `job.wgsl` reads it.
 
-use bytemuck::{Pod, Zeroable, cast, cast_slice};
-use trodden::internal::{Cell, Job, Lattice, Slot, SoilRule, Weathering};
+use bytemuck::{Pod, Zeroable, bytes_of, cast, cast_slice};
+use trodden::internal::{Cell, Form, Job, Piece, Slot, SoilRule, Weathering};
 
 const NONE: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// A count of entries, and where in the words they start.
+type Part = [u32; 2];
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Header {
     soils: [SoilRule; 8],
     weathering: Weathering,
+    settling: Part,
+    uploads: Part,
+    tiles: u32,
     lists: u32,
-    settling: u32,
-    uploads: u32,
+    /// Counted in pieces and in forms from the start of the buffer.
+    pieces: u32,
+    forms: u32,
 }
 
-const HEADER_WORDS: usize = size_of::<Header>() / 4;
-
-/// The words of the buffer that the shaders call `job`.
+/// All that the shaders read but the atlas. It is one buffer, since each upload costs a barrier.
 #[derive(Default)]
-pub(crate) struct Words {
-    pub words: Vec<u32>,
-    pub uploads: usize,
+pub(crate) struct Input {
+    header: Header,
+    words: Vec<u32>,
 }
 
-impl Words {
+impl Input {
+    /// Only a list of slots to read back.
+    pub fn of_slots(slots: Vec<u32>) -> Self {
+        let header = Header {
+            tiles: slots.len() as u32,
+            ..Header::default()
+        };
+        Self {
+            header,
+            words: slots,
+        }
+    }
+
     /// `weatherings` are those of each slot on the GPU. Edited slots are uploaded.
     pub fn set_job(&mut self, job: &Job, slots: &[Slot], weatherings: &[Weathering]) {
-        self.set_slots(&[]);
+        self.words.clear();
         let mut edited = Vec::new();
         for tile in &job.tiles {
             let slot = &slots[tile.slot as usize];
@@ -36,56 +53,85 @@ impl Words {
             } else {
                 weatherings[tile.slot as usize]
             };
-            self.words.extend([
-                tile.slot,
-                tile.corner[0] as u32,
-                tile.corner[1] as u32,
-                tile.first,
-                tile.count,
-            ]);
-            self.words.extend(cast::<_, [u32; 4]>(then));
+            let [x, z] = tile.corner.map(i32::cast_unsigned);
+            let [fill, wear, fade, _]: [u32; 4] = cast(then);
+            self.words
+                .extend([tile.slot, x, z, tile.first, tile.count, fill, wear, fade]);
             if slot.edited {
-                edited.push((tile.slot, NONE, &slot.lattice));
+                edited.push((tile.slot, NONE, slot));
             }
         }
-        let lists = self.append(&job.lists);
         let settling = self.append(cast_slice(&job.settling));
-        for (slot, source, _) in &mut edited {
-            let cells = &slots[*slot as usize].cells;
-            if cells
-                .iter()
-                .fold(false, |any, &cell| any | (cell != Cell::UNDISTURBED))
-            {
-                *source = self.append(cast_slice(cells));
+        for (_, source, slot) in &mut edited {
+            if (slot.cells.iter()).fold(false, |any, &cell| any | (cell != Cell::UNDISTURBED)) {
+                *source = self.append(cast_slice(&slot.cells));
             }
         }
         let uploads = self.append(&[]);
-        for &(slot, source, lattice) in &edited {
-            self.words.extend([slot, source]);
-            self.words.extend::<&Lattice>(lattice);
+        for &(index, source, slot) in &edited {
+            self.append(&[index, source]);
+            self.append(&*slot.lattice);
         }
-        self.uploads = edited.len();
-        let header = Header {
+        let end = size_of::<Header>() + 4 * (self.words.len() + job.lists.len());
+        let pieces = end.div_ceil(size_of::<Piece>());
+        let forms = ((pieces + job.pieces.len()) * size_of::<Piece>()).div_ceil(size_of::<Form>());
+        self.header = Header {
             soils: job.soils,
             weathering: job.weathering,
-            lists,
-            settling,
-            uploads,
+            settling: [job.settling.len() as u32, settling],
+            uploads: [edited.len() as u32, uploads],
+            tiles: job.tiles.len() as u32,
+            lists: self.words.len() as u32,
+            pieces: pieces as u32,
+            forms: forms as u32,
         };
-        self.words[..HEADER_WORDS].copy_from_slice(cast_slice(&[header]));
     }
 
-    /// Only a list of slots to read back.
-    pub fn set_slots(&mut self, slots: &[u32]) {
-        self.words.clear();
-        self.words.resize(HEADER_WORDS, 0);
-        self.words.extend(slots);
+    pub fn tiles(&self) -> usize {
+        self.header.tiles as usize
+    }
+
+    pub fn uploads(&self) -> usize {
+        self.header.uploads[0] as usize
+    }
+
+    /// The buffer's parts, each after its place in bytes. Those of a job are not copied here.
+    pub fn parts<'a>(&'a self, job: Option<&'a Job>) -> Vec<(usize, &'a [u8])> {
+        let Header {
+            lists,
+            pieces,
+            forms,
+            ..
+        } = self.header;
+        let mut parts = vec![
+            (0, bytes_of(&self.header)),
+            (size_of::<Header>(), cast_slice(&self.words)),
+        ];
+        if let Some(job) = job {
+            parts.extend([
+                (
+                    size_of::<Header>() + 4 * lists as usize,
+                    cast_slice(&job.lists),
+                ),
+                (
+                    pieces as usize * size_of::<Piece>(),
+                    cast_slice(&job.pieces),
+                ),
+                (forms as usize * size_of::<Form>(), cast_slice(&job.forms)),
+            ]);
+        }
+        parts
     }
 
     /// Returns where they start.
     fn append(&mut self, words: &[u32]) -> u32 {
-        let start = self.words.len() - HEADER_WORDS;
+        let start = self.words.len();
         self.words.extend(words);
         start as u32
     }
+}
+
+/// The length of a buffer that holds some parts.
+pub(crate) fn length(parts: &[(usize, &[u8])]) -> usize {
+    parts.last().map_or(0, |(start, bytes)| start + bytes.len())
 }

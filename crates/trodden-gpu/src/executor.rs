@@ -1,10 +1,10 @@
 use std::collections::VecDeque;
 
-use trodden::internal::{Freshness, Job, Ledger, News, Slot, Weathering};
+use trodden::internal::{Freshness, Job, Ledger, News, Piece, Slot, Weathering};
 use trodden::{CpuExecutor, Executor};
 
 use crate::Error;
-use crate::encode::Words;
+use crate::encode::Input;
 use crate::kernels::Kernels;
 use crate::readback::Readback;
 
@@ -24,10 +24,12 @@ pub struct GpuExecutor {
     /// None once the device is lost.
     kernels: Option<Kernels>,
     cpu: CpuExecutor,
-    words: Words,
+    input: Input,
     /// The jobs that the host's slots have not had, and how many jobs have been started in all.
     journal: VecDeque<Job>,
     jobs: u64,
+    /// The pieces of the jobs that last left the journal.
+    spare_pieces: Vec<Vec<Piece>>,
     /// For each slot on the GPU: its weather, and the number of the last job that it was in.
     weatherings: Vec<Weathering>,
     last_jobs: Vec<u64>,
@@ -40,14 +42,16 @@ pub struct GpuExecutor {
 }
 
 impl GpuExecutor {
-    /// Works on a device that it shares with the caller, within WebGPU's default limits.
+    /// Works on a device that it shares with the caller. WebGPU's default limits are enough for
+    /// about 30,000 tiles in a tick; a tick with more than the device's buffers hold runs on the CPU.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
         Ok(Self {
             kernels: Some(Kernels::new(device, queue)?),
             cpu: CpuExecutor::default(),
-            words: Words::default(),
+            input: Input::default(),
             journal: VecDeque::new(),
             jobs: 0,
+            spare_pieces: Vec::new(),
             weatherings: Vec::new(),
             last_jobs: Vec::new(),
             stale: Vec::new(),
@@ -59,21 +63,21 @@ impl GpuExecutor {
     }
 
     /// Always for all stale tiles, so that the host's slots are a state that jobs can be run on.
-    fn send_for_tiles(&mut self) {
+    fn send_for_tiles(&mut self, slots: &mut [Slot]) {
         if let (Some(kernels), None, false) =
             (&mut self.kernels, &self.readback, self.stale.is_empty())
         {
-            let slots = self
+            let wanted = self
                 .stale
                 .iter()
                 .map(|&slot| (slot, self.weatherings[slot as usize]))
                 .collect();
-            self.readback = Some(Readback::start(
-                kernels,
-                slots,
-                self.jobs,
-                self.spare_buffer.take(),
-            ));
+            let spare = self.spare_buffer.take();
+            self.readback =
+                kernels.attempt(|kernels| Readback::start(kernels, wanted, self.jobs, spare));
+            if self.readback.is_none() {
+                self.replay(slots);
+            }
         }
     }
 
@@ -102,20 +106,20 @@ impl GpuExecutor {
             slots[slot as usize].stale = self.last_jobs[slot as usize] > readback.jobs;
             slots[slot as usize].stale
         });
-        self.journal
-            .drain(..self.journal.len() - (self.jobs - readback.jobs) as usize);
+        let done = self.journal.len() - (self.jobs - readback.jobs) as usize;
+        self.spare_pieces = self.journal.drain(..done).map(|job| job.pieces).collect();
         self.spare_buffer = Some(readback.buffer);
     }
 
     fn catch_up(&mut self, slots: &mut [Slot]) {
         while !self.stale.is_empty() {
-            self.send_for_tiles();
+            self.send_for_tiles(slots);
             self.receive(slots, true);
         }
     }
 
     fn replay(&mut self, slots: &mut [Slot]) {
-        self.kernels = None;
+        (self.kernels, self.readback) = (None, None);
         self.stale
             .drain(..)
             .for_each(|slot| slots[slot as usize].stale = false);
@@ -153,16 +157,22 @@ impl Executor for GpuExecutor {
         let count = slots.len().max(self.weatherings.len());
         self.weatherings.resize(count, Weathering::default());
         self.last_jobs.resize(count, 0);
-        self.words.set_job(&job, slots, &self.weatherings);
+        self.input.set_job(&job, slots, &self.weatherings);
         let Some(kernels) = self
             .kernels
             .as_mut()
-            .filter(|k| k.can_run(&job, &self.words, slots.len()))
+            .filter(|k| k.can_run(&job, &self.input, slots.len()))
         else {
             self.catch_up(slots);
             return self.run_on_cpu(job, slots);
         };
-        kernels.run(&job, &self.words, slots.len());
+        if kernels
+            .attempt(|kernels| kernels.run(&job, &self.input, slots.len()))
+            .is_none()
+        {
+            self.replay(slots);
+            return self.run_on_cpu(job, slots);
+        }
         self.jobs += 1;
         for tile in &job.tiles {
             let index = tile.slot as usize;
@@ -183,12 +193,16 @@ impl Executor for GpuExecutor {
         match freshness {
             Freshness::Exact => self.catch_up(slots),
             Freshness::Any if self.journal_load() == 0 => {}
-            _ => self.send_for_tiles(),
+            _ => self.send_for_tiles(slots),
         }
         News {
             is_complete: self.stale.is_empty(),
             ..std::mem::take(&mut self.news)
         }
+    }
+
+    fn spare_pieces(&mut self) -> Vec<Piece> {
+        self.spare_pieces.pop().unwrap_or_default()
     }
 
     fn capacity(&self) -> usize {

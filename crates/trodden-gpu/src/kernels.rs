@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use bytemuck::cast_slice;
+use rayon::prelude::*;
 use trodden::internal::{Job, Lattice, TileCells};
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePipeline, Device, Queue};
 
 use crate::Error;
-use crate::encode::Words;
+use crate::encode::{Input, length};
 
 const SOURCE: &str = concat!(
     include_str!("shaders/cell.wgsl"),
@@ -22,17 +23,26 @@ pub(crate) const TILE_BYTES: usize = size_of::<TileCells>();
 /// The volumes, at the start of the buffer of sums.
 pub(crate) const LEDGER_BYTES: usize = 24;
 
-/// In the order of their numbers in `job.wgsl`.
+/// Bytes that one thread copies in a row.
+const CHUNK: usize = 1 << 18;
+/// The most workgroups along an axis.
+const MOST_GROUPS: usize = 65535;
+
 #[derive(Clone, Copy)]
 enum Binding {
-    Job,
-    Pieces,
+    Input,
     Atlas,
     Cells,
     Lattices,
     Scratch,
     Sums,
 }
+
+/// In the order of their numbers in `job.wgsl`, which reads the input as three types.
+const BINDINGS: [Binding; 8] = {
+    use Binding::*;
+    [Input, Input, Input, Atlas, Cells, Lattices, Scratch, Sums]
+};
 
 pub(crate) struct Kernels {
     pub device: Device,
@@ -43,7 +53,7 @@ pub(crate) struct Kernels {
     settle: ComputePipeline,
     download: ComputePipeline,
     layout: wgpu::BindGroupLayout,
-    buffers: [Buffer; 7],
+    buffers: [Buffer; 6],
     /// None after a buffer has grown.
     group: Option<wgpu::BindGroup>,
     atlas: Arc<Vec<u32>>,
@@ -67,12 +77,12 @@ impl Kernels {
             label: Some("trodden"),
             source,
         });
-        let entries: [_; 7] = std::array::from_fn(|binding| wgpu::BindGroupLayoutEntry {
+        let entries: [_; 8] = std::array::from_fn(|binding| wgpu::BindGroupLayoutEntry {
             binding: binding as u32,
             visibility: wgpu::ShaderStages::COMPUTE,
             ty: wgpu::BindingType::Buffer {
                 ty: wgpu::BufferBindingType::Storage {
-                    read_only: binding < Binding::Cells as usize,
+                    read_only: (BINDINGS[binding] as usize) < Binding::Cells as usize,
                 },
                 has_dynamic_offset: false,
                 min_binding_size: None,
@@ -94,7 +104,11 @@ impl Kernels {
                     layout: Some(&shared),
                     module: &module,
                     entry_point: Some(name),
-                    compilation_options: Default::default(),
+                    compilation_options: wgpu::PipelineCompilationOptions {
+                        // The shaders clear what they need, on all of their threads.
+                        zero_initialize_workgroup_memory: false,
+                        ..Default::default()
+                    },
                     cache: None,
                 })
             });
@@ -123,28 +137,34 @@ impl Kernels {
 
     /// The most slots.
     pub fn capacity(&self) -> usize {
-        (self.largest_buffer / TILE_BYTES)
-            .min(self.device.limits().max_compute_workgroups_per_dimension as usize)
+        self.largest_buffer / TILE_BYTES
     }
 
     /// Whether a job is within the device's limits.
-    pub fn can_run(&self, job: &Job, words: &Words, slots: usize) -> bool {
-        let sizes = [
-            size_of_val(&words.words[..]),
-            size_of_val(&job.pieces[..]),
-            size_of_val(&job.atlas[..]),
-        ];
-        slots <= self.capacity() && sizes.iter().all(|&size| size <= self.largest_buffer)
+    pub fn can_run(&self, job: &Job, input: &Input, slots: usize) -> bool {
+        let largest = length(&input.parts(Some(job))).max(size_of_val(&job.atlas[..]));
+        slots <= self.capacity() && largest <= self.largest_buffer
     }
 
-    pub fn run(&mut self, job: &Job, words: &Words, slots: usize) {
+    /// Does some work on the device. None if that is lost or out of memory, where wgpu would panic.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let filters = [
+            wgpu::ErrorFilter::Validation,
+            wgpu::ErrorFilter::OutOfMemory,
+        ];
+        let [outer, inner] = filters.map(|filter| self.device.push_error_scope(filter));
+        let outcome = work(self);
+        let errors = [inner, outer].map(|scope| pollster::block_on(scope.pop()));
+        errors.iter().all(Option::is_none).then_some(outcome)
+    }
+
+    pub fn run(&mut self, job: &Job, input: &Input, slots: usize) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         if !Arc::ptr_eq(&self.atlas, &job.atlas) {
             self.atlas = job.atlas.clone();
-            self.write(Binding::Atlas, cast_slice(&job.atlas));
+            self.write(Binding::Atlas, &[(0, cast_slice(&job.atlas))]);
         }
-        self.write(Binding::Job, cast_slice(&words.words));
-        self.write(Binding::Pieces, cast_slice(&job.pieces));
+        self.write(Binding::Input, &input.parts(Some(job)));
         self.reserve(Binding::Scratch, job.tiles.len() * TILE_BYTES);
         let rim_bytes = 12 * job.pieces.len();
         let kept = [
@@ -169,7 +189,7 @@ impl Kernels {
             Some(rim_bytes as u64),
         );
         let steps = [
-            (self.upload.clone(), 1, words.uploads),
+            (self.upload.clone(), 1, input.uploads()),
             (self.press.clone(), 4, job.tiles.len()),
             (self.spill.clone(), 4, job.tiles.len()),
             (self.settle.clone(), 1, job.settling.len()),
@@ -178,15 +198,13 @@ impl Kernels {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// Copies the volumes so far, and then the `count` slots that `words` lists, into `target`.
-    pub fn download(
-        &mut self,
-        words: &Words,
-        count: usize,
-        target: &Buffer,
-    ) -> wgpu::SubmissionIndex {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.write(Binding::Job, cast_slice(&words.words));
+    /// Copies the volumes so far, and then the slots that `input` lists, into `target`.
+    pub fn download(&mut self, input: &Input, target: &Buffer) -> wgpu::SubmissionIndex {
+        let (mut encoder, count) = (
+            self.device.create_command_encoder(&Default::default()),
+            input.tiles(),
+        );
+        self.write(Binding::Input, &input.parts(None));
         self.reserve(Binding::Scratch, count * TILE_BYTES);
         self.dispatch(&mut encoder, &[(self.download.clone(), 1, count)]);
         let [ledger, cells] = [LEDGER_BYTES, count * TILE_BYTES].map(|bytes| bytes as u64);
@@ -204,9 +222,9 @@ impl Kernels {
     /// Each step is a pipeline, its workgroups for a tile, and its tiles.
     fn dispatch(&mut self, encoder: &mut CommandEncoder, steps: &[(ComputePipeline, u32, usize)]) {
         let group = self.group.get_or_insert_with(|| {
-            let entries: [_; 7] = std::array::from_fn(|binding| wgpu::BindGroupEntry {
+            let entries: [_; 8] = std::array::from_fn(|binding| wgpu::BindGroupEntry {
                 binding: binding as u32,
-                resource: self.buffers[binding].as_entire_binding(),
+                resource: self.buffers[BINDINGS[binding] as usize].as_entire_binding(),
             });
             self.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
@@ -218,14 +236,33 @@ impl Kernels {
         pass.set_bind_group(0, &*group, &[]);
         for (pipeline, parts, tiles) in steps.iter().filter(|step| step.2 > 0) {
             pass.set_pipeline(pipeline);
-            pass.dispatch_workgroups(*parts, *tiles as u32, 1);
+            let layers = tiles.div_ceil(MOST_GROUPS);
+            pass.dispatch_workgroups(*parts, tiles.div_ceil(layers) as u32, layers as u32);
         }
     }
 
-    fn write(&mut self, binding: Binding, bytes: &[u8]) {
-        self.reserve(binding, bytes.len());
-        self.queue
-            .write_buffer(&self.buffers[binding as usize], 0, bytes);
+    /// Each part comes after its place in bytes.
+    fn write(&mut self, binding: Binding, parts: &[(usize, &[u8])]) {
+        self.reserve(binding, length(parts));
+        let (buffer, size) = (
+            &self.buffers[binding as usize],
+            wgpu::BufferSize::new(length(parts) as u64),
+        );
+        let Some(mut view) = size.and_then(|size| self.queue.write_buffer_with(buffer, 0, size))
+        else {
+            return;
+        };
+        for &(start, bytes) in parts {
+            let (targets, mut rest) = view
+                .slice(start..start + bytes.len())
+                .into_chunks::<CHUNK>();
+            let (chunks, tail) = bytes.as_chunks::<CHUNK>();
+            let copies: Vec<_> = targets.into_iter().zip(chunks).collect();
+            copies.into_par_iter().for_each(|(target, chunk)| {
+                wgpu::WriteOnly::<[u8]>::from(target).copy_from_slice(chunk)
+            });
+            rest.copy_from_slice(tail);
+        }
     }
 
     /// Returns the old buffer if it had to grow.
@@ -243,7 +280,7 @@ impl Kernels {
 
 #[cfg(test)]
 mod tests {
-    use trodden::internal::{Piece, SoilRule};
+    use trodden::internal::{Form, Piece, SoilRule};
     use wgpu::naga;
 
     #[test]
@@ -259,6 +296,7 @@ mod tests {
         };
         let size = |name| find(name).inner.size(module.to_ctx()) as usize;
         assert_eq!(size("Piece"), size_of::<Piece>());
+        assert_eq!(size("Form"), size_of::<Form>());
         assert_eq!(size("SoilRule"), size_of::<SoilRule>());
         let naga::TypeInner::Struct { members, .. } = &find("Job").inner else {
             panic!("Job is a struct")

@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use trodden::internal::{Ledger, Slot, Weathering};
 use wgpu::{Buffer, BufferUsages, Device, PollType};
 
-use crate::encode::Words;
+use crate::encode::Input;
 use crate::kernels::{Kernels, LEDGER_BYTES, TILE_BYTES};
 
 pub(crate) struct Readback {
@@ -38,9 +39,8 @@ impl Readback {
                     mapped_at_creation: false,
                 })
             });
-        let mut words = Words::default();
-        words.set_slots(&slots.iter().map(|&(slot, _)| slot).collect::<Vec<_>>());
-        let submission = kernels.download(&words, slots.len(), &buffer);
+        let input = Input::of_slots(slots.iter().map(|&(slot, _)| slot).collect());
+        let submission = kernels.download(&input, &buffer);
         let outcome = Arc::new(OnceLock::new());
         let shared = outcome.clone();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| {
@@ -80,9 +80,14 @@ impl Readback {
     pub fn store(&self, slots: &mut [Slot]) -> Ledger {
         let bytes = self.buffer.get_mapped_range(..);
         let (ledger, tiles) = bytes.split_at(LEDGER_BYTES);
-        for (&(slot, weathering), cells) in self.slots.iter().zip(tiles.chunks_exact(TILE_BYTES)) {
+        let take = |&(slot, _): &(u32, _)| std::mem::take(&mut slots[slot as usize].cells);
+        let mut taken: Vec<_> = self.slots.iter().map(take).collect();
+        let copies = taken.par_iter_mut().zip(tiles.par_chunks_exact(TILE_BYTES));
+        (copies.with_min_len(256))
+            .for_each(|(cells, tile)| bytemuck::cast_slice_mut(cells).copy_from_slice(tile));
+        for (&(slot, weathering), cells) in self.slots.iter().zip(taken) {
             let slot = &mut slots[slot as usize];
-            bytemuck::cast_slice_mut(&mut slot.cells).copy_from_slice(cells);
+            slot.cells = cells;
             (slot.weathering, slot.restless_rows) = (weathering, !0);
         }
         let [dug, raised, brushed] = bytemuck::pod_read_unaligned(ledger);

@@ -9,7 +9,7 @@ use crate::blend::{height_lerp, sat, slope};
 use crate::{CliffDriver, Grid, Material, Soil};
 
 /// Metres of an overlay under which a foot meets the soil below it.
-const THIN_COVER: f32 = 0.02;
+pub(crate) const THIN_COVER: f32 = 0.02;
 
 /// The soft ground at a point, before any track.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

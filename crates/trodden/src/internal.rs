@@ -4,7 +4,7 @@ use glam::{IVec2, Vec4};
 
 pub use crate::cell::{Cell, TILE_SIDE, TileCells};
 pub use crate::executor::{
-    Freshness, Job, JobTile, Lattice, Ledger, News, Piece, Settling, Slot, SoilRule,
+    Form, Freshness, Job, JobTile, Lattice, Ledger, News, Piece, Settling, Slot, SoilRule,
 };
 pub use crate::mesh_surface::{Shell, ShellVertex};
 pub use crate::weather::Weathering;

@@ -17,22 +17,29 @@ struct Piece {
     axis: vec2<i32>,
     start: vec2<i32>,
     slide: vec2<i32>,
+    ahead: vec2<i32>,
+    key: u32,
+    seed: u32,
+    phase: i32,
+    form: u32,
+}
+
+struct Form {
     core: vec2<i32>,
     radii: vec2<i32>,
     scale: vec2<i32>,
     flat: vec2<i32>,
     curve: vec2<i32>,
-    ahead: vec2<i32>,
-    pattern: vec2<i32>,
+    bounds: vec2<i32>,
     sinks: vec4<u32>,
     kind: u32,
     loaded: u32,
     shift: u32,
-    key: u32,
-    seed: u32,
     wall: i32,
     rim: i32,
+    rim_width: i32,
     height: i32,
+    pattern: i32,
     tread: i32,
     lip: i32,
     halo: i32,
@@ -49,14 +56,21 @@ const TILE_AREA = 1024u;
 const LATTICE_AREA = 81u;
 const NONE = 0xffffffffu;
 
-// Read-only numbers of every kind. The last three fields say where their parts of `words` start,
-// after the tiles.
+struct Part {
+    count: u32,
+    start: u32,
+}
+
+// `Header` in `encode.rs`, then numbers of every kind, starting with the tiles.
 struct Job {
     soils: array<SoilRule, 8>,
     weathering: vec4<u32>,
+    settling: Part,
+    uploads: Part,
+    tiles: u32,
     lists: u32,
-    settling: u32,
-    uploads: u32,
+    pieces: u32,
+    forms: u32,
     words: array<u32>,
 }
 
@@ -69,13 +83,14 @@ const FIRST_RIM = 6u;
 
 @group(0) @binding(0) var<storage> job: Job;
 @group(0) @binding(1) var<storage> pieces: array<Piece>;
-@group(0) @binding(2) var<storage> atlas: array<u32>;
+@group(0) @binding(2) var<storage> forms: array<Form>;
+@group(0) @binding(3) var<storage> atlas: array<u32>;
 // By slot.
-@group(0) @binding(3) var<storage, read_write> cells: array<u32>;
-@group(0) @binding(4) var<storage, read_write> lattices: array<u32>;
+@group(0) @binding(4) var<storage, read_write> cells: array<u32>;
+@group(0) @binding(5) var<storage, read_write> lattices: array<u32>;
 // By a tile's index in the job: first whether each cell is held down, and then its grain.
-@group(0) @binding(5) var<storage, read_write> scratch: array<u32>;
-@group(0) @binding(6) var<storage, read_write> sums: array<atomic<u32>>;
+@group(0) @binding(6) var<storage, read_write> scratch: array<u32>;
+@group(0) @binding(7) var<storage, read_write> sums: array<atomic<u32>>;
 
 struct JobTile {
     slot: u32,
@@ -87,7 +102,7 @@ struct JobTile {
 }
 
 fn job_tile(index: u32) -> JobTile {
-    let at = 9u * index;
+    let at = 8u * index;
     return JobTile(
         job.words[at],
         bitcast<vec2<i32>>(vec2(job.words[at + 1u], job.words[at + 2u])),
@@ -95,6 +110,11 @@ fn job_tile(index: u32) -> JobTile {
         job.words[at + 4u],
         vec4(job.words[at + 5u], job.words[at + 6u], job.words[at + 7u], 0u),
     );
+}
+
+// Which tile of a dispatch a workgroup takes. The last few may lie past the end.
+fn tile_index(group: vec3<u32>, groups: vec3<u32>) -> u32 {
+    return group.z * groups.y + group.y;
 }
 
 fn add_wide(sum: u32, more: u32) {

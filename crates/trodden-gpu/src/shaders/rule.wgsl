@@ -14,10 +14,11 @@ fn triangle(phase: i32) -> i32 {
     return abs((phase & 8191) - 4096);
 }
 
-fn node_sink(piece: Piece, node: u32) -> i32 {
+fn node_sink(form: Form, node: u32) -> i32 {
     let soil = (node >> 16u) & 7u;
-    let sink = i32((piece.sinks[soil / 2u] >> (soil % 2u * 16u)) & 0xffffu);
-    let give = select(4096, job.soils[soil].give, piece.loaded == 1u);
+    let pairs = select(form.sinks.xy, form.sinks.zw, soil >= 4u);
+    let sink = i32((select(pairs.x, pairs.y, (soil & 2u) != 0u) >> (soil % 2u * 16u)) & 0xffffu);
+    let give = select(4096, job.soils[soil].give, form.loaded == 1u);
     return min(sink, (i32(node & 0xffffu) * give) >> 12u);
 }
 
@@ -43,9 +44,9 @@ struct Place {
     uv: vec2<i32>,
 }
 
-fn place(piece: Piece, at: vec2<i32>) -> Place {
+fn place(piece: Piece, form: Form, at: vec2<i32>) -> Place {
     let turned = vec2(at.x * piece.axis.x + at.y * piece.axis.y, at.y * piece.axis.x - at.x * piece.axis.y);
-    let uv = (turned + piece.start) >> vec2(piece.shift);
+    let uv = (turned + piece.start) >> vec2(form.shift);
     return Place(uv.y, clamp(uv - clamp(uv, -piece.slide, piece.slide), vec2(-FAR), vec2(FAR)));
 }
 
@@ -58,25 +59,25 @@ fn square_length(v: vec2<i32>) -> i32 {
     return v.x * v.x + v.y * v.y;
 }
 
-fn outline(piece: Piece, at: Place) -> i32 {
-    let uv = max(abs(at.uv) - piece.core, vec2(0));
-    let past = uv - piece.radii;
-    let round = isqrt(square_length((uv * piece.scale) >> vec2(14u))) - min(piece.radii.x, piece.radii.y);
+fn outline(form: Form, at: Place) -> i32 {
+    let uv = max(abs(at.uv) - form.core, vec2(0));
+    let past = uv - form.radii;
+    let round = isqrt(square_length((uv * form.scale) >> vec2(14u))) - min(form.radii.x, form.radii.y);
     return max(round, max(past.x, past.y));
 }
 
-fn dome(piece: Piece, at: Place) -> i32 {
-    let uv = min((max(abs(at.uv) - piece.flat, vec2(0)) * piece.curve) >> vec2(8u), vec2(16384));
-    return ((16384 - isqrt(max(268435456 - square_length(uv), 0))) * piece.height) >> 12u;
+fn dome(form: Form, at: Place) -> i32 {
+    let uv = min((max(abs(at.uv) - form.flat, vec2(0)) * form.curve) >> vec2(8u), vec2(16384));
+    return ((16384 - isqrt(max(268435456 - square_length(uv), 0))) * form.height) >> 12u;
 }
 
-fn tread(piece: Piece, at: Place) -> i32 {
+fn tread(piece: Piece, form: Form, at: Place) -> i32 {
     let across = abs(at.uv.x);
-    let along = (at.along - (across >> 1u)) * piece.pattern.x;
+    let along = (at.along - (across >> 1u)) * form.pattern;
     let stagger = select(0, 4096, at.uv.x < 0);
-    let groove = clamp(triangle(((piece.pattern.y - along) >> 11u) + stagger) * 2 - 2048, 0, 4096);
-    let shoulder = clamp(((min(across, piece.core.x + piece.radii.x) * piece.pattern.x) >> 10u) - 3000, 0, 4096);
-    return (((groove * shoulder) >> 12u) * piece.tread) >> 12u;
+    let groove = clamp(triangle(((piece.phase - along) >> 11u) + stagger) * 2 - 2048, 0, 4096);
+    let shoulder = clamp(((min(across, form.core.x + form.radii.x) * form.pattern) >> 10u) - 3000, 0, 4096);
+    return (((groove * shoulder) >> 12u) * form.tread) >> 12u;
 }
 
 // A texel's distance and lift.
@@ -89,47 +90,47 @@ fn mix_texels(start: vec2<i32>, end: vec2<i32>, t: i32) -> vec2<i32> {
     return start + (((end - start) * (t & 255)) >> vec2(8u));
 }
 
-fn sole(piece: Piece, at: Place) -> Underside {
-    let uv = clamp(at.uv, -piece.core, piece.core);
-    let on = ((uv + piece.core) * piece.scale) >> vec2(14u);
-    let width = piece.flat.y;
-    let index = piece.flat.x + (on.y >> 8u) * width + (on.x >> 8u);
+fn sole(form: Form, at: Place) -> Underside {
+    let uv = clamp(at.uv, -form.core, form.core);
+    let on = ((uv + form.core) * form.scale) >> vec2(14u);
+    let width = form.flat.y;
+    let index = form.flat.x + (on.y >> 8u) * width + (on.x >> 8u);
     let above = mix_texels(texel(index), texel(index + 1), on.x);
     let below = mix_texels(texel(index + width), texel(index + width + 1), on.x);
     let mixed = mix_texels(above, below, on.y);
-    let distance = isqrt(square_length(at.uv - uv)) + (((mixed.x - 32768) * piece.curve.x) >> 14u) - piece.radii.x;
-    return Underside(distance, ((mixed.y >> 2u) * piece.height) >> 12u);
+    let distance = isqrt(square_length(at.uv - uv)) + (((mixed.x - 32768) * form.curve.x) >> 14u) - form.radii.x;
+    return Underside(distance, ((mixed.y >> 2u) * form.height) >> 12u);
 }
 
-fn underside(piece: Piece, at: Place) -> Underside {
-    if piece.kind >= SOLID {
-        return sole(piece, at);
+fn underside(piece: Piece, form: Form, at: Place) -> Underside {
+    if form.kind >= SOLID {
+        return sole(form, at);
     }
     var lift = 0;
-    if piece.kind >= ROUND {
-        lift = dome(piece, at);
+    if form.kind >= ROUND {
+        lift = dome(form, at);
     }
-    if piece.kind == WHEEL {
-        lift += tread(piece, at);
+    if form.kind == WHEEL {
+        lift += tread(piece, form, at);
     }
-    return Underside(outline(piece, at), lift);
+    return Underside(outline(form, at), lift);
 }
 
-fn imprint(piece: Piece, under: Underside, sink: i32) -> i32 {
-    let lift = select(under.lift, (under.lift * sink) >> 14u, piece.kind == PICTURE);
-    let inside = min((clamp(-under.distance, 0, 4096) * piece.wall) >> 8u, 4096);
+fn imprint(form: Form, under: Underside, sink: i32) -> i32 {
+    let lift = select(under.lift, (under.lift * sink) >> 14u, form.kind == PICTURE);
+    let inside = min((clamp(-under.distance, 0, 4096) * form.wall) >> 8u, 4096);
     let cover = (((inside * inside) >> 12u) * (3 * 4096 - 2 * inside)) >> 12u;
     let open = ((4096 - inside) * (4096 - inside)) >> 12u;
-    let lip = (((open * open) >> 12u) * min(sink, piece.lip)) >> 12u;
+    let lip = (((open * open) >> 12u) * min(sink, form.lip)) >> 12u;
     let depth = sink - lift;
     let level = lip - min(depth, 0) - ((max(depth, 0) * cover) >> 12u);
     let mark = clamp(min(-level * 2, cover >> 3u), 0, 255);
     return select(CLEAR * 256, level * 256 + 255 - mark, inside > 0 && sink > 0);
 }
 
-fn brush_depth(piece: Piece, at: Place) -> i32 {
-    let falloff = u32(piece.pattern.x);
-    let inside = min((clamp(-outline(piece, at), 0, min(piece.radii.x, piece.radii.y)) * piece.wall) >> 12u, 16384);
+fn brush_depth(piece: Piece, form: Form, at: Place) -> i32 {
+    let falloff = u32(form.pattern);
+    let inside = min((clamp(-outline(form, at), 0, min(form.radii.x, form.radii.y)) * form.wall) >> 12u, 16384);
     var power = 16384;
     var square = inside;
     var root = inside;
@@ -139,8 +140,8 @@ fn brush_depth(piece: Piece, at: Place) -> i32 {
         power = select(power, (power * square) >> 14u, (falloff & (32u << bit)) != 0u);
         square = (square * square) >> 14u;
     }
-    let depth = (((piece.height >> 8u) * power) >> 6u) + (((piece.height & 255) * power) >> 14u);
-    return select(-1, (depth + piece.pattern.y) >> 8u, inside > 0);
+    let depth = (((form.height >> 8u) * power) >> 6u) + (((form.height & 255) * power) >> 14u);
+    return select(-1, (depth + piece.phase) >> 8u, inside > 0);
 }
 
 fn brushed(cell: u32, depth: i32, sink: i32) -> u32 {
@@ -158,12 +159,12 @@ fn pressed(cell: u32, lowest: i32, depth: i32, give: i32, loose: i32) -> u32 {
     return select(cell, lowered, level <= cell_offset(cell));
 }
 
-fn rim_weight(piece: Piece, at: Place, distance: i32, cell: vec2<i32>) -> i32 {
-    let out = min((clamp(distance, 0, 16384) * (piece.rim >> 2u)) >> 6u, 4096);
+fn rim_weight(piece: Piece, form: Form, at: Place, distance: i32, cell: vec2<i32>) -> i32 {
+    let out = min((clamp(distance, 0, 16384) * (form.rim >> 2u)) >> 6u, 4096);
     let rest = ((4096 - out) * (4096 - out)) >> 12u;
     let profile = (((out * rest) >> 12u) * 27) >> 6u;
     let ahead = clamp(128 + ((at.uv.x * piece.ahead.x + at.uv.y * piece.ahead.y) >> 12u), 0, 255);
-    let step = piece.rim >> (piece.shift - 6u);
+    let step = form.rim >> (form.shift - 6u);
     let seeds = bitcast<vec3<i32>>(vec3(piece.seed) >> vec3(0u, 8u, 16u));
     let phases = (((cell.x * vec3(9, -5, -14) + cell.y * vec3(4, 12, -11)) * step) >> vec3(1u)) + seeds;
     let waves = triangle(phases.x) + triangle(phases.y) + triangle(phases.z);
@@ -180,6 +181,8 @@ fn rim_share(spilled: vec2<u32>, weight: u32) -> u32 {
     var rest = (spilled.y << 21u) | (spilled.x >> 11u);
     if weight == 0u {
         return 0u;
+    } else if spilled.y == 0u && spilled.x < 0x100000u {
+        return min((spilled.x << 12u) / weight, MOST);
     } else if spilled.y >= 2048u || rest >= weight {
         return MOST;
     }

@@ -7,54 +7,108 @@ const SIDE = 32u + 2u * EXCHANGES;
 var<workgroup> grains: array<array<u32, SIDE * SIDE>, 2>;
 // Whether anything flowed, in each exchange.
 var<workgroup> has_flowed: array<atomic<u32>, EXCHANGES>;
+// A bit for each soil among the grains.
+var<workgroup> soils_met: atomic<u32>;
 
-// What a grain gains from another, which lies at its corner or beside it.
-fn gain(own: u32, other: u32, at_corner: bool) -> i32 {
-    let step = cell_offset(other) - cell_offset(own);
-    let giver = select(own, other, step > 0);
-    let soil = job.soils[grain_soil(giver)];
-    let excess = abs(step) - select(soil.side_talus, soil.corner_talus, at_corner);
-    return select(sign(step) * flow(excess, soil.rate, grain_spare(giver)), 0, other == 0u);
+// What a grain gains from four others, which lie at its corners or beside it.
+fn gain(own: u32, others: vec4<u32>, at_corners: bool) -> i32 {
+    var sum = 0;
+    for (var i = 0; i < 4; i++) {
+        let step = cell_offset(others[i]) - cell_offset(own);
+        let giver = select(own, others[i], step > 0);
+        let soil = job.soils[grain_soil(giver)];
+        let excess = abs(step) - select(soil.side_talus, soil.corner_talus, at_corners);
+        sum += select(sign(step) * flow(excess, soil.rate, grain_spare(giver)), 0, others[i] == 0u);
+    }
+    return sum;
 }
 
-fn exchanged(side: u32, i: u32) -> u32 {
+// The same where all are of one soil.
+fn plain_gain(own: u32, others: vec4<u32>, talus: i32, rate: i32) -> i32 {
+    let offsets = bitcast<vec4<i32>>(others << vec4(16u)) >> vec4(16u);
+    let steps = select(offsets - cell_offset(own), vec4(0), others == vec4(0u));
+    let sizes = abs(steps);
+    if max(max(sizes.x, sizes.y), max(sizes.z, sizes.w)) <= talus {
+        return 0;
+    }
+    let wanted = max((sizes * rate + (2047 - talus * rate)) >> vec4(11u), vec4(0));
+    let spares = vec4(grain_spare(others.x), grain_spare(others.y), grain_spare(others.z), grain_spare(others.w));
+    let flows = select(-min(wanted, vec4(grain_spare(own))), min(wanted, spares), steps > vec4(0));
+    return flows.x + flows.y + flows.z + flows.w;
+}
+
+fn exchanged(side: u32, i: u32, is_mixed: bool, soil: SoilRule) -> u32 {
     let own = grains[side][i];
     if own == 0u {
         return own;
     }
-    let beside = gain(own, grains[side][i - 1u], false) + gain(own, grains[side][i + 1u], false)
-        + gain(own, grains[side][i - SIDE], false) + gain(own, grains[side][i + SIDE], false);
-    let corners = gain(own, grains[side][i - SIDE - 1u], true) + gain(own, grains[side][i - SIDE + 1u], true)
-        + gain(own, grains[side][i + SIDE - 1u], true) + gain(own, grains[side][i + SIDE + 1u], true);
-    return (own & 0xffff0000u) | ((own + u32(beside + corners)) & 0xffffu);
+    let beside = vec4(grains[side][i - 1u], grains[side][i + 1u], grains[side][i - SIDE], grains[side][i + SIDE]);
+    let corners = vec4(grains[side][i - SIDE - 1u], grains[side][i - SIDE + 1u], grains[side][i + SIDE - 1u], grains[side][i + SIDE + 1u]);
+    var gained = 0;
+    if is_mixed {
+        gained = gain(own, beside, false) + gain(own, corners, true);
+    } else {
+        gained = plain_gain(own, beside, soil.side_talus, soil.rate) + plain_gain(own, corners, soil.corner_talus, soil.rate);
+    }
+    return (own & 0xffff0000u) | ((own + u32(gained)) & 0xffffu);
+}
+
+// Threads take every 256th cell of what is left of the border after a round.
+fn exchange(round: u32, thread: u32, soils: u32) {
+    workgroupBarrier();
+    // Where an exchange has changed nothing, neither will the next. Both sides then hold the tile.
+    if round > 0u && atomicLoad(&has_flowed[max(round, 1u) - 1u]) == 0u {
+        return;
+    }
+    let side = SIDE - 2u * (round + 1u);
+    let soil = job.soils[firstTrailingBit(soils | 128u)];
+    var differences = 0u;
+    for (var n = thread; n < side * side; n += 256u) {
+        let i = n + n / side * (SIDE - side) + (round + 1u) * (SIDE + 1u);
+        let after = exchanged(round & 1u, i, countOneBits(soils) > 1u, soil);
+        grains[1u - (round & 1u)][i] = after;
+        differences |= after ^ grains[round & 1u][i];
+    }
+    if differences != 0u {
+        atomicStore(&has_flowed[round], 1u);
+    }
 }
 
 @compute @workgroup_size(256)
-fn settle(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let around = job.settling + 9u * group.y;
+fn settle(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let index = tile_index(group, groups);
+    if index >= job.settling.count {
+        return;
+    }
+    if thread < EXCHANGES {
+        atomicStore(&has_flowed[thread], 0u);
+        atomicStore(&soils_met, 0u);
+    }
+    workgroupBarrier();
+    let around = job.settling.start + 9u * index;
+    var soils = 0u;
     for (var i = thread; i < SIDE * SIDE; i += 256u) {
         let at = vec2(i % SIDE, i / SIDE) + 32u - EXCHANGES;
         let tile = job.words[around + at.y / 32u * 3u + at.x / 32u];
+        var bits = 0u;
         if tile != NONE {
-            grains[0][i] = scratch[tile * TILE_AREA + at.y % 32u * 32u + at.x % 32u];
+            bits = scratch[tile * TILE_AREA + at.y % 32u * 32u + at.x % 32u];
         }
+        grains[0][i] = bits;
+        soils |= (bits >> 31u) << grain_soil(bits);
     }
-    for (var round = 0u; round < EXCHANGES; round++) {
-        workgroupBarrier();
-        // Where an exchange has changed nothing, neither will the next. Both sides then hold the tile.
-        if round > 0u && atomicLoad(&has_flowed[round - 1u]) == 0u {
-            continue;
-        }
-        let side = SIDE - 2u * (round + 1u);
-        for (var n = thread; n < side * side; n += 256u) {
-            let i = (n / side + round + 1u) * SIDE + n % side + round + 1u;
-            let after = exchanged(round & 1u, i);
-            grains[1u - (round & 1u)][i] = after;
-            if after != grains[round & 1u][i] {
-                atomicStore(&has_flowed[round], 1u);
-            }
-        }
-    }
+    atomicOr(&soils_met, soils);
+    workgroupBarrier();
+    soils = atomicLoad(&soils_met);
+    // Written out, so that each round divides by a constant.
+    exchange(0u, thread, soils);
+    exchange(1u, thread, soils);
+    exchange(2u, thread, soils);
+    exchange(3u, thread, soils);
     workgroupBarrier();
     let first = job_tile(job.words[around + 4u]).slot * TILE_AREA;
     for (var i = thread; i < TILE_AREA && atomicLoad(&has_flowed[0]) != 0u; i += 256u) {

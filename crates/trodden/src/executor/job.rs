@@ -23,6 +23,8 @@ pub type Lattice = [u32; LATTICE_SIDE * LATTICE_SIDE];
 pub struct Job {
     /// What presses.
     pub pieces: Vec<Piece>,
+    /// The forms that pieces index.
+    pub forms: Vec<Form>,
     /// The awake tiles.
     pub tiles: Vec<JobTile>,
     /// For each tile in turn, the indices of the pieces that reach it, in rising order.
@@ -38,8 +40,17 @@ pub struct Job {
 }
 
 impl Job {
+    /// The pieces that reach a tile, each with its index and its form.
+    #[inline(always)]
+    pub(crate) fn pieces_of(&self, tile: &JobTile) -> impl Iterator<Item = (usize, &Piece, &Form)> {
+        self.list(tile).iter().map(|&index| {
+            let piece = &self.pieces[index as usize];
+            (index as usize, piece, &self.forms[piece.form as usize])
+        })
+    }
+
     /// The indices of the pieces that reach a tile.
-    pub fn list(&self, tile: &JobTile) -> &[u32] {
+    pub(crate) fn list(&self, tile: &JobTile) -> &[u32] {
         &self.lists[tile.first as usize..][..tile.count as usize]
     }
 }
@@ -92,7 +103,7 @@ pub struct SoilRule {
 
 /// A part of a stamp that has one heading, and slides only along its own axes.
 ///
-/// Lengths are in piece units, of which a cell has `65536 >> shift`, along `u` (to the right) and
+/// Lengths are in piece units, of which a cell has `65536 >> form.shift`, along `u` (to the right) and
 /// `v` (backwards). Heights are in units of offset.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -107,6 +118,22 @@ pub struct Piece {
     pub(crate) start: [i32; 2],
     /// Half of how far it slides.
     pub(crate) slide: [i32; 2],
+    /// How the rim grows along `u` and `v`, in 128ths a unit, Q12.
+    pub(crate) ahead: [i32; 2],
+    /// A hash of the stamp, which breaks ties.
+    pub(crate) key: u32,
+    /// Places the noise of the rim. It ignores the cell, so a print is the same anywhere.
+    pub(crate) seed: u32,
+    /// The phase of a wheel's tread at `v` = 0, Q24. A brush's dither, Q8.
+    pub(crate) phase: i32,
+    /// An index into [`Job::forms`].
+    pub(crate) form: u32,
+}
+
+/// What pieces of one shape, size and load share wherever they lie. Units are those of [`Piece`].
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Form {
     /// Half the rectangle that the outline is drawn around.
     pub(crate) core: [i32; 2],
     /// The radii of the outline's corners, out to the top of the wall.
@@ -117,27 +144,24 @@ pub struct Piece {
     pub(crate) flat: [i32; 2],
     /// 2^22 over the radii of that curve. For a sole, first the units in a finest texel, Q8.
     pub(crate) curve: [i32; 2],
-    /// How the rim grows along `u` and `v`, in 128ths a unit, Q12.
-    pub(crate) ahead: [i32; 2],
-    /// A wheel's tread: periods in a unit, and the phase at `v` = 0, Q24. A brush's falloff, Q5,
-    /// and its dither, Q8.
-    pub(crate) pattern: [i32; 2],
+    /// Half a rectangle outside which it holds nothing down. Executors skip cells by it.
+    pub(crate) bounds: [i32; 2],
     /// For each soil, 16 bits of how far it sinks.
     pub(crate) sinks: [u32; MAX_SOILS / 2],
     pub(crate) kind: u32,
     /// 1 if it stops at the packed floor, and 0 at the hard ground.
     pub(crate) loaded: u32,
     pub(crate) shift: u32,
-    /// A hash of the stamp, which breaks ties.
-    pub(crate) key: u32,
-    /// Places the noise of the rim. It ignores the cell, so a print is the same anywhere.
-    pub(crate) seed: u32,
     /// 2^20 over the width of the wall. For a brush, 2^26 over its radius.
     pub(crate) wall: i32,
     /// 2^20 over the width of the rim, or 0 for no rim.
     pub(crate) rim: i32,
+    /// That width, rounded down, plus 1.
+    pub(crate) rim_width: i32,
     /// A quarter of the underside's greatest lift. For a brush, what it digs at the centre, Q8.
     pub(crate) height: i32,
+    /// Periods of a wheel's tread in a unit, Q24. A brush's falloff, Q5.
+    pub(crate) pattern: i32,
     /// The depth of a wheel's tread.
     pub(crate) tread: i32,
     /// How high the wall flares on into an older rim.
@@ -147,14 +171,16 @@ pub struct Piece {
     pub(crate) ticks: u32,
 }
 
-impl Piece {
+impl Form {
     pub(crate) const FLAT: u32 = 0;
     pub(crate) const ROUND: u32 = 1;
     pub(crate) const WHEEL: u32 = 2;
     pub(crate) const SOLID: u32 = 3;
     pub(crate) const PICTURE: u32 = 4;
     pub(crate) const BRUSH: u32 = 5;
+}
 
+impl Piece {
     /// The first and last column, and the first and last row, that it reaches in a tile.
     #[inline(always)]
     pub(crate) fn span(&self, tile: &JobTile) -> [[usize; 2]; 2] {

@@ -11,7 +11,7 @@ mod scalar;
 use std::ops::AddAssign;
 
 pub use cpu::CpuExecutor;
-pub use job::{Job, JobTile, LATTICE_SIDE, Lattice, MAX_SOILS, Piece, Settling, SoilRule};
+pub use job::{Form, Job, JobTile, LATTICE_SIDE, Lattice, MAX_SOILS, Piece, Settling, SoilRule};
 pub use scalar::ScalarExecutor;
 
 use crate::{Cell, Weathering};
@@ -31,6 +31,12 @@ pub trait Executor: Send + Sync + 'static {
     /// Stores what has been finished elsewhere, and says what has changed since the last call.
     #[doc(hidden)]
     fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News;
+
+    /// The pieces of an earlier job, whose memory the next one may use.
+    #[doc(hidden)]
+    fn spare_pieces(&mut self) -> Vec<Piece> {
+        Vec::new()
+    }
 
     /// The most slots that it works on at full speed.
     #[doc(hidden)]
@@ -66,8 +72,8 @@ pub struct News {
 pub struct Slot {
     /// The cells, row after row. Empty while the slot is unused.
     pub cells: Box<[Cell]>,
-    /// The bed under them.
-    pub lattice: Lattice,
+    /// The bed under them. Boxed, since a tick visits the other parts of many slots.
+    pub lattice: Box<Lattice>,
     /// The weather that the cells have had.
     pub weathering: Weathering,
     /// Whether the executor holds newer cells. The field leaves a stale slot alone.
@@ -89,7 +95,7 @@ impl Default for Slot {
     fn default() -> Self {
         Self {
             cells: Box::default(),
-            lattice: [0; _],
+            lattice: Box::new([0; _]),
             weathering: Weathering::default(),
             stale: false,
             edited: true,

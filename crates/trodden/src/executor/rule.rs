@@ -1,9 +1,10 @@
-//! The rule, for one cell at a time. Each function has a twin of the same name in WGSL.
+//! The rule, for one cell at a time. Its functions have twins of the same names in `cpu/lanes.rs`
+//! and in WGSL.
 //!
-//! Nothing here branches on a cell, so that loops over cells compile to SIMD. The ranges of
-//! `Piece` and `SoilRule` rule overflow out, so results are the same with and without its checks.
+//! The ranges of `Piece`, `Form` and `SoilRule` rule overflow out, so results are the same with and
+//! without its checks.
 
-use super::{LATTICE_SIDE, Lattice, MAX_SOILS, Piece, SoilRule};
+use super::{Form, LATTICE_SIDE, Lattice, MAX_SOILS, Piece, SoilRule};
 use crate::Cell;
 
 /// Raised whenever the same stamps would give other cells.
@@ -24,9 +25,9 @@ pub const NEIGHBOURS: [(isize, isize); 8] = [
 /// Higher than any cell.
 pub const CLEAR: i32 = 1 << 20;
 /// The greatest length whose square can be doubled within 30 bits.
-const FAR: i32 = 23170;
+pub const FAR: i32 = 23170;
 /// The strongest trail mark of soil that was moved but not trodden on.
-const FAINT: i32 = 64;
+pub const FAINT: i32 = 64;
 
 pub type Soils = [SoilRule; MAX_SOILS];
 
@@ -38,7 +39,7 @@ fn clamp(x: i32, low: i32, high: i32) -> i32 {
 /// The square root of 0 to 2^30, rounded down. The float only guesses; the result is exact.
 #[inline(always)]
 pub fn isqrt(x: i32) -> i32 {
-    // Adding 2^23 leaves the nearest integer in the low bits, and vectorises where `as` does not.
+    // Adding 2^23 leaves the nearest integer in the low bits.
     let root = ((x as f32).sqrt() + 8_388_608.0).to_bits() as i32 & 0xffff;
     root - i32::from(root * root > x)
 }
@@ -57,10 +58,10 @@ pub fn node_depth(node: u32) -> i32 {
 
 /// How far a piece sinks at a lattice node.
 #[inline(always)]
-pub fn node_sink(piece: &Piece, soils: &Soils, node: u32) -> i32 {
+pub fn node_sink(form: &Form, soils: &Soils, node: u32) -> i32 {
     let soil = (node >> 16) as usize & 7;
-    let sink = (piece.sinks[soil / 2] >> (soil % 2 * 16)) as i32 & 0xffff;
-    let give = if piece.loaded == 1 {
+    let sink = (form.sinks[soil / 2] >> (soil % 2 * 16)) as i32 & 0xffff;
+    let give = if form.loaded == 1 {
         soils[soil].give
     } else {
         4096
@@ -115,10 +116,10 @@ pub struct Place {
 
 /// The place of the cell that lies `x` and `z` from a piece's origin.
 #[inline(always)]
-pub fn place(piece: &Piece, x: i32, z: i32) -> Place {
+pub fn place(piece: &Piece, form: &Form, x: i32, z: i32) -> Place {
     let [cos, sin] = piece.axis;
-    let u = (x * cos + z * sin + piece.start[0]) >> piece.shift;
-    let v = (z * cos - x * sin + piece.start[1]) >> piece.shift;
+    let u = (x * cos + z * sin + piece.start[0]) >> form.shift;
+    let v = (z * cos - x * sin + piece.start[1]) >> form.shift;
     Place {
         along: v,
         u: clamp(u - clamp(u, -piece.slide[0], piece.slide[0]), -FAR, FAR),
@@ -137,11 +138,11 @@ pub struct Underside {
 
 /// The distance outside a rectangle with elliptical corners.
 #[inline(always)]
-fn outline(piece: &Piece, at: Place) -> i32 {
-    let u = (at.u.abs() - piece.core[0]).max(0);
-    let v = (at.v.abs() - piece.core[1]).max(0);
-    let (round_u, round_v) = ((u * piece.scale[0]) >> 14, (v * piece.scale[1]) >> 14);
-    let [a, b] = piece.radii;
+fn outline(form: &Form, at: Place) -> i32 {
+    let u = (at.u.abs() - form.core[0]).max(0);
+    let v = (at.v.abs() - form.core[1]).max(0);
+    let (round_u, round_v) = ((u * form.scale[0]) >> 14, (v * form.scale[1]) >> 14);
+    let [a, b] = form.radii;
     // Each term is at most the true distance, so the greatest is the closest to it.
     (isqrt(round_u * round_u + round_v * round_v) - a.min(b))
         .max(u - a)
@@ -150,17 +151,17 @@ fn outline(piece: &Piece, at: Place) -> i32 {
 
 /// The lift of an ellipsoid.
 #[inline(always)]
-fn dome(piece: &Piece, at: Place) -> i32 {
-    let u = (((at.u.abs() - piece.flat[0]).max(0) * piece.curve[0]) >> 8).min(1 << 14);
-    let v = (((at.v.abs() - piece.flat[1]).max(0) * piece.curve[1]) >> 8).min(1 << 14);
-    (((1 << 14) - isqrt(((1 << 28) - u * u - v * v).max(0))) * piece.height) >> 12
+fn dome(form: &Form, at: Place) -> i32 {
+    let u = (((at.u.abs() - form.flat[0]).max(0) * form.curve[0]) >> 8).min(1 << 14);
+    let v = (((at.v.abs() - form.flat[1]).max(0) * form.curve[1]) >> 8).min(1 << 14);
+    (((1 << 14) - isqrt(((1 << 28) - u * u - v * v).max(0))) * form.height) >> 12
 }
 
 /// The lift of staggered, slanting lugs either side of a plain rib. They keep their place on the
 /// ground as the wheel rolls.
 #[inline(always)]
-fn tread(piece: &Piece, at: Place) -> i32 {
-    let [frequency, phase] = piece.pattern;
+fn tread(piece: &Piece, form: &Form, at: Place) -> i32 {
+    let (frequency, phase) = (form.pattern, piece.phase);
     let along = (at.along - at.u.abs() / 2).wrapping_mul(frequency);
     let stagger = if at.u < 0 { 4096 } else { 0 };
     let groove = clamp(
@@ -169,23 +170,23 @@ fn tread(piece: &Piece, at: Place) -> i32 {
         4096,
     );
     let shoulder = clamp(
-        ((at.u.abs().min(piece.core[0] + piece.radii[0]) * frequency) >> 10) - 3000,
+        ((at.u.abs().min(form.core[0] + form.radii[0]) * frequency) >> 10) - 3000,
         0,
         4096,
     );
-    (((groove * shoulder) >> 12) * piece.tread) >> 12
+    (((groove * shoulder) >> 12) * form.tread) >> 12
 }
 
 /// A sole's underside, interpolated between four texels.
 #[inline(always)]
-fn sole(piece: &Piece, atlas: &[u32], at: Place) -> Underside {
-    let [core_u, core_v] = piece.core;
+fn sole(form: &Form, atlas: &[u32], at: Place) -> Underside {
+    let [core_u, core_v] = form.core;
     let (u, v) = (clamp(at.u, -core_u, core_u), clamp(at.v, -core_v, core_v));
     let (x, z) = (
-        ((u + core_u) * piece.scale[0]) >> 14,
-        ((v + core_v) * piece.scale[1]) >> 14,
+        ((u + core_u) * form.scale[0]) >> 14,
+        ((v + core_v) * form.scale[1]) >> 14,
     );
-    let [first, width] = piece.flat;
+    let [first, width] = form.flat;
     let index = first + (z >> 8) * width + (x >> 8);
     // A texel past the level's edge has no weight.
     let texel = |index: i32| atlas[(index as u32 as usize).min(atlas.len() - 1)];
@@ -202,22 +203,22 @@ fn sole(piece: &Piece, atlas: &[u32], at: Place) -> Underside {
     };
     let beyond = isqrt((at.u - u) * (at.u - u) + (at.v - v) * (at.v - v));
     Underside {
-        distance: beyond + (((half(0) - 32768) * piece.curve[0]) >> 14) - piece.radii[0],
-        lift: ((half(16) >> 2) * piece.height) >> 12,
+        distance: beyond + (((half(0) - 32768) * form.curve[0]) >> 14) - form.radii[0],
+        lift: ((half(16) >> 2) * form.height) >> 12,
     }
 }
 
-/// The underside of a piece of that `kind`.
+/// The underside of a piece.
 #[inline(always)]
-pub fn underside(kind: u32, piece: &Piece, atlas: &[u32], at: Place) -> Underside {
-    let lift = match kind {
-        Piece::SOLID | Piece::PICTURE => return sole(piece, atlas, at),
-        Piece::ROUND => dome(piece, at),
-        Piece::WHEEL => dome(piece, at) + tread(piece, at),
+pub fn underside(piece: &Piece, form: &Form, atlas: &[u32], at: Place) -> Underside {
+    let lift = match form.kind {
+        Form::SOLID | Form::PICTURE => return sole(form, atlas, at),
+        Form::ROUND => dome(form, at),
+        Form::WHEEL => dome(form, at) + tread(piece, form, at),
         _ => 0,
     };
     Underside {
-        distance: outline(piece, at),
+        distance: outline(form, at),
         lift,
     }
 }
@@ -225,15 +226,15 @@ pub fn underside(kind: u32, piece: &Piece, atlas: &[u32], at: Place) -> Undersid
 /// The offset that a piece presses a cell down to, times 256, plus 255 less the trail mark that it
 /// leaves: the lower, the more it wins. At least `CLEAR << 8` where the piece holds nothing down.
 #[inline(always)]
-pub fn imprint(kind: u32, piece: &Piece, underside: Underside, sink: i32) -> i32 {
-    let lift = match kind {
-        Piece::PICTURE => (underside.lift * sink) >> 14,
+pub fn imprint(form: &Form, underside: Underside, sink: i32) -> i32 {
+    let lift = match form.kind {
+        Form::PICTURE => (underside.lift * sink) >> 14,
         _ => underside.lift,
     };
-    let inside = ((clamp(-underside.distance, 0, 4096) * piece.wall) >> 8).min(4096);
+    let inside = ((clamp(-underside.distance, 0, 4096) * form.wall) >> 8).min(4096);
     let cover = (((inside * inside) >> 12) * (3 * 4096 - 2 * inside)) >> 12;
     let open = ((4096 - inside) * (4096 - inside)) >> 12;
-    let lip = (((open * open) >> 12) * sink.min(piece.lip)) >> 12;
+    let lip = (((open * open) >> 12) * sink.min(form.lip)) >> 12;
     let depth = sink - lift;
     let level = lip - depth.min(0) - ((depth.max(0) * cover) >> 12);
     let mark = clamp((-level * 2).min(cover >> 3), 0, 255);
@@ -246,10 +247,10 @@ pub fn imprint(kind: u32, piece: &Piece, underside: Underside, sink: i32) -> i32
 
 /// What a brush digs from a cell in this tick.
 #[inline(always)]
-pub fn brush_depth(piece: &Piece, at: Place) -> i32 {
-    let [falloff, dither] = piece.pattern;
-    let radius = piece.radii[0].min(piece.radii[1]);
-    let inside = ((clamp(-outline(piece, at), 0, radius) * piece.wall) >> 12).min(1 << 14);
+pub fn brush_depth(piece: &Piece, form: &Form, at: Place) -> i32 {
+    let (falloff, dither) = (form.pattern, piece.phase);
+    let radius = form.radii[0].min(form.radii[1]);
+    let inside = ((clamp(-outline(form, at), 0, radius) * form.wall) >> 12).min(1 << 14);
     let (mut power, mut square, mut root) = (1 << 14, inside, inside);
     for bit in 0..5 {
         root = isqrt(root << 14);
@@ -265,7 +266,7 @@ pub fn brush_depth(piece: &Piece, at: Place) -> i32 {
         };
         square = (square * square) >> 14;
     }
-    let depth = (((piece.height >> 8) * power) >> 6) + (((piece.height & 255) * power) >> 14);
+    let depth = (((form.height >> 8) * power) >> 6) + (((form.height & 255) * power) >> 14);
     if inside > 0 {
         (depth + dither) >> 8
     } else {
@@ -314,8 +315,8 @@ pub fn pressed(cell: Cell, imprint: i32, depth: i32, give: i32, loose: i32) -> C
 
 /// How much of a piece's rim belongs on the cell `x` and `z` from its origin: 0 to 255.
 #[inline(always)]
-pub fn rim_weight(piece: &Piece, at: Place, distance: i32, x: i32, z: i32) -> i32 {
-    let out = ((clamp(distance, 0, 1 << 14) * (piece.rim >> 2)) >> 6).min(4096);
+pub fn rim_weight(piece: &Piece, form: &Form, at: Place, distance: i32, x: i32, z: i32) -> i32 {
+    let out = ((clamp(distance, 0, 1 << 14) * (form.rim >> 2)) >> 6).min(4096);
     let rest = ((4096 - out) * (4096 - out)) >> 12;
     let profile = (((out * rest) >> 12) * 27) >> 6;
     let ahead = clamp(
@@ -324,7 +325,7 @@ pub fn rim_weight(piece: &Piece, at: Place, distance: i32, x: i32, z: i32) -> i3
         255,
     );
     // Three crossing waves, about as long as the rim is wide, make clods.
-    let step = piece.rim >> (piece.shift - 6);
+    let step = form.rim >> (form.shift - 6);
     let wave = |along_x: i32, along_z: i32, seed: u32| {
         triangle((((x * along_x + z * along_z).wrapping_mul(step)) >> 1).wrapping_add(seed as i32))
     };

@@ -1,5 +1,5 @@
 use super::rule::{self, CLEAR, EXCHANGES, NEIGHBOURS, Soils};
-use super::{Executor, Freshness, Job, JobTile, Lattice, News, Piece, Settling, Slot};
+use super::{Executor, Form, Freshness, Job, JobTile, Lattice, News, Piece, Settling, Slot};
 use crate::TILE_SIDE;
 use crate::cell::{TILE_AREA, weather_all};
 
@@ -58,12 +58,15 @@ impl ScalarExecutor {
     /// Returns the cells that brushes hold down.
     fn brush(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot) -> [bool; TILE_AREA] {
         let (mut depths, mut sinks) = ([0; TILE_AREA], [0; TILE_AREA]);
-        for (_, piece) in pieces(job, tile).filter(|(_, piece)| piece.kind == Piece::BRUSH) {
+        for (_, piece, form) in job
+            .pieces_of(tile)
+            .filter(|(.., form)| form.kind == Form::BRUSH)
+        {
             for (cell, x, z) in cells_under(piece, tile) {
-                let depth = rule::brush_depth(piece, rule::place(piece, x, z));
+                let depth = rule::brush_depth(piece, form, rule::place(piece, form, x, z));
                 if depth >= 0 {
                     depths[cell] = (depths[cell] + depth).min(CLEAR);
-                    sinks[cell] = sinks[cell].max(sink_at(piece, &job.soils, &slot.lattice, cell));
+                    sinks[cell] = sinks[cell].max(sink_at(form, &job.soils, &slot.lattice, cell));
                 }
             }
         }
@@ -86,15 +89,20 @@ impl ScalarExecutor {
     ) -> Notes {
         let mut winners = [(CLEAR << 8, 0, 0); TILE_AREA];
         let mut weights = Vec::new();
-        for (index, piece) in pieces(job, tile).filter(|(_, piece)| piece.kind != Piece::BRUSH) {
+        for (index, piece, form) in job
+            .pieces_of(tile)
+            .filter(|(.., form)| form.kind != Form::BRUSH)
+        {
             for (cell, x, z) in cells_under(piece, tile) {
-                let at = rule::place(piece, x, z);
-                let underside = rule::underside(piece.kind, piece, &job.atlas, at);
+                let at = rule::place(piece, form, x, z);
+                let underside = rule::underside(piece, form, &job.atlas, at);
                 if underside.distance < 0 {
-                    let sink = sink_at(piece, &job.soils, &slot.lattice, cell);
-                    let imprint = rule::imprint(piece.kind, piece, underside, sink);
+                    let sink = sink_at(form, &job.soils, &slot.lattice, cell);
+                    let imprint = rule::imprint(form, underside, sink);
                     winners[cell] = winners[cell].min((imprint, piece.key, index));
-                } else if let weight @ 1.. = rule::rim_weight(piece, at, underside.distance, x, z) {
+                } else if let weight @ 1.. =
+                    rule::rim_weight(piece, form, at, underside.distance, x, z)
+                {
                     weights.push((index, cell, weight));
                 }
             }
@@ -185,11 +193,6 @@ fn neighbour(grains: &[Vec<u32>], settling: &Settling, cell: usize, by: (isize, 
     }
 }
 
-fn pieces<'a>(job: &'a Job, tile: &JobTile) -> impl Iterator<Item = (usize, &'a Piece)> {
-    let indices = job.list(tile).iter().map(|&index| index as usize);
-    indices.map(|index| (index, &job.pieces[index]))
-}
-
 /// The index of each cell that a piece reaches in a tile, and its x and z from the piece's origin.
 fn cells_under(piece: &Piece, tile: &JobTile) -> impl Iterator<Item = (usize, i32, i32)> {
     let [columns, rows] = piece.span(tile);
@@ -210,9 +213,9 @@ fn bed_at(lattice: &Lattice, cell: usize) -> (i32, usize) {
     )
 }
 
-fn sink_at(piece: &Piece, soils: &Soils, lattice: &Lattice, cell: usize) -> i32 {
+fn sink_at(form: &Form, soils: &Soils, lattice: &Lattice, cell: usize) -> i32 {
     let (column, row) = (cell % TILE_SIDE, cell / TILE_SIDE);
     let sinks =
-        rule::nodes_around(lattice, column, row).map(|node| rule::node_sink(piece, soils, node));
+        rule::nodes_around(lattice, column, row).map(|node| rule::node_sink(form, soils, node));
     rule::between_nodes(sinks, column, row)
 }

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
+use super::even::is_even;
 use crate::cell::{corner_of, tile_of, units};
 use crate::executor::rule::{self, Soils};
 use crate::executor::{LATTICE_SIDE, Lattice, SoilRule};
@@ -69,6 +70,14 @@ impl Bed {
 
     /// The bed under a tile, and a bit for each soil in it.
     pub fn lattice(&self, tile: IVec2) -> (Lattice, u8) {
+        let corners = [tile, tile + 1].map(|tile| corner_of(tile).as_dvec2() * self.cell_size);
+        if self
+            .surface
+            .as_terrain()
+            .is_some_and(|terrain| is_even(terrain, corners))
+        {
+            return even_lattice(self.node(corners[0]));
+        }
         // One more node lies past the border, so that prints keep their depth up to it.
         let [low, high] = self.surface.extent();
         let margin = 4.0 * self.cell_size;
@@ -94,6 +103,18 @@ impl Bed {
         }
         (lattice, soils)
     }
+}
+
+/// What [`Bed::lattice`] comes to where every node is the same.
+fn even_lattice(node: u32) -> (Lattice, u8) {
+    let (mut lattice, soil) = ([node; _], node >> 16 & 7);
+    if rule::node_depth(node) == 0 {
+        return (lattice, 0);
+    }
+    for row in lattice.chunks_mut(LATTICE_SIDE).take(LATTICE_SIDE - 1) {
+        row[..LATTICE_SIDE - 1].fill(node | soil << 20);
+    }
+    (lattice, 1 << soil)
 }
 
 fn deepest_soils(material: &Material) -> Vec<(Soil, f32)> {

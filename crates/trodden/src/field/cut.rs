@@ -2,11 +2,12 @@
 
 use glam::Vec2;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::bed::Bed;
-use super::form::Form;
+use super::form::Mould;
 use crate::error::check_range;
-use crate::executor::Piece;
+use crate::executor::{Form, Piece};
 use crate::shape::Atlas;
 use crate::stamp::{Stamp, TURN};
 use crate::{Error, Tick};
@@ -17,7 +18,7 @@ const TOLERANCE: f32 = 0.5;
 const MOST_PIECES_OF_A_STAMP: f32 = 128.0;
 const MOST_PIECES: usize = 2 * Tick::MAX_CONTACTS;
 /// Stamps that one thread cuts in a row.
-const BATCH: usize = 512;
+const BATCH: usize = 2048;
 
 pub(super) struct Cutter<'a> {
     pub bed: &'a Bed,
@@ -36,55 +37,83 @@ struct Motion {
     pieces: usize,
 }
 
+/// The different moulds of some stamps, and which one each stamp has.
+#[derive(Default)]
+struct Batch {
+    moulds: Vec<Mould>,
+    choices: Vec<u16>,
+    pieces: usize,
+}
+
 impl Cutter<'_> {
-    pub fn cut(&self, stamps: &[Stamp]) -> Result<Vec<Piece>, Error> {
-        let count = |batch: &[Stamp]| batch.iter().map(|stamp| self.motion(stamp).pieces).sum();
-        let counts: Vec<usize> = stamps.par_chunks(BATCH).map(count).collect();
-        let total = counts.iter().sum();
+    /// `pieces` only lends its memory.
+    pub fn cut(
+        &self,
+        stamps: &[Stamp],
+        mut pieces: Vec<Piece>,
+    ) -> Result<(Vec<Piece>, Vec<Form>), Error> {
+        let batches: Vec<Batch> = stamps
+            .par_chunks(BATCH)
+            .map(|stamps| self.batch(stamps))
+            .collect();
+        let total = batches.iter().map(|batch| batch.pieces).sum();
         check_range(
             "the number of pieces that a tick's sweeps are cut into",
             total,
             0..=MOST_PIECES,
         )?;
-        let mut pieces: Vec<Piece> = bytemuck::zeroed_vec(total);
-        let mut rest = &mut pieces[..];
-        let parts: Vec<_> = counts
-            .iter()
-            .filter_map(|&count| rest.split_off_mut(..count))
-            .collect();
-        (stamps.par_chunks(BATCH).zip(parts)).for_each(|(batch, out)| self.cut_batch(batch, out));
-        Ok(pieces)
+        if !(total..=2 * total).contains(&pieces.capacity()) {
+            pieces = bytemuck::zeroed_vec(total + total / 16);
+        }
+        pieces.resize(total, Piece::default());
+        let (mut rest, mut forms, mut parts) = (&mut pieces[..], Vec::new(), Vec::new());
+        for batch in &batches {
+            parts.push((
+                batch,
+                forms.len() as u32,
+                rest.split_off_mut(..batch.pieces).unwrap_or_default(),
+            ));
+            forms.extend(batch.moulds.iter().map(|mould| mould.form));
+        }
+        (stamps.par_chunks(BATCH).zip(parts)).for_each(|(stamps, (batch, first_form, out))| {
+            let mut out = out.iter_mut();
+            for (stamp, &choice) in stamps.iter().zip(&batch.choices) {
+                let (mould, motion) = (&batch.moulds[usize::from(choice)], self.motion(stamp));
+                let form = first_form + u32::from(choice);
+                for (index, piece) in (0..motion.pieces).zip(&mut out) {
+                    *piece = Piece {
+                        form,
+                        ..self.place(stamp, mould, &motion, index)
+                    };
+                }
+            }
+        });
+        Ok((pieces, forms))
     }
 
-    fn cut_batch(&self, stamps: &[Stamp], mut out: &mut [Piece]) {
-        // A crowd has few different boots, and a form costs far more than a piece.
-        let mut forms: Vec<((Stamp, u32), Form)> = Vec::new();
+    /// A crowd has few different boots, and a mould costs far more than a piece.
+    fn batch(&self, stamps: &[Stamp]) -> Batch {
+        let (mut batch, mut known) = (Batch::default(), FxHashMap::default());
+        batch.choices.reserve(stamps.len());
         for stamp in stamps {
-            let key = (stamp.unplaced(), self.node_under(stamp));
-            let known = forms
-                .iter()
-                .position(|(other, _)| *other == key)
-                .unwrap_or_else(|| {
-                    forms.truncate(7);
-                    forms.insert(
-                        0,
-                        (
-                            key,
-                            Form::new(&key.0, key.1, self.bed, self.atlas, self.tick_rate),
-                        ),
-                    );
-                    0
-                });
-            let motion = self.motion(stamp);
-            for (index, piece) in out
-                .split_off_mut(..motion.pieces)
-                .into_iter()
-                .flatten()
-                .enumerate()
-            {
-                *piece = self.place(stamp, &forms[known].1, &motion, index);
-            }
+            let (unplaced, node) = (stamp.unplaced(), self.node_under(stamp));
+            let pieces = self.motion(stamp).pieces;
+            // The pieces of a brush share what it digs.
+            let sharers = if stamp.shape == Stamp::SOFT {
+                pieces as i32
+            } else {
+                1
+            };
+            let key = (bytemuck::cast::<_, [u64; 4]>(unplaced), node, sharers);
+            batch.choices.push(*known.entry(key).or_insert_with(|| {
+                let mut mould = Mould::new(&unplaced, node, self.bed, self.atlas, self.tick_rate);
+                mould.form.height /= sharers;
+                batch.moulds.push(mould);
+                batch.moulds.len() as u16 - 1
+            }));
+            batch.pieces += pieces;
         }
+        batch
     }
 
     /// The outline of a round shape depends on how deep it sinks, and so on the bed.
@@ -141,7 +170,7 @@ impl Cutter<'_> {
         }
     }
 
-    fn place(&self, stamp: &Stamp, form: &Form, motion: &Motion, index: usize) -> Piece {
+    fn place(&self, stamp: &Stamp, mould: &Mould, motion: &Motion, index: usize) -> Piece {
         let count = motion.pieces as f32;
         let earlier = (index as f32 + 0.5) / count;
         let right = right_of(motion.heading - motion.turn * earlier);
@@ -154,9 +183,9 @@ impl Cutter<'_> {
         } else {
             sweep.abs() / count / 2.0
         };
-        let extent = form.extent + slide;
+        let extent = mould.extent + slide;
         let reach = Vec2::new(extent.dot(right.abs()), extent.dot(right.perp().abs()));
-        let fixed = |value: Vec2, one: f32| (value * one).round().as_ivec2().to_array();
+        let fixed = |value: Vec2, one: f32| (value * one).to_array().map(nearest);
         let seed = stamp
             .seed()
             .wrapping_add((index as u32).wrapping_mul(0x9e37_79b1));
@@ -166,28 +195,32 @@ impl Cutter<'_> {
             reach: (reach + 0.5).as_ivec2().into(),
             axis: fixed(right, 65536.0),
             start: fixed(along_axes(origin + 0.5 - centre, right), 65536.0),
-            slide: fixed(slide, form.units),
-            ahead: fixed(ploughing(sweep, form), 4096.0),
+            slide: fixed(slide, mould.units),
+            ahead: fixed(ploughing(sweep, mould), 4096.0),
             key: seed
                 ^ x.wrapping_mul(0x85eb_ca77)
                     .wrapping_add(z.wrapping_mul(0xc2b2_ae3d)),
             seed,
-            ..form.piece
+            ..Piece::default()
         };
         if is_brush {
-            piece.height /= motion.pieces as i32;
             // Steps of the golden ratio spread the rounding evenly over time.
-            piece.pattern[1] = ((self.tick as u32)
+            piece.phase = ((self.tick as u32)
                 .wrapping_add(index as u32)
                 .wrapping_mul(159)
                 & 255) as i32;
         } else if stamp.shape == Stamp::WHEEL {
-            let behind = (sweep.y * earlier * form.units) as i32;
-            piece.pattern[1] =
-                (i32::from(stamp.pattern) << 8).wrapping_add(behind.wrapping_mul(piece.pattern[0]));
+            let behind = (sweep.y * earlier * mould.units) as i32;
+            piece.phase = (i32::from(stamp.pattern) << 8)
+                .wrapping_add(behind.wrapping_mul(mould.form.pattern));
         }
         piece
     }
+}
+
+/// As `round`, which is a call into the C library on a plain x86-64.
+fn nearest(value: f32) -> i32 {
+    (f64::from(value) + 0.5f64.copysign(value.into())) as i32
 }
 
 /// The direction to the right of a heading.
@@ -202,8 +235,8 @@ fn along_axes(vector: Vec2, right: Vec2) -> Vec2 {
 }
 
 /// How a rim grows towards the front of a moving contact, in 128ths a unit.
-fn ploughing(sweep: Vec2, form: &Form) -> Vec2 {
+fn ploughing(sweep: Vec2, mould: &Mould) -> Vec2 {
     let direction = sweep.normalize_or_zero();
-    let front = (direction.abs().dot(form.body) * form.units).max(16.0);
+    let front = (direction.abs().dot(mould.body) * mould.units).max(16.0);
     direction * (2.0 * sweep.length()).min(1.0) * 60.0 / front
 }

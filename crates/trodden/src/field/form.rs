@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::bed::Bed;
 use crate::Cell;
 use crate::cell::units;
-use crate::executor::Piece;
+use crate::executor::Form;
 use crate::shape::{Atlas, Baked};
 use crate::stamp::Stamp;
 
@@ -23,10 +23,12 @@ const WIDEST_RIM: f32 = 1.0;
 const LIP: f32 = 0.03;
 /// The longest that a stamp keeps soil settling.
 const MOST_TICKS: f32 = 1800.0;
+/// Piece units that all the rounding of a distance stays within.
+const ROUNDING: i32 = 8;
 
-pub(super) struct Form {
-    /// Without its place.
-    pub piece: Piece,
+/// A form, with what it takes to place it.
+pub(super) struct Mould {
+    pub form: Form,
     /// Half the width and length, in cells: to the top of the wall, and to the rim's outer edge.
     pub body: Vec2,
     pub extent: Vec2,
@@ -40,17 +42,17 @@ struct Outline {
     radii: Vec2,
 }
 
-impl Form {
+impl Mould {
     /// `node` is the bed under the stamp, or 0 if that is hard or not known.
     pub fn new(stamp: &Stamp, node: u32, bed: &Bed, atlas: &Atlas, tick_rate: u32) -> Self {
         let cell = bed.cell_size as f32;
-        let (mut piece, sinks) = load(stamp, bed);
+        let (mut form, sinks) = load(stamp, bed);
         let deepest = sinks.iter().copied().fold(0.0, f32::max);
         let sink = match node {
             0 => deepest,
-            _ => crate::executor::rule::node_sink(&piece, &bed.rules, node) as f32 * Cell::UNIT,
+            _ => crate::executor::rule::node_sink(&form, &bed.rules, node) as f32 * Cell::UNIT,
         };
-        (piece.halo, piece.ticks) = slumping(&sinks, bed);
+        (form.halo, form.ticks) = slumping(&sinks, bed);
 
         let half = (stamp.size() / cell / 2.0).max(Vec2::splat(WALL / 2.0));
         let is_brush = stamp.shape == Stamp::SOFT;
@@ -67,47 +69,49 @@ impl Form {
             .max(3.0);
 
         let longest = half.max_element() + flare + rim;
-        piece.shift = (8..15)
+        form.shift = (8..15)
             .find(|shift| longest * (65536 >> shift) as f32 <= 8192.0)
             .unwrap_or(15);
-        let units = (65536 >> piece.shift) as f32;
+        let units = (65536 >> form.shift) as f32;
         let whole = |cells: Vec2| (cells * units + 0.5).as_ivec2().to_array();
         let radii = outline.radii + flare;
-        piece.core = whole(outline.core);
-        piece.radii = whole(radii);
-        piece.scale = (radii.min_element() / radii * 16384.0).as_ivec2().into();
-        piece.wall = (1_048_576.0 / ((flare + WALL / 2.0) * units)).ceil() as i32;
-        piece.lip = crate::cell::units(LIP);
+        form.core = whole(outline.core);
+        form.radii = whole(radii);
+        form.bounds = whole(body).map(|bound| bound + ROUNDING);
+        form.scale = (radii.min_element() / radii * 16384.0).as_ivec2().into();
+        form.wall = (1_048_576.0 / ((flare + WALL / 2.0) * units)).ceil() as i32;
+        form.lip = crate::cell::units(LIP);
         if has_rim {
-            piece.rim = 4 * (262_144.0 / (rim * units).max(16.0)).ceil() as i32;
+            form.rim = 4 * (262_144.0 / (rim * units).max(16.0)).ceil() as i32;
+            form.rim_width = (1 << 20) / form.rim + 1;
         }
         let rim = if has_rim { rim.max(16.0 / units) } else { 0.0 };
-        let mut form = Self {
-            piece,
+        let mut mould = Self {
+            form,
             body,
             extent: body + rim + 0.5,
             units,
         };
         match (stamp.shape, atlas.get(stamp.shape)) {
-            (_, Some(sole)) => form.set_sole(sole, half, flare, stamp.size().x),
+            (_, Some(sole)) => mould.set_sole(sole, half, flare, stamp.size().x),
             (Stamp::SPHERE | Stamp::CAPSULE, _) => {
-                form.set_dome(outline.core, half - outline.core, half.min_element() * cell)
+                mould.set_dome(outline.core, half - outline.core, half.min_element() * cell)
             }
-            (Stamp::WHEEL, _) => form.set_tyre(stamp, half, cell),
-            (Stamp::SOFT, _) => form.set_brush(stamp, tick_rate),
+            (Stamp::WHEEL, _) => mould.set_tyre(stamp, half, cell),
+            (Stamp::SOFT, _) => mould.set_brush(stamp, tick_rate),
             _ => {}
         }
-        form
+        mould
     }
 
     /// `flat` and `radii` are in cells, and `height` in metres.
     fn set_dome(&mut self, flat: Vec2, radii: Vec2, height: f32) {
-        self.piece.kind = Piece::ROUND;
-        self.piece.flat = (flat * self.units + 0.5).as_ivec2().into();
-        self.piece.curve = (4_194_304.0 / (radii * self.units).max(Vec2::splat(64.0)))
+        self.form.kind = Form::ROUND;
+        self.form.flat = (flat * self.units + 0.5).as_ivec2().into();
+        self.form.curve = (4_194_304.0 / (radii * self.units).max(Vec2::splat(64.0)))
             .as_ivec2()
             .into();
-        self.piece.height = units(height) / 4;
+        self.form.height = units(height) / 4;
     }
 
     fn set_tyre(&mut self, stamp: &Stamp, half: Vec2, cell: f32) {
@@ -118,18 +122,17 @@ impl Form {
             Vec2::new(crown, half.y),
             half.y * cell,
         );
-        self.piece.kind = Piece::WHEEL;
-        self.piece.pattern[0] =
-            (16_777_216.0 * cell / (stamp.tread_period(cell) * self.units)) as i32;
-        self.piece.tread = units((0.07 * stamp.size().x).min(0.1));
+        self.form.kind = Form::WHEEL;
+        self.form.pattern = (16_777_216.0 * cell / (stamp.tread_period(cell) * self.units)) as i32;
+        self.form.tread = units((0.07 * stamp.size().x).min(0.1));
     }
 
     fn set_brush(&mut self, stamp: &Stamp, tick_rate: u32) {
-        let piece = &mut self.piece;
-        piece.kind = Piece::BRUSH;
-        piece.wall = (1 << 26) / piece.radii[0].min(piece.radii[1]);
-        piece.height = (stamp.strength() / tick_rate as f32 / Cell::UNIT * 256.0 + 0.5) as i32;
-        piece.pattern[0] = stamp.pattern.into();
+        let form = &mut self.form;
+        form.kind = Form::BRUSH;
+        form.wall = (1 << 26) / form.radii[0].min(form.radii[1]);
+        form.height = (stamp.strength() / tick_rate as f32 / Cell::UNIT * 256.0 + 0.5) as i32;
+        form.pattern = stamp.pattern.into();
     }
 
     /// `width` is in metres.
@@ -146,25 +149,28 @@ impl Form {
             .as_ivec2()
             .max(glam::IVec2::ONE);
         let finest_texel = (2.0 * half / levels[0].1.as_vec2()).min_element() * self.units;
-        let piece = &mut self.piece;
-        piece.core = core.into();
-        piece.scale = (((size.as_ivec2() - 1) << 21i32) / core).into();
-        piece.flat = [first as i32, size.x as i32];
-        piece.curve[0] = (finest_texel * 256.0) as i32;
-        piece.radii = [(flare * self.units) as i32; 2];
-        (piece.kind, piece.height) = match baked.sole.height() {
-            Some(height) => (Piece::SOLID, units((height * width).min(15.0)) / 4),
-            None => (Piece::PICTURE, 4096),
+        let form = &mut self.form;
+        // Distances are interpolated between texels, and so are less exact.
+        let texel = (2.0 * half / size.as_vec2()).max_element() * self.units;
+        form.bounds = form.bounds.map(|bound| bound + (texel / 4.0) as i32);
+        form.core = core.into();
+        form.scale = (((size.as_ivec2() - 1) << 21i32) / core).into();
+        form.flat = [first as i32, size.x as i32];
+        form.curve[0] = (finest_texel * 256.0) as i32;
+        form.radii = [(flare * self.units) as i32; 2];
+        (form.kind, form.height) = match baked.sole.height() {
+            Some(height) => (Form::SOLID, units((height * width).min(15.0)) / 4),
+            None => (Form::PICTURE, 4096),
         };
     }
 }
 
-/// A piece with only its load, and the most metres that it sinks into each soil.
-fn load(stamp: &Stamp, bed: &Bed) -> (Piece, Vec<f32>) {
+/// A form with only its load, and the most metres that it sinks into each soil.
+fn load(stamp: &Stamp, bed: &Bed) -> (Form, Vec<f32>) {
     let pressure = stamp.pressure().filter(|_| stamp.shape != Stamp::SOFT);
-    let mut piece = Piece {
+    let mut form = Form {
         loaded: pressure.is_some().into(),
-        ..Piece::default()
+        ..Form::default()
     };
     let mut sinks = Vec::new();
     for (index, (soil, depth)) in bed.soils.iter().enumerate() {
@@ -172,7 +178,7 @@ fn load(stamp: &Stamp, bed: &Bed) -> (Piece, Vec<f32>) {
             soil.sinkage(pascals, stamp.size().min_element())
         });
         let sink = units(sinkage.min(4.0)).min(stamp.depth.into());
-        piece.sinks[index / 2] |= (sink as u32) << (index % 2 * 16);
+        form.sinks[index / 2] |= (sink as u32) << (index % 2 * 16);
         let give = if pressure.is_some() {
             1.0 - soil.packed_floor
         } else {
@@ -180,7 +186,7 @@ fn load(stamp: &Stamp, bed: &Bed) -> (Piece, Vec<f32>) {
         };
         sinks.push((sink as f32 * Cell::UNIT).min(depth * give));
     }
-    (piece, sinks)
+    (form, sinks)
 }
 
 /// How many cells past its rim soil may slump, and for how many ticks.

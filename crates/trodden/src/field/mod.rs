@@ -5,6 +5,7 @@ mod bins;
 mod changes;
 mod cold;
 mod cut;
+mod even;
 mod form;
 mod packing;
 mod pages;
@@ -13,6 +14,7 @@ mod save;
 mod store;
 
 use glam::IVec2;
+use rayon::prelude::*;
 
 use self::bed::Bed;
 use self::bins::Bins;
@@ -23,9 +25,9 @@ use self::pages::Pages;
 pub(crate) use self::reading::{CellReader, Track};
 pub use self::reading::{Summary, Usage};
 pub use self::save::SaveInfo;
-use self::store::{RESIDENT_BYTES, Store};
+use self::store::{LEAST_LOOKUPS, RESIDENT_BYTES, Store};
 use crate::cell::{corner_of, index_of, points_between, tile_of};
-use crate::executor::{Freshness, Job, JobTile, Ledger, Piece, Settling};
+use crate::executor::{Form, Freshness, Job, JobTile, Ledger, Piece};
 use crate::shape::Atlas;
 use crate::stamp::Stamp;
 use crate::tick::Command;
@@ -148,8 +150,8 @@ impl Field {
             tick_rate: self.settings.tick_rate,
             tick: self.ticks,
         };
-        let pieces = cutter.cut(&tick.stamps)?;
-        let bins = Bins::new(&pieces, self.bed.tiles)?;
+        let (pieces, forms) = cutter.cut(&tick.stamps, self.executor.spare_pieces())?;
+        let bins = Bins::new(&pieces, &forms, self.bed.tiles)?;
         if !self.gather(tick, &bins, wait)? {
             return Ok(false);
         }
@@ -161,7 +163,7 @@ impl Field {
             }
         }
         self.sky.advance(self.settings.tick_rate);
-        let job = self.plan(pieces, bins);
+        let job = self.plan(pieces, forms, bins);
         if !job.tiles.is_empty() {
             self.executor.run(job, &mut self.store.slots);
         }
@@ -182,7 +184,18 @@ impl Field {
             } else {
                 Freshness::Soon
             });
-        let mut tiles: Vec<_> = bins.bins.iter().map(|bin| bin.tile).collect();
+        if self.store.cold.counts()[1] == 0 {
+            return Ok(is_ready);
+        }
+        let resident = &self.store.resident;
+        let touched = bins
+            .bins
+            .par_iter()
+            .with_min_len(LEAST_LOOKUPS)
+            .map(|bin| bin.tile);
+        let mut tiles: Vec<_> = touched
+            .filter(|tile| !resident.contains_key(tile))
+            .collect();
         for cells in tick.resets() {
             let touched = self
                 .store
@@ -220,7 +233,7 @@ impl Field {
     }
 
     /// Wakes the tiles that the pieces reach, and lists all that are awake.
-    fn plan(&mut self, pieces: Vec<Piece>, Bins { bins, lists }: Bins) -> Job {
+    fn plan(&mut self, pieces: Vec<Piece>, forms: Vec<Form>, Bins { bins, lists }: Bins) -> Job {
         let (now, weathering) = (self.ticks, self.sky.weathering());
         let settling: Vec<_> = self
             .awake
@@ -257,14 +270,15 @@ impl Field {
                 });
             }
         }
-        let settling = self
-            .awake
-            .iter()
-            .map(|&slot| self.neighbours(slot))
-            .collect();
+        let (store, awake) = (
+            &self.store,
+            self.awake.par_iter().with_min_len(LEAST_LOOKUPS / 4),
+        );
+        let settling = awake.map(|&slot| store.neighbours(slot, now)).collect();
         let (soils, atlas) = (self.bed.rules, self.atlas.texels().clone());
         Job {
             pieces,
+            forms,
             tiles,
             lists,
             settling,
@@ -272,20 +286,6 @@ impl Field {
             atlas,
             weathering,
         }
-    }
-
-    fn neighbours(&self, slot: u32) -> Settling {
-        let first = self.store.notes[slot as usize].tile - 1;
-        let around = std::array::from_fn(|i| {
-            let slot = self
-                .store
-                .resident
-                .get(&(first + IVec2::new(i as i32 % 3, i as i32 / 3)));
-            let note = slot.map(|&slot| &self.store.notes[slot as usize]);
-            note.filter(|note| note.sleeps_at > self.ticks)
-                .map_or(Settling::WALL, |note| note.in_job)
-        });
-        Settling { around }
     }
 
     /// Resident tiles get half of the budget, and compressed ones with the index of the disk 3/8.
@@ -296,12 +296,13 @@ impl Field {
         // Early, so that tiles which an executor holds have arrived by the time that they must go.
         if self.store.evict(limit / 8 * 7, self.ticks) {
             let is_late = self.store.resident.len() > limit;
-            self.poll(if is_late {
+            if self.poll(if is_late {
                 Freshness::Exact
             } else {
                 Freshness::Soon
-            });
-            self.store.evict(limit / 8 * 7, self.ticks);
+            }) {
+                self.store.evict(limit / 8 * 7, self.ticks);
+            }
         }
         if let Err(error) = self.store.cold.trim(budget / 8 * 3) {
             self.fault.get_or_init(|| error);

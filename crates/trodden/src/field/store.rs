@@ -10,12 +10,14 @@ use super::bed::Bed;
 use super::cold::Cold;
 use super::packing::Packed;
 use crate::cell::{BLANK_TILE, points_between, weather_all};
-use crate::executor::Slot;
+use crate::executor::{Lattice, Settling, Slot};
 use crate::{Cell, Error, TileCells, Weathering};
 
 /// What a resident tile takes in all: under 4.5 bytes a cell.
 pub(super) const RESIDENT_BYTES: usize =
-    size_of::<TileCells>() + size_of::<Slot>() + size_of::<Note>() + 32;
+    size_of::<TileCells>() + size_of::<Lattice>() + size_of::<Slot>() + size_of::<Note>() + 32;
+/// Fewer tiles than this are not worth another thread to look up.
+pub(super) const LEAST_LOOKUPS: usize = 2048;
 
 /// What the field knows of a slot, and executors need not.
 #[derive(Clone, Copy, Default)]
@@ -104,10 +106,17 @@ impl Store {
         bed: &Bed,
         now: Weathering,
     ) -> Vec<u32> {
+        let tiles: Vec<_> = tiles.collect();
+        let find = |tile| self.resident.get(tile).copied();
+        let found: Vec<_> = tiles
+            .par_iter()
+            .with_min_len(LEAST_LOOKUPS)
+            .map(find)
+            .collect();
         let mut unprepared = Vec::new();
-        let admit = |tile| {
-            let (index, packed) = match self.resident.get(&tile) {
-                Some(&index) => (index, None),
+        let admit = |(tile, found): (IVec2, Option<u32>)| {
+            let (index, packed) = match found.or_else(|| self.resident.get(&tile).copied()) {
+                Some(index) => (index, None),
                 None => (self.vacancy(tile), self.cold.remove(tile)),
             };
             let note = &mut self.notes[index as usize];
@@ -123,7 +132,7 @@ impl Store {
             }
             index
         };
-        let slots = tiles.map(admit).collect();
+        let slots = tiles.into_iter().zip(found).map(admit).collect();
         let prepare = |(_, tile, packed, slot): &mut (usize, IVec2, Option<Packed>, Slot)| {
             if slot.cells.is_empty() {
                 slot.cells = Box::new(
@@ -134,19 +143,33 @@ impl Store {
                 slot.weathering = now;
             }
             let soils;
-            (slot.lattice, soils) = bed.lattice(*tile);
+            (*slot.lattice, soils) = bed.lattice(*tile);
             slot.mark_edited();
             soils
         };
         let soils: Vec<u8> = unprepared
             .par_iter_mut()
-            .with_min_len(4)
+            .with_min_len(16)
             .map(prepare)
             .collect();
         for ((index, _, _, slot), soils) in unprepared.into_iter().zip(soils) {
             (self.slots[index], self.notes[index].soils) = (slot, Some(soils));
         }
         slots
+    }
+
+    /// The tiles around a slot that settle in tick `now`.
+    pub fn neighbours(&self, slot: u32, now: u64) -> Settling {
+        let first = self.notes[slot as usize].tile - 1;
+        let around = std::array::from_fn(|i| {
+            let slot = self
+                .resident
+                .get(&(first + IVec2::new(i as i32 % 3, i as i32 / 3)));
+            let note = slot.map(|&slot| &self.notes[slot as usize]);
+            note.filter(|note| note.sleeps_at > now)
+                .map_or(Settling::WALL, |note| note.in_job)
+        });
+        Settling { around }
     }
 
     fn vacancy(&mut self, tile: IVec2) -> u32 {
@@ -172,10 +195,14 @@ impl Store {
             if leaving.len() == excess {
                 break;
             }
-            self.hand = (self.hand + 1) % self.slots.len();
+            self.hand = if self.hand + 1 < self.slots.len() {
+                self.hand + 1
+            } else {
+                0
+            };
             let (slot, note) = (&mut self.slots[self.hand], &mut self.notes[self.hand]);
             let is_needed = note.used == now || note.sleeps_at > now;
-            if slot.cells.is_empty() || is_needed || std::mem::take(&mut note.is_recent) {
+            if is_needed || slot.cells.is_empty() || std::mem::take(&mut note.is_recent) {
                 continue;
             }
             met_stale |= slot.stale;

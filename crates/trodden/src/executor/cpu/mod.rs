@@ -1,10 +1,11 @@
 //! The tick on the CPU: tiles on threads, and cells in SIMD lanes.
 //!
-//! The kernels are plain loops over the functions of `rule.rs`, which the compiler vectorises once
-//! for each instruction set. The widest that the machine has is chosen when it runs.
+//! The kernels are compiled once for each instruction set. The widest that the machine has is
+//! chosen when it runs.
 
+mod blocks;
+mod lanes;
 mod press;
-mod runs;
 mod settle;
 
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -12,11 +13,11 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use self::press::Scratch;
+use self::press::{Scratch, Site, Visit};
 use self::settle::Grains;
 use super::{Executor, Freshness, Job, Ledger, News, Slot};
-use crate::Cell;
-use crate::cell::{TILE_AREA, weather_all};
+use crate::cell::weather_all;
+use crate::{Cell, TILE_SIDE};
 
 /// Fewer tiles than this are not worth another thread.
 const LEAST_TILES: usize = 8;
@@ -27,7 +28,7 @@ pub struct CpuExecutor {
     news: News,
     /// Kept from job to job for their allocations.
     works: Vec<Work>,
-    grains: [Vec<Grains>; 2],
+    grains: Grains,
 }
 
 /// What a piece has displaced, and the total weight of the cells where that can land.
@@ -38,33 +39,19 @@ struct Rim {
 }
 
 /// A tile while a job runs.
+#[derive(Default)]
 struct Work {
     cells: Box<[Cell]>,
     /// A bit for each row that a piece reaches, and for each in which soil may flow.
     pressed_rows: u32,
     restless_rows: u32,
-    /// 1 for a cell that is held down. Only the pressed rows are set.
-    held: [u8; TILE_AREA],
-    /// The weights of each piece's rim in turn, and for each piece where its weights end.
-    weights: Vec<u8>,
-    ends: Vec<usize>,
+    /// For each row, a bit for each cell that is held down.
+    held: [u32; TILE_SIDE],
+    visits: Vec<Visit>,
+    /// The weights of the blocks of each visit's rim in turn.
+    weights: Vec<[i16; 16]>,
     ledger: Ledger,
     has_changed: bool,
-}
-
-impl Default for Work {
-    fn default() -> Self {
-        Self {
-            cells: Box::default(),
-            pressed_rows: 0,
-            restless_rows: 0,
-            held: [0; _],
-            weights: Vec::new(),
-            ends: Vec::new(),
-            ledger: Ledger::default(),
-            has_changed: false,
-        }
-    }
 }
 
 impl Executor for CpuExecutor {
@@ -82,13 +69,13 @@ impl Executor for CpuExecutor {
             work.cells = std::mem::take(&mut slots[tile.slot as usize].cells);
         }
         press_and_spill(&job, slots, works);
-        settle::settle(&job, slots, works, &mut self.grains);
+        self.grains.settle(&job, slots, works);
         for (work, tile) in works.iter_mut().zip(&job.tiles) {
             let slot = &mut slots[tile.slot as usize];
             slot.cells = std::mem::take(&mut work.cells);
             slot.weathering = job.weathering;
             // What a piece holds down now is free to flow once it has gone.
-            slot.restless_rows = work.restless_rows | work.pressed_rows;
+            slot.restless_rows = work.restless_rows | std::mem::take(&mut work.pressed_rows);
             self.news.ledger += std::mem::take(&mut work.ledger);
             if std::mem::take(&mut work.has_changed) {
                 self.news.changed.push(tile.slot);
@@ -113,9 +100,9 @@ fn press_and_spill(job: &Job, slots: &[Slot], works: &mut [Work]) {
         .with_min_len(LEAST_TILES);
     tiles.for_each_init(Scratch::new, |scratch, (work, tile)| {
         let slot = &slots[tile.slot as usize];
-        dispatch!(level, _ => {
+        dispatch!(level, simd => {
             weather_all(&mut work.cells, slot.weathering, job.weathering);
-            scratch.press(job, tile, &slot.lattice, work, &rims);
+            scratch.press(Site { simd, job, tile, lattice: &slot.lattice }, work, &rims);
         });
         let weathered_rows = if slot.weathering == job.weathering {
             0
@@ -132,9 +119,9 @@ fn press_and_spill(job: &Job, slots: &[Slot], works: &mut [Work]) {
             .par_iter_mut()
             .zip(&job.tiles)
             .with_min_len(4 * LEAST_TILES);
-        tiles.for_each(|(work, tile)| {
+        tiles.for_each_init(Scratch::new, |scratch, (work, tile)| {
             let lattice = &slots[tile.slot as usize].lattice;
-            dispatch!(level, _ => press::spill(job, tile, lattice, work, &shares));
+            dispatch!(level, simd => scratch.spill(Site { simd, job, tile, lattice }, work, &shares));
         });
     }
 }

@@ -1,37 +1,79 @@
 //! Brushes, presses and rims, for one tile.
 
-// Loops that index several arrays alike are the ones that the compiler vectorises best.
-#![allow(clippy::needless_range_loop)]
-
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::runs::{
-    Plane, RUN, Span, bits_of, by_soil, cells_of, interpolate, rows_of, run, run_mut,
-};
-use super::{Rim, Work};
-use crate::TILE_SIDE;
-use crate::cell::TILE_AREA;
-use crate::executor::rule::{self, CLEAR};
-use crate::executor::{Job, JobTile, Lattice, Piece};
+use fearless_simd::{i16x16, mask32x16, prelude::*};
 
+use super::blocks::{self, Bits, Plane, interpolate, nodes};
+use super::lanes::{self, Lanes, offset};
+use super::{Rim, Work};
+use crate::executor::rule::{self, CLEAR};
+use crate::executor::{Form, Job, JobTile, Lattice, Piece};
+
+/// A tile as a job sees it.
+#[derive(Clone, Copy)]
+pub struct Site<'a, S> {
+    pub simd: S,
+    pub job: &'a Job,
+    pub tile: &'a JobTile,
+    pub lattice: &'a Lattice,
+}
+
+/// A piece's part in a tile.
+pub struct Visit {
+    piece: usize,
+    /// Where it may hold cells down, and where its rim may have weight.
+    body: u64,
+    rim: u64,
+}
+
+/// Only the blocks that a tile's pieces reach are set.
 #[derive(bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct Scratch {
-    /// For the cells of a piece's span, one run after another.
-    x: Plane,
-    z: Plane,
-    sink: Plane,
-    imprint: Plane,
-    weight: Plane,
-    /// For the cells of the tile.
-    sinks: Plane,
     lowest: Plane,
-    key: Plane<u32>,
-    winner: Plane<u32>,
-    depth: Plane,
-    soil: Plane,
+    key: Plane,
+    winner: Plane,
+    brush_depth: Plane,
+    brush_sink: Plane,
     spilled: Plane,
     room: Plane,
+    heap: Plane,
+}
+
+impl<S: Simd> Site<'_, S> {
+    #[inline(always)]
+    fn lanes(self, plane: &Plane, block: usize) -> Lanes<S> {
+        Lanes::simd_from(self.simd, plane[block])
+    }
+
+    #[inline(always)]
+    fn widen(self, weights: [i16; 16]) -> Lanes<S> {
+        let (low, high) = i16x16::simd_from(self.simd, weights).widen();
+        low.combine(high)
+    }
+
+    /// The x and z of a block's cells from a piece's origin, and which of them it reaches.
+    #[inline(always)]
+    fn cells(self, piece: &Piece, block: usize) -> ([Lanes<S>; 2], mask32x16<S>) {
+        let [x, z] = blocks::from_origin(self.simd, piece, self.tile, block);
+        (
+            [x, z],
+            x.abs().simd_le(piece.reach[0]) & z.abs().simd_le(piece.reach[1]),
+        )
+    }
+
+    #[inline(always)]
+    fn sink(self, form: &Form, block: usize) -> Lanes<S> {
+        let sink = |node| rule::node_sink(form, &self.job.soils, node);
+        interpolate(self.simd, nodes(self.lattice, block), sink)
+    }
+}
+
+#[inline(always)]
+fn narrow<S: Simd>(weights: Lanes<S>) -> [i16; 16] {
+    let (low, high) = weights.split();
+    low.relaxed_narrow(high).to_array()
 }
 
 impl Scratch {
@@ -40,269 +82,210 @@ impl Scratch {
     }
 
     #[inline(always)]
-    pub fn press(
-        &mut self,
-        job: &Job,
-        tile: &JobTile,
-        lattice: &Lattice,
-        work: &mut Work,
-        rims: &[Rim],
-    ) {
-        let pieces = || {
-            job.list(tile)
-                .iter()
-                .map(|&index| (index, &job.pieces[index as usize]))
-        };
+    pub fn press<S: Simd>(&mut self, site: Site<S>, work: &mut Work, rims: &[Rim]) {
         work.weights.clear();
-        work.ends.clear();
-        work.pressed_rows = pieces().fold(0, |rows, (_, piece)| {
-            rows | bits_of(&Span::new(piece, tile).rows)
-        });
-        if work.pressed_rows == 0 {
-            return;
-        }
-        let cells = cells_of(rows_of(work.pressed_rows));
-        work.held[cells.clone()].fill(0);
-        if pieces().any(|(_, piece)| piece.kind == Piece::BRUSH) {
-            self.brush(job, tile, lattice, work);
-        }
-        self.lowest[cells].fill(CLEAR << 8);
-        for (index, piece) in pieces() {
-            if piece.kind != Piece::BRUSH {
-                let span = self.gather(job, piece, tile, lattice);
-                match piece.kind {
-                    Piece::FLAT => self.shape::<{ Piece::FLAT }>(piece, &job.atlas, &span),
-                    Piece::ROUND => self.shape::<{ Piece::ROUND }>(piece, &job.atlas, &span),
-                    Piece::WHEEL => self.shape::<{ Piece::WHEEL }>(piece, &job.atlas, &span),
-                    Piece::SOLID => self.shape::<{ Piece::SOLID }>(piece, &job.atlas, &span),
-                    _ => self.shape::<{ Piece::PICTURE }>(piece, &job.atlas, &span),
+        work.visits.clear();
+        work.held = [0; _];
+        let (mut reached, mut brushed) = (0, 0);
+        for (index, piece, form) in site.job.pieces_of(site.tile) {
+            let [body, all] = blocks::reached(site.simd, piece, form, site.tile);
+            for block in Bits(all & !reached) {
+                self.lowest[block] = [CLEAR << 8; 16];
+            }
+            reached |= all;
+            let blocks = [body, all];
+            match form.kind {
+                Form::BRUSH => {
+                    for block in Bits(body & !brushed) {
+                        (self.brush_depth[block], self.brush_sink[block]) = ([0; 16], [0; 16]);
+                    }
+                    brushed |= body;
+                    self.brush(site, piece, form, body);
                 }
-                self.compete(index, piece.key, &span);
-                work.weights.extend(
-                    self.weight[..span.cells()]
-                        .iter()
-                        .map(|&weight| weight as u8),
-                );
+                Form::SOLID | Form::PICTURE => self.shape::<S, true>(site, index, blocks, work),
+                _ => self.shape::<S, false>(site, index, blocks, work),
             }
-            work.ends.push(work.weights.len());
         }
-        self.lower(job, lattice, work);
-        let mut start = 0;
-        for ((index, piece), &end) in pieces().zip(&work.ends) {
-            if end > start {
-                self.total(
-                    index,
-                    &Span::new(piece, tile),
-                    &mut work.weights[start..end],
-                    &rims[index as usize],
-                );
-            }
-            start = end;
+        if reached != 0 {
+            self.lower(site, [reached, brushed], work);
+            self.total(site, work, rims);
         }
     }
 
-    /// Lines up the places of a piece's cells, and how far it sinks at each.
     #[inline(always)]
-    fn gather(&mut self, job: &Job, piece: &Piece, tile: &JobTile, lattice: &Lattice) -> Span {
-        let span = Span::new(piece, tile);
-        interpolate(
-            lattice,
-            span.rows.clone(),
-            |node| rule::node_sink(piece, &job.soils, node),
-            &mut self.sinks,
-        );
-        let [x, z] = [0, 1].map(|axis| tile.corner[axis] - piece.origin[axis]);
-        span.for_each(
-            #[inline(always)]
-            |own, of_tile| {
-                let first = x + (of_tile * RUN % TILE_SIDE) as i32;
-                *run_mut(&mut self.x, own) = std::array::from_fn(|lane| first + lane as i32);
-                *run_mut(&mut self.z, own) = [z + (of_tile * RUN / TILE_SIDE) as i32; RUN];
-                *run_mut(&mut self.sink, own) = *run(&self.sinks, of_tile);
-            },
-        );
-        span
+    fn brush<S: Simd>(&mut self, site: Site<S>, piece: &Piece, form: &Form, body: u64) {
+        for block in Bits(body) {
+            let (cells, is_reached) = site.cells(piece, block);
+            let depth = lanes::brush_depth(piece, form, lanes::place(piece, form, cells));
+            let digs = is_reached & depth.simd_ge(0);
+            let (sum, sink) = (
+                site.lanes(&self.brush_depth, block),
+                site.lanes(&self.brush_sink, block),
+            );
+            self.brush_depth[block] = digs.select((sum + depth).min(CLEAR), sum).into();
+            self.brush_sink[block] = digs.select(sink.max(site.sink(form, block)), sink).into();
+        }
     }
 
+    /// Lets a piece compete for cells, and notes the weights of its rim.
     #[inline(always)]
-    fn shape<const KIND: u32>(&mut self, piece: &Piece, atlas: &[u32], span: &Span) {
-        assert!(!atlas.is_empty());
-        let piece = &{ *piece };
-        for i in 0..span.cells() {
-            let (x, z) = (self.x[i], self.z[i]);
-            let at = rule::place(piece, x, z);
-            let underside = rule::underside(KIND, piece, atlas, at);
-            let imprint = rule::imprint(KIND, piece, underside, self.sink[i]);
-            let weight = rule::rim_weight(piece, at, underside.distance, x, z);
-            let is_reached = x.abs() <= piece.reach[0];
-            self.imprint[i] = if is_reached { imprint } else { CLEAR << 8 };
-            self.weight[i] = if is_reached { weight } else { 0 };
+    fn shape<S: Simd, const IS_SOLE: bool>(
+        &mut self,
+        site: Site<S>,
+        index: usize,
+        [body, all]: [u64; 2],
+        work: &mut Work,
+    ) {
+        // Copies, which the compiler knows that nothing else changes.
+        let piece = &{ site.job.pieces[index] };
+        let form = &{ site.job.forms[piece.form as usize] };
+        work.visits.push(Visit {
+            piece: index,
+            body,
+            rim: all,
+        });
+        for block in Bits(all) {
+            let (cells, is_reached) = site.cells(piece, block);
+            let (at, none) = (lanes::place(piece, form, cells), Lanes::splat(site.simd, 0));
+            let (distance, texels) = if IS_SOLE {
+                let (distance, texels) = lanes::sole(form, &site.job.atlas, at);
+                (distance, Some(texels))
+            } else {
+                (lanes::outline(form, at), None)
+            };
+            if body >> block & 1 == 1 {
+                let lift = match (texels, form.kind) {
+                    (Some(texels), _) => texels.lift(form),
+                    (_, Form::FLAT) => none,
+                    (_, Form::ROUND) => lanes::dome(form, at),
+                    _ => lanes::dome(form, at) + lanes::tread(piece, form, at),
+                };
+                let imprint = lanes::imprint(form, distance, lift, site.sink(form, block));
+                self.compete(site, block, index, piece.key, imprint, is_reached);
+            }
+            let weights =
+                is_reached.select(lanes::rim_weight(piece, form, at, distance, cells), none);
+            work.weights.push(narrow(weights));
         }
     }
 
     /// Of equal imprints and keys, the piece that came first stays.
     #[inline(always)]
-    fn compete(&mut self, index: u32, key: u32, span: &Span) {
-        span.for_each(
-            #[inline(always)]
-            |own, of_tile| {
-                let imprints = *run(&self.imprint, own);
-                let (lowest, keys, winners) = (
-                    *run(&self.lowest, of_tile),
-                    *run(&self.key, of_tile),
-                    *run(&self.winner, of_tile),
-                );
-                let wins = |i: usize| {
-                    (imprints[i] < lowest[i]) | ((imprints[i] == lowest[i]) & (key < keys[i]))
-                };
-                *run_mut(&mut self.key, of_tile) =
-                    std::array::from_fn(|i| if wins(i) { key } else { keys[i] });
-                *run_mut(&mut self.winner, of_tile) =
-                    std::array::from_fn(|i| if wins(i) { index } else { winners[i] });
-                *run_mut(&mut self.lowest, of_tile) =
-                    std::array::from_fn(|i| imprints[i].min(lowest[i]));
-            },
+    fn compete<S: Simd>(
+        &mut self,
+        site: Site<S>,
+        block: usize,
+        index: usize,
+        key: u32,
+        imprint: Lanes<S>,
+        is_reached: mask32x16<S>,
+    ) {
+        let (lowest, keys) = (
+            site.lanes(&self.lowest, block),
+            site.lanes(&self.key, block),
         );
+        let wins_tie = imprint.simd_eq(lowest) & keys.cast_unsigned().simd_gt(key);
+        let wins = is_reached & (imprint.simd_lt(lowest) | wins_tie);
+        let winners = site.lanes(&self.winner, block);
+        self.lowest[block] = wins.select(imprint, lowest).into();
+        self.key[block] = wins.select(lanes::splat(keys, key as i32), keys).into();
+        self.winner[block] = wins
+            .select(lanes::splat(keys, index as i32), winners)
+            .into();
     }
 
-    /// Presses each cell to its winning imprint.
+    /// Brushes each cell, and presses it to its winning imprint.
     #[inline(always)]
-    fn lower(&mut self, job: &Job, lattice: &Lattice, work: &mut Work) {
-        let rows = rows_of(work.pressed_rows);
-        interpolate(lattice, rows.clone(), rule::node_depth, &mut self.depth);
-        by_soil(
-            lattice,
-            rows.clone(),
-            |soil| job.soils[soil].give << 16 | job.soils[soil].loose,
-            &mut self.soil,
-        );
-        let (cells, mut dug, mut has_changed) = (&mut work.cells[..TILE_AREA], 0, false);
-        for i in cells_of(rows) {
-            let (before, is_pressed, loose) =
-                (cells[i], self.lowest[i] < CLEAR << 8, self.soil[i] & 0xffff);
-            let after = rule::pressed(
-                before,
-                self.lowest[i],
-                self.depth[i],
-                self.soil[i] >> 16,
-                loose,
-            );
-            let lowered = i32::from(before.offset()) - i32::from(after.offset());
-            (cells[i], self.spilled[i]) = (after, (lowered * loose) >> 12);
-            work.held[i] |= u8::from(is_pressed);
-            self.room[i] = if work.held[i] == 0 {
-                rule::rim_room(after, self.depth[i])
-            } else {
-                0
-            };
-            dug += lowered;
-            has_changed |= after != before;
-        }
-        work.ledger.dug += dug as u64;
-        work.has_changed |= has_changed;
-    }
-
-    /// Adds this tile's part to a piece's rim, and scales its weights by the room for them.
-    #[inline(always)]
-    fn total(&self, index: u32, span: &Span, weights: &mut [u8], rim: &Rim) {
-        let (mut spilled, mut weight) = ([0; RUN], [0; RUN]);
-        span.for_each(
-            #[inline(always)]
-            |own, of_tile| {
-                let (winners, spills, room) = (
-                    run(&self.winner, of_tile),
-                    run(&self.spilled, of_tile),
-                    run(&self.room, of_tile),
-                );
-                let weights = run_mut(weights, own);
-                let scaled: [i32; RUN] =
-                    std::array::from_fn(|i| (i32::from(weights[i]) * room[i]) >> 8);
-                spilled = std::array::from_fn(|i| {
-                    spilled[i] + (spills[i] & -i32::from(winners[i] == index))
-                });
-                weight = std::array::from_fn(|i| weight[i] + scaled[i]);
-                *weights = scaled.map(|weight| weight as u8);
-            },
-        );
-        rim.spilled
-            .fetch_add(spilled.iter().sum::<i32>() as u64, Relaxed);
-        rim.weight
-            .fetch_add(weight.iter().sum::<i32>() as u32, Relaxed);
-    }
-
-    #[inline(always)]
-    fn brush(&mut self, job: &Job, tile: &JobTile, lattice: &Lattice, work: &mut Work) {
-        let (mut depths, mut sinks) = ([0; TILE_AREA], [0; TILE_AREA]);
-        let pieces = job
-            .list(tile)
-            .iter()
-            .map(|&index| &job.pieces[index as usize]);
-        for piece in pieces.filter(|piece| piece.kind == Piece::BRUSH) {
-            let span = self.gather(job, piece, tile, lattice);
-            for i in 0..span.cells() {
-                let depth = rule::brush_depth(piece, rule::place(piece, self.x[i], self.z[i]));
-                self.imprint[i] = if self.x[i].abs() <= piece.reach[0] {
-                    depth
-                } else {
-                    -1
-                };
+    fn lower<S: Simd>(&mut self, site: Site<S>, [reached, brushed]: [u64; 2], work: &mut Work) {
+        let none = Lanes::splat(site.simd, 0);
+        let (mut dug, mut swept, mut changes) = (none, none, none);
+        for block in Bits(reached) {
+            let (nodes, lowest) = (nodes(site.lattice, block), site.lanes(&self.lowest, block));
+            let depth = interpolate(site.simd, nodes, rule::node_depth);
+            let before = blocks::load(site.simd, &work.cells, block);
+            let (mut cells, mut is_held) = (before, lowest.simd_lt(CLEAR << 8));
+            if brushed >> block & 1 == 1 {
+                let sink = site.lanes(&self.brush_sink, block);
+                let after = lanes::brushed(cells, site.lanes(&self.brush_depth, block), sink);
+                cells = sink.simd_gt(0).select(after, cells);
+                swept += offset(before) - offset(cells);
+                is_held |= sink.simd_gt(0);
             }
-            span.for_each(|own, of_tile| {
-                for (from, to) in (0..RUN).map(|lane| (own * RUN + lane, of_tile * RUN + lane)) {
-                    if self.imprint[from] >= 0 {
-                        depths[to] = (depths[to] + self.imprint[from]).min(CLEAR);
-                        sinks[to] = sinks[to].max(self.sink[from]);
-                    }
+            let (held, mut lowered) = (is_held.to_bitmask() as u32, none);
+            let soil = &site.job.soils[rule::square_soil(nodes[0])];
+            if held != 0 {
+                let after = lanes::pressed(cells, lowest, depth, soil);
+                (cells, lowered) = (after, offset(cells) - offset(after));
+                blocks::store(&mut work.cells, block, cells);
+                for row in 0..4 {
+                    work.held[block / 8 * 4 + row] |= (held >> (4 * row) & 15) << (block % 8 * 4);
                 }
-            });
+            }
+            self.spilled[block] = ((lowered * soil.loose) >> 12).into();
+            self.room[block] = is_held.select(none, lanes::rim_room(cells, depth)).into();
+            dug += lowered;
+            changes |= cells ^ before;
         }
-        for i in cells_of(rows_of(work.pressed_rows)).filter(|&i| sinks[i] > 0) {
-            let before = work.cells[i];
-            (work.cells[i], work.held[i]) = (rule::brushed(before, depths[i], sinks[i]), 1);
-            work.ledger.brushed += u64::from(before.offset().abs_diff(work.cells[i].offset()));
-            work.has_changed |= work.cells[i] != before;
+        work.ledger.dug += dug.reduce_sum() as u64;
+        work.ledger.brushed += swept.reduce_sum() as u64;
+        work.has_changed |= changes.simd_ne(0).any_true();
+        for band in (0..8).filter(|band| reached >> (8 * band) & 255 != 0) {
+            work.pressed_rows |= 15 << (4 * band);
         }
     }
-}
 
-/// Lays down the rims. `shares` has each piece's height of rim for a unit of weight.
-#[inline(always)]
-pub fn spill(job: &Job, tile: &JobTile, lattice: &Lattice, work: &mut Work, shares: &[u32]) {
-    if job
-        .list(tile)
-        .iter()
-        .all(|&index| shares[index as usize] == 0)
-    {
-        return;
-    }
-    let (mut heaps, mut max_rim, mut start) = ([0; TILE_AREA], [0; TILE_AREA], 0);
-    for (&index, &end) in job.list(tile).iter().zip(&work.ends) {
-        let (share, weights) = (shares[index as usize], &work.weights[start..end]);
-        start = end;
-        if share > 0 {
-            Span::new(&job.pieces[index as usize], tile).for_each(
-                #[inline(always)]
-                |own, of_tile| {
-                    let (before, weights) = (*run(&heaps, of_tile), run(weights, own));
-                    *run_mut(&mut heaps, of_tile) =
-                        std::array::from_fn(|i| rule::heaped(before[i], weights[i].into(), share));
-                },
-            );
+    /// Adds this tile's part to each piece's rim, and scales the weights by the room for them.
+    #[inline(always)]
+    fn total<S: Simd>(&self, site: Site<S>, work: &mut Work, rims: &[Rim]) {
+        let (none, mut all_weights) = (Lanes::splat(site.simd, 0), work.weights.iter_mut());
+        for visit in &work.visits {
+            let (mut spilled, mut weight) = (none, none);
+            for block in Bits(visit.body) {
+                let has_won = site.lanes(&self.winner, block).simd_eq(visit.piece as i32);
+                spilled += has_won.select(site.lanes(&self.spilled, block), none);
+            }
+            for (block, weights) in Bits(visit.rim).zip(&mut all_weights) {
+                let scaled = (site.widen(*weights) * site.lanes(&self.room, block)) >> 8;
+                *weights = narrow(scaled);
+                weight += scaled;
+            }
+            rims[visit.piece]
+                .spilled
+                .fetch_add(spilled.reduce_sum() as u64, Relaxed);
+            rims[visit.piece]
+                .weight
+                .fetch_add(weight.reduce_sum() as u32, Relaxed);
         }
     }
-    let rows = rows_of(work.pressed_rows);
-    by_soil(
-        lattice,
-        rows.clone(),
-        |soil| job.soils[soil].max_rim,
-        &mut max_rim,
-    );
-    let (cells, mut raised) = (&mut work.cells[..TILE_AREA], 0);
-    for i in cells_of(rows) {
-        let before = cells[i];
-        cells[i] = rule::raised(before, heaps[i], max_rim[i]);
-        raised += i32::from(cells[i].offset()) - i32::from(before.offset());
+
+    /// Lays down the rims. `shares` has each piece's height of rim for a unit of weight.
+    #[inline(always)]
+    pub fn spill<S: Simd>(&mut self, site: Site<S>, work: &mut Work, shares: &[u32]) {
+        let (mut heaped, mut all_weights) = (0, &work.weights[..]);
+        for visit in &work.visits {
+            let weights = all_weights.split_off(..visit.rim.count_ones() as usize);
+            let share = shares[visit.piece];
+            if share == 0 {
+                continue;
+            }
+            for block in Bits(visit.rim & !heaped) {
+                self.heap[block] = [0; 16];
+            }
+            heaped |= visit.rim;
+            for (block, &weights) in Bits(visit.rim).zip(weights.unwrap_or_default()) {
+                self.heap[block] =
+                    lanes::heaped(site.lanes(&self.heap, block), site.widen(weights), share).into();
+            }
+        }
+        let mut raised = Lanes::splat(site.simd, 0);
+        for block in Bits(heaped) {
+            let soil = &site.job.soils[rule::square_soil(nodes(site.lattice, block)[0])];
+            let before = blocks::load(site.simd, &work.cells, block);
+            let after = lanes::raised(before, site.lanes(&self.heap, block), soil.max_rim);
+            blocks::store(&mut work.cells, block, after);
+            raised += offset(after) - offset(before);
+        }
+        work.ledger.raised += raised.reduce_sum() as u64;
+        work.has_changed |= raised.reduce_sum() > 0;
     }
-    work.ledger.raised += raised as u64;
-    work.has_changed |= raised > 0;
 }

@@ -1,0 +1,104 @@
+//! Proves that the bed is the same all over a tile, as it is on most, which saves 80 of 81 nodes.
+
+use glam::DVec2;
+
+use crate::cover::THIN_COVER;
+use crate::{Grid, Overlay, Terrain};
+
+/// More samples than this under a tile take longer to check than they save.
+const MOST_SAMPLES: u32 = 36;
+
+/// Whether every point between two corners has the same soil at the same depth. False if in doubt.
+pub(super) fn is_even(terrain: &Terrain, corners: [DVec2; 2]) -> bool {
+    let (material, heightfield) = (terrain.material(), terrain.heightfield());
+    if !corners.iter().all(|&corner| heightfield.contains(corner)) {
+        return false;
+    }
+    let uvs = corners.map(|corner| heightfield.uv(corner));
+    for overlay in material.overlays.iter().rev() {
+        match even_coverage(terrain, overlay, uvs) {
+            None => return false,
+            Some(coverage) if overlay.layer.soft_depth() * coverage > 2.0 * THIN_COVER => {
+                return true;
+            }
+            Some(_) => {}
+        }
+    }
+    material.layers.iter().all(|layer| layer.soil.is_none())
+        || (terrain.blend_maps().is_empty() && material.cliff.is_none())
+}
+
+/// An overlay's coverage, if its mask is uniform and its other rules take nothing from it.
+fn even_coverage(terrain: &Terrain, overlay: &Overlay, uvs: [DVec2; 2]) -> Option<f32> {
+    let mut level = 255;
+    if let Some(mask) = &overlay.mask {
+        let mut levels = samples(mask, uvs)?.map(|(column, row)| mask.get(column, row));
+        level = levels.next()?;
+        levels.all(|other| other == level).then_some(())?;
+    }
+    if level > 0 && (overlay.max_slope.is_some() || overlay.min_altitude.is_some()) {
+        // Slopes and heights between samples are means of theirs. The margins cover rounding.
+        let (heightfield, [_, gentle], [_, high]) = (
+            terrain.heightfield(),
+            overlay.slope_fade(),
+            overlay.altitude_fade(),
+        );
+        let is_covered = |(column, row)| {
+            let normal_y = (1.0 + heightfield.gradient(column, row).length_squared())
+                .sqrt()
+                .recip();
+            normal_y > gentle + 1.0e-4 && heightfield.heights().get(column, row) > high + 0.25
+        };
+        samples(heightfield.heights(), uvs)?
+            .all(is_covered)
+            .then_some(())?;
+    }
+    Some(overlay.coverage * f32::from(level) / 255.0)
+}
+
+/// The column and row of each sample that counts between two places. None if there are too many.
+fn samples<T: Copy>(grid: &Grid<T>, uvs: [DVec2; 2]) -> Option<impl Iterator<Item = (u32, u32)>> {
+    let ((left, top, _), (right, bottom, _)) = (grid.around(uvs[0])[0], grid.around(uvs[1])[3]);
+    ((right - left + 1) * (bottom - top + 1) <= MOST_SAMPLES).then(|| {
+        (top..=bottom).flat_map(move |row| (left..=right).map(move |column| (column, row)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::IVec2;
+
+    use super::*;
+    use crate::cell::points_between;
+    use crate::{Builtin, Heightfield, Layer, Material, Soil};
+
+    #[test]
+    fn an_even_square_has_one_cover_all_over() {
+        let height = |i: u32| (i % 33) as f32 * (i % 33) as f32 / 40.0 + (i / 33) as f32 / 4.0;
+        let heights = Grid::new(33, 33, (0..33 * 33).map(height).collect()).unwrap();
+        let mask = Grid::new(9, 9, (0..81).map(|i| [0, 90, 255][i / 27]).collect()).unwrap();
+        let snow = Overlay::new(Layer::from(Builtin::Snow).with_soil(Soil::snow(), 0.3));
+        let material = Material::new([Layer::from(Builtin::Sand).with_soil(Soil::sand(), 0.2)])
+            .with_overlay(
+                snow.with_mask(mask)
+                    .with_max_slope(45.0)
+                    .with_min_altitude(5.0),
+            );
+        let heightfield = Heightfield::new(heights, DVec2::splat(32.0)).unwrap();
+        let terrain = Terrain::new(heightfield, material).unwrap();
+        let corners =
+            points_between(IVec2::splat(-25), IVec2::splat(24)).map(|tile| tile.as_dvec2() * 0.64);
+        let even: Vec<_> = corners
+            .filter(|&at| is_even(&terrain, [at, at + 0.64]))
+            .collect();
+        assert!((700..2000).contains(&even.len()), "{}", even.len());
+        for corner in even {
+            for node in points_between(IVec2::ZERO, IVec2::splat(8)) {
+                assert_eq!(
+                    terrain.cover(corner + node.as_dvec2() * 0.08),
+                    terrain.cover(corner)
+                );
+            }
+        }
+    }
+}
