@@ -3,6 +3,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
 
+# Without this Mesa prints an error, though it needs nothing there.
+export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
+
 # Installs the Debian packages that are missing. On other systems it leaves that to the user.
 need() {
     command -v dpkg-query >/dev/null || return 0

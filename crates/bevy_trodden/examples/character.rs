@@ -4,7 +4,7 @@
 //! glTF file, its scale and its foot bones, which `Feet` finds. Its `Walk` and `Run` clips are played:
 //!
 //! ```sh
-//! cargo run --example character --features bevy/png -- Fox.glb 0.01 \
+//! cargo run --example character -- Fox.glb 0.01 \
 //!     b_LeftHand_011 b_RightHand_08 b_LeftFoot02_018 b_RightFoot02_022
 //! ```
 

@@ -6,7 +6,6 @@ use bevy::asset::io::file::FileAssetReader;
 use bevy::asset::io::{AssetSourceId, Reader};
 use bevy::asset::{AssetLoader, LoadContext};
 use bevy::prelude::*;
-use trodden::Playback;
 use trodden_io::LoadOptions;
 
 use crate::{Ground, ScriptPlayer, Subdivision};
@@ -112,7 +111,7 @@ pub(crate) fn spawn_scenes(
         spawned.0 = Some(handle.id());
         let made = scene
             .grounds()
-            .and_then(|fresh| Ok((fresh, Playback::new(&scene.script, scene.field.tick_rate)?)));
+            .and_then(|fresh| Ok((fresh, scene.playback()?)));
         let Ok((fresh, playback)) = made.inspect_err(|error| error!("{error}")) else {
             continue;
         };

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use bevy::color::Srgba;
 use bevy::math::{DVec2, DVec3, DVec4, UVec2};
 use bevy_trodden::GroundView;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use image::ImageFormat;
 use trodden_io::{Demo, FileKind, Preset, Product};
 
 /// Ground for games that takes footprints and keeps them. With no command, opens the studio.
@@ -31,6 +32,8 @@ pub enum Command {
     New(New),
     /// Bakes heights, weights, textures and a mesh for other tools
     Export(Export),
+    /// Runs benchmarks beside their baselines
+    Bench(Bench),
 }
 
 #[derive(Args)]
@@ -78,8 +81,8 @@ pub struct Run {
 pub struct Render {
     #[command(flatten)]
     pub source: Source,
-    /// The picture to write
-    #[arg(short, long, value_name = "FILE.png", value_parser = png_path)]
+    /// The picture to write, as PNG or JPEG
+    #[arg(short, long, value_name = "FILE.png", value_parser = picture_path)]
     pub output: PathBuf,
     /// Its width and height
     #[arg(long, value_name = "WxH", value_parser = size, default_value = "1280x720")]
@@ -188,6 +191,16 @@ pub struct Export {
     pub run: Run,
 }
 
+#[derive(Args)]
+pub struct Bench {
+    /// Which to run [default: all that this machine can]
+    #[arg(value_name = "NAME", value_parser = PossibleValuesParser::new(crate::bench::all().map(|one| PossibleValue::new(one.name).help(one.about))))]
+    pub names: Vec<String>,
+    /// Prints one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
 pub const VIEWS: [GroundView; 7] = [
     GroundView::Shaded,
     GroundView::Albedo,
@@ -259,9 +272,7 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected 0 to 1000000 seconds")
 }
 
-fn png_path(text: &str) -> Result<PathBuf, &'static str> {
-    text.to_lowercase()
-        .ends_with(".png")
-        .then(|| text.into())
-        .ok_or("expected a name that ends in .png")
+fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_known = matches!(ImageFormat::from_path(text), Ok(ImageFormat::Png | ImageFormat::Jpeg));
+    is_known.then(|| text.into()).ok_or("expected a name that ends in .png or .jpg")
 }

@@ -1,5 +1,7 @@
 //! The Bevy app that both the window and `render` start from.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use bevy::app::PluginGroupBuilder;
 use bevy::light::DirectionalLightShadowMap;
 use bevy::log::{Level, LogPlugin};
@@ -44,8 +46,14 @@ pub fn app(
     let shadow_map = DirectionalLightShadowMap {
         size: if gpu.is_software() { 2048 } else { 4096 },
     };
+    let mut plugins = DefaultPlugins.set(assets).set(log).set(render);
+    // A process has one log, however many apps it makes.
+    static HAS_LOG: AtomicBool = AtomicBool::new(false);
+    if HAS_LOG.swap(true, Ordering::Relaxed) {
+        plugins = plugins.disable::<LogPlugin>();
+    }
     let mut app = App::new();
-    app.add_plugins(adjust(DefaultPlugins.set(assets).set(log).set(render)))
+    app.add_plugins(adjust(plugins))
         .add_plugins((TroddenPlugin::default(), Faults::default()))
         .insert_resource(shadow_map);
     app

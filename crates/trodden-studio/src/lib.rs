@@ -2,6 +2,7 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
+mod bench;
 mod cli;
 mod commands;
 mod editor;
@@ -25,6 +26,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(render)) => commands::render(&render),
         Some(Command::Simulate(simulate)) => commands::simulate(&simulate),
         Some(Command::Inspect(inspect)) => commands::inspect(&inspect),
+        Some(Command::Bench(bench)) => bench::bench(&bench),
         Some(Command::New(new)) => commands::new(new),
         Some(Command::Export(export)) => commands::export(export),
     };

@@ -18,6 +18,8 @@ impl FromWorld for PatchMeshes {
                 PrimitiveTopology::TriangleList,
                 RenderAssetUsages::default(),
             )
+            // No shader reads these, but Bevy's normal prepass warns of a mesh without any.
+            .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![Vec3::Y; vertices.len()])
             .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vertices)
             .with_inserted_indices(Indices::U16(indices));
             world.add_asset(mesh)

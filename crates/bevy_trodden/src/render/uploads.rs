@@ -43,6 +43,8 @@ impl Uploads<'_> {
 
     pub fn buffer(&mut self, bytes: &[u8]) -> Handle<ShaderBuffer> {
         let mut buffer = ShaderBuffer::new(bytes, RenderAssetUsages::RENDER_WORLD);
+        // After a lost device Bevy makes it anew, without its bytes, before it is replaced.
+        buffer.buffer_description.size = bytes.len() as u64;
         buffer.buffer_description.usage |= BufferUsages::COPY_DST;
         self.buffers.add(buffer)
     }

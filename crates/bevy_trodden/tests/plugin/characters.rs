@@ -40,20 +40,9 @@ fn bones_that_are_all_missing_are_warned_of_once() {
     assert_eq!(times_logged("no bone named typo"), 1);
 }
 
-/// A copy without its texture, so that Bevy needs no decoder. The keys keep their lengths.
-fn bare_fox() -> PathBuf {
+fn fox() -> PathBuf {
     let data = std::env::var("TRODDEN_TEST_DATA").expect("TRODDEN_TEST_DATA names a folder");
-    let mut bytes = std::fs::read(Path::new(&data).join("models/Fox.glb")).unwrap();
-    for key in [&b"\"textures\""[..], b"\"baseColorTexture\""] {
-        let start = bytes
-            .windows(key.len())
-            .position(|text| text == key)
-            .unwrap();
-        bytes[start + 1] = b'_';
-    }
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fox.glb");
-    std::fs::write(&path, bytes).unwrap();
-    path
+    Path::new(&data).join("models/Fox.glb")
 }
 
 #[test]
@@ -67,7 +56,7 @@ fn a_fox_leaves_paw_prints_where_its_four_feet_land() {
     ];
     let mut game = Game::example(character::game);
     game.insert_resource(character::Model {
-        path: bare_fox(),
+        path: fox(),
         scale: 0.01,
         bones: bones.map(String::from).into(),
     });

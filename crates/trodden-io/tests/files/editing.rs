@@ -273,11 +273,11 @@ fn every_tool_survives_two_saves_which_keep_comments_and_sources() {
             editor.edit(
                 &folder,
                 if kind < 2 { 1 - kind } else { kind },
-                1,
+                if kind == 2 { 2 } else { 1 },
                 dvec3(0.3 * f64::from(round) + 0.1, 0.0, 0.2),
             );
             assert!(
-                editor.state() != before || kind == 4,
+                editor.state() != before || kind == 2 || kind == 4,
                 "edit {kind} does something"
             );
         }

@@ -7,11 +7,11 @@ mod simulate;
 use std::io::Write;
 
 pub use files::{export, inspect, new};
-pub use render::{render, write_png};
+pub use render::{render, write_picture};
 pub use simulate::simulate;
 
 /// Unlike `println!`, does not panic when a pipe is closed.
-fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
+pub fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
     Ok(writeln!(
         std::io::stdout(),
         "{}",

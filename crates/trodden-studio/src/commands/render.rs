@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use bevy::prelude::*;
 use bevy_trodden::{Ground, GroundView};
+use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, RgbImage};
 use trodden_gpu::Gpu;
 use trodden_io::LoadOptions;
@@ -55,7 +56,7 @@ pub fn render(render: &Render) -> Result<()> {
                 .map(|(_, ground)| &mut **ground.into_inner()),
             *time,
         )?;
-        write_png(path, &offscreen.picture(camera, render.size)?)?;
+        write_picture(path, &offscreen.picture(camera, render.size)?)?;
     }
     Ok(())
 }
@@ -81,15 +82,18 @@ fn shots(render: &Render, script_time: f64) -> Vec<(PathBuf, Option<f64>)> {
         (
             render
                 .output
-                .with_file_name(format!("{stem}_{frame:04}.png")),
+                .with_file_name(format!("{stem}_{frame:04}.{}", render.output.extension().unwrap_or_default().display())),
             Some(time),
         )
     };
     (0..frames).map(shot).collect()
 }
 
-pub fn write_png(path: &Path, picture: &RgbImage) -> Result<()> {
+pub fn write_picture(path: &Path, picture: &RgbImage) -> Result<()> {
     let mut bytes = Cursor::new(Vec::new());
-    picture.write_to(&mut bytes, ImageFormat::Png)?;
+    match ImageFormat::from_path(path)? {
+        ImageFormat::Jpeg => picture.write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, 88))?,
+        format => picture.write_to(&mut bytes, format)?,
+    }
     Ok(trodden_io::write_atomically(path, bytes.get_ref())?)
 }

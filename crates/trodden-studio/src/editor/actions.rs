@@ -229,7 +229,7 @@ impl Performer<'_, '_> {
                 .try_into_dynamic()
                 .context("reading the picture back");
             let written =
-                picture.and_then(|picture| crate::commands::write_png(&path, &picture.into_rgb8()));
+                picture.and_then(|picture| crate::commands::write_picture(&path, &picture.into_rgb8()));
             studio
                 .check(written)
                 .map(|()| studio.tell(format!("Saved {}", path.display())));

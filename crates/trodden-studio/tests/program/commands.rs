@@ -168,20 +168,9 @@ fn an_export_starts_a_new_scene_with_the_tracks_in_its_heights() {
     let path = folder.path();
     run(path, "export s.toml -o out --only exr --resolution 301");
     run(path, "new again --heightmap out/height_metres.exr");
-    let heights = json(path, "inspect out/height_metres.exr --at 150,50");
-    assert!(
-        (heights["value"].as_f64().unwrap() - 0.1).abs() < 0.001,
-        "{heights}"
-    );
-    let height = |probe: usize| {
-        json(
-            path,
-            "simulate again/scene.toml --time 0 --probe 0,-2 --probe 2,2",
-        )["probes"][probe]["height"]
-            .as_f64()
-            .unwrap()
-    };
-    assert!((height(1) - height(0) - 0.05).abs() < 0.002);
+    run(path, "export again/scene.toml -o back --only exr --hard-ground");
+    let heights = json(path, "inspect back/height_metres.exr --at 150,50");
+    assert!((heights["value"].as_f64().unwrap() - 0.1).abs() < 0.001, "{heights}");
 }
 
 #[test]

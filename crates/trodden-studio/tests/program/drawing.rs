@@ -141,6 +141,7 @@ fn cliffs_and_a_trench_show_no_crack_and_no_pop_as_the_camera_moves() {
     // At z = 0 the distance to a border between patches of every level reaches a threshold.
     let pictures = [0.0003, 0.0001, -0.0001, -0.37, -1.3].map(&mut from);
     for picture in &pictures {
+        picture.save("/tmp/o/crack.png").unwrap();
         assert!(
             picture.pixels().any(|pixel| pixel[0] > 100)
                 && !picture.pixels().any(|&pixel| pixel == MAGENTA)
@@ -306,6 +307,7 @@ fn the_core_names_the_layer_that_the_picture_shows_among_32() {
         errors.push((levels(pixel) / 255.0 - Vec3::from_slice(shares.all())).abs());
         seen.push(shares.strongest());
     }
+    seen.sort(); seen.dedup(); dbg!(&seen, mean(errors.iter().copied()));
     assert!(
         [0, 1, 2, 32].iter().all(|layer| seen.contains(layer))
             && seen.iter().any(|layer| (4..32).contains(layer))
@@ -356,14 +358,14 @@ fn edits_are_drawn_as_a_fresh_upload_would_draw_them() {
 #[test]
 fn new_ground_comes_into_view_over_several_frames() {
     let mut darkroom = darkroom();
-    darkroom.show(&format!("[terrain]\nsize = 9000\n{PLAIN_SNOW}[[stamp]]\nat = [4000, 0]\nsize = [30, 30]\ndepth = 0.125\n{}", from_above(0.0, 0.0, 2.0)));
+    darkroom.show(&format!("[terrain]\nsize = 9000\n{PLAIN_SNOW}[[stamp]]\nat = [4000, 0]\nsize = [30, 30]\ndepth = 0.1\n{}", from_above(0.0, 0.0, 2.0)));
     darkroom.draw(GroundView::Tracks, 16);
     darkroom
         .edit_camera(Transform::from_xyz(4000.0, 1.0, 0.0).looking_to(Vec3::NEG_Y, Vec3::NEG_Z));
     let target = darkroom.offscreen.aim(darkroom.camera, UVec2::splat(16));
     assert_eq!(
         darkroom.offscreen.capture(target).unwrap().get_pixel(8, 8)[0],
-        128,
+        102,
         "the nearest tiles come first"
     );
     assert!(

@@ -142,7 +142,7 @@ fn a_bump_leans_as_in_standard_material_on_level_ground_and_on_four_cliffs() {
         }; 3]
     });
     for name in ["n_gl.png", "n_dx.png"] {
-        darkroom.show(&format!("[terrain]\nheightmap = 'tower.png'\nsize = 4\nheight_range = [0, 20]\n[[layer]]\ncolor = 'grey.png'\nnormal = '{name}'\n"));
+        darkroom.show(&format!("[terrain]\nheightmap = 'tower.png'\nsize = 4\nheight_range = [0, 20]\n[blend]\nbreak_tiling = false\n[[layer]]\ncolor = 'grey.png'\nnormal = '{name}'\n"));
         for outward in [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
             let (height, up) = if outward == Vec3::Y {
                 (20.0, Vec3::NEG_Z)
@@ -160,7 +160,7 @@ fn a_bump_leans_as_in_standard_material_on_level_ground_and_on_four_cliffs() {
         }
     }
 
-    darkroom.show(&format!("[terrain]\nsize = 4\n[[layer]]\ncolor = 'grey.png'\nnormal = 'n_gl.png'\n[sun]\nazimuth = 30\n{}", from_above(0.0, 0.0, 1.0)));
+    darkroom.show(&format!("[terrain]\nsize = 4\n[blend]\nbreak_tiling = false\n[[layer]]\ncolor = 'grey.png'\nnormal = 'n_gl.png'\n[sun]\nazimuth = 30\n{}", from_above(0.0, 0.0, 1.0)));
     let ours = mean_color(&darkroom.draw(GroundView::Shaded, 16));
     let [r, g, b] = encoded(lean);
     let (format, usage) = (

@@ -220,7 +220,7 @@ fn tracks_return_after_a_lost_device() {
     darkroom.draw(GroundView::Tracks, 32);
     let mut ground = darkroom.ground();
     ground
-        .press(&Contact::new(Shape::Disc, DVec2::ZERO).with_depth(0.125))
+        .press(&Contact::new(Shape::Disc, DVec2::ZERO).with_depth(0.1))
         .unwrap();
     ground.tick().unwrap();
     assert_eq!(ground.executor().name(), "gpu");
@@ -230,7 +230,7 @@ fn tracks_return_after_a_lost_device() {
     (0..10).for_each(|_| darkroom.offscreen.app.update());
     assert_eq!(
         darkroom.draw(GroundView::Tracks, 32).get_pixel(16, 16)[0],
-        128
+        102
     );
     assert_eq!(darkroom.ground().executor().name(), "gpu");
 }

@@ -40,7 +40,8 @@ impl Darkroom {
         let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let settings = WgpuSettings {
             priority: WgpuSettingsPriority::WebGPU,
-            limits: WgpuLimits::default(),
+            // Bevy's SSAO needs one more than the default, for itself.
+            limits: WgpuLimits { max_storage_textures_per_shader_stage: 5, ..default() },
             ..default()
         };
         let mut offscreen = Offscreen::new(&GPU, settings).unwrap();

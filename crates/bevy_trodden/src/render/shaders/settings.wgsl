@@ -1,4 +1,4 @@
-// The material's settings. `settings.rs` fills them in, and a test compares the two layouts.
+// The material's settings. `settings.rs` fills them in, field for field.
 #define_import_path trodden::settings
 
 struct Look {
