@@ -35,7 +35,7 @@ pub struct NewPatch {
 /// What differs from the frame before.
 #[derive(Default)]
 pub struct PatchChanges {
-    /// Slots that are free now. Some may be taken again by `added`.
+    /// Slots that are free now.
     pub removed: Vec<usize>,
     /// The new patches.
     pub added: Vec<NewPatch>,
@@ -178,11 +178,7 @@ impl Layout {
         let mut changes = match &self.tree {
             Tree::Terrain(squares) => {
                 let chosen = squares.select(eyes, &self.detail, has_tracks).into_iter();
-                self.assign(
-                    chosen
-                        .map(|(square, data)| (Patch::Square(square), data))
-                        .collect(),
-                )
+                self.assign(chosen.map(|(square, data)| (Patch::Square(square), data)))
             }
             Tree::Mesh(triangles) => {
                 let (limits, chosen) = triangles.select(eyes, &self.detail, self.segments);
@@ -190,8 +186,7 @@ impl Layout {
                 self.assign(
                     chosen
                         .into_iter()
-                        .map(|(piece, data)| (Patch::Piece(piece), data))
-                        .collect(),
+                        .map(|(piece, data)| (Patch::Piece(piece), data)),
                 )
             }
         };
@@ -214,25 +209,40 @@ impl Layout {
         Some(changes)
     }
 
-    fn assign<T: bytemuck::Pod>(&mut self, chosen: FxHashMap<Patch, T>) -> PatchChanges {
+    /// New slots are handed out in order, after all that were freed.
+    fn assign<T: bytemuck::Pod>(
+        &mut self,
+        chosen: impl ExactSizeIterator<Item = (Patch, T)>,
+    ) -> PatchChanges {
         let mut changes = PatchChanges::default();
-        let gone = self
-            .slots
-            .extract_if(|patch, _| !chosen.contains_key(patch));
-        changes.removed = gone.map(|(_, slot)| slot).collect();
-        self.free.extend(&changes.removed);
         let mut entries = vec![T::zeroed(); chosen.len().max(self.slots.len() + self.free.len())];
+        let (mut is_kept, mut new) = (vec![false; entries.len()], Vec::new());
         for (patch, data) in chosen {
-            let slot = self.slots.get(&patch).copied().unwrap_or_else(|| {
-                let slot = self.free.pop().unwrap_or(self.slots.len());
-                self.slots.insert(patch, slot);
-                changes.added.push(self.describe(patch, slot));
-                slot
-            });
+            match self.slots.get(&patch) {
+                Some(&slot) => (entries[slot], is_kept[slot]) = (data, true),
+                None => new.push((patch, data)),
+            }
+        }
+        let mut gone: Vec<_> = self
+            .slots
+            .extract_if(|_, slot| !is_kept[*slot])
+            .map(|(_, slot)| slot)
+            .collect();
+        for (patch, data) in new {
+            let slot = gone
+                .pop()
+                .or_else(|| self.free.pop())
+                .unwrap_or(self.slots.len());
+            self.slots.insert(patch, slot);
+            changes.added.push(self.describe(patch, slot));
             entries[slot] = data;
         }
-        changes.bytes = bytemuck::cast_slice(&entries).to_vec();
-        changes
+        self.free.extend(&gone);
+        PatchChanges {
+            removed: gone,
+            bytes: bytemuck::cast_slice(&entries).to_vec(),
+            ..changes
+        }
     }
 
     fn describe(&self, patch: Patch, slot: usize) -> NewPatch {

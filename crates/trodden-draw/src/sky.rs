@@ -33,7 +33,7 @@ impl Daylight {
         let height = self.to_sun.y;
         let color = Vec3::new(1.0, 0.66, 0.38)
             .lerp(Vec3::new(1.0, 0.885, 0.66), smoothstep(0.0, 0.4, height));
-        color * (PI * 0.76 / (height.max(0.12) + 0.12)) * smoothstep(-0.03, 0.03, height)
+        color * (PI * 0.82 / (height.max(0.12) + 0.12)) * smoothstep(-0.03, 0.03, height)
     }
 
     /// The colour of distant haze.
@@ -75,7 +75,7 @@ impl Daylight {
         // Clouds and haze whiten the light of the sky.
         // Most of all around the sun, which gives form to what lies in shade.
         let aureole = 0.2 * direction.dot(self.to_sun).max(0.0).powi(3);
-        let haze = Vec3::new(0.04, 0.03, 0.0) + Vec3::new(2.6, 2.9, 3.3) * aureole;
+        let haze = Vec3::new(0.04, 0.03, 0.0) + Vec3::new(3.0, 2.7, 2.2) * aureole;
         let sky = self.clear(direction) + haze * self.brightness();
         (0.7 * self.ground * on_ground).lerp(sky, smoothstep(-0.1, 0.05, direction.y))
     }

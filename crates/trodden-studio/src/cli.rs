@@ -273,6 +273,11 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 }
 
 fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_known = matches!(ImageFormat::from_path(text), Ok(ImageFormat::Png | ImageFormat::Jpeg));
-    is_known.then(|| text.into()).ok_or("expected a name that ends in .png or .jpg")
+    let is_known = matches!(
+        ImageFormat::from_path(text),
+        Ok(ImageFormat::Png | ImageFormat::Jpeg)
+    );
+    is_known
+        .then(|| text.into())
+        .ok_or("expected a name that ends in .png or .jpg")
 }

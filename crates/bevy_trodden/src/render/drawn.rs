@@ -8,7 +8,7 @@ use trodden::Surface;
 use trodden_draw::{Layout, MAX_EYES, TrackPages, edited_part};
 
 use super::material::PatchMaterial;
-use super::patches::{PatchMeshes, Patches};
+use super::patches::{PatchMeshes, PatchParts, Patches};
 use super::uploads::Uploads;
 use super::variant::{GroundView, Variant};
 use super::writes::Writes;
@@ -179,6 +179,7 @@ pub(super) fn follow_cameras(
     cameras: Query<(Entity, &Camera), With<Camera3d>>,
     transforms: TransformHelper,
     meshes: Res<PatchMeshes>,
+    mut parts: PatchParts,
     mut writes: ResMut<Writes>,
 ) {
     let active = cameras.iter().filter(|(_, camera)| camera.is_active);
@@ -220,7 +221,7 @@ pub(super) fn follow_cameras(
             );
             drawn
                 .patches
-                .apply(&mut commands, &changes, &meshes, shared);
+                .apply(&mut commands, &mut parts, &changes, &meshes, shared);
             writes.buffer(&drawn.layout_buffer, 0, changes.bytes);
         }
     }

@@ -28,43 +28,67 @@ impl FromWorld for PatchMeshes {
     }
 }
 
-/// The entities of a ground's patches, by their slot in its buffer.
+/// What a patch's entity is reused by.
+pub(super) type PatchParts<'w, 's> = Query<
+    'w,
+    's,
+    (
+        &'static mut Aabb,
+        &'static mut Mesh3d,
+        &'static mut Visibility,
+    ),
+    With<MeshTag>,
+>;
+
+/// The entities of a ground's patches, by their slot in its buffer. Hundreds change in each frame of
+/// a moving camera, so a slot keeps its entity, which is hidden while the slot is free.
 #[derive(Default)]
-pub(super) struct Patches(Vec<Option<Entity>>);
+pub(super) struct Patches(Vec<Entity>);
 
 impl Patches {
     pub fn apply(
         &mut self,
         commands: &mut Commands,
+        parts: &mut PatchParts,
         changes: &PatchChanges,
         meshes: &PatchMeshes,
         shared: impl Bundle + Clone,
     ) {
-        for entity in changes
-            .removed
-            .iter()
-            .filter_map(|&slot| self.0.get_mut(slot)?.take())
-        {
-            commands.entity(entity).try_despawn();
+        for &slot in &changes.removed {
+            if let Ok((.., mut visibility)) = parts.get_mut(self.0[slot]) {
+                *visibility = Visibility::Hidden;
+            }
         }
-        for added in &changes.added {
-            let patch = (
-                Mesh3d(meshes.0[added.mesh].clone()),
-                MeshTag(added.slot as u32),
-                Aabb::from_min_max(added.bounds[0], added.bounds[1]),
-                NoAutoAabb,
-                // Its triangles are not where the ground is.
-                Pickable::IGNORE,
-            );
-            self.0.resize(self.0.len().max(added.slot + 1), None);
-            self.0[added.slot] = Some(commands.spawn((patch, shared.clone())).id());
-        }
-        let resized = changes.resized.iter().filter_map(|patch| {
-            Some((
-                self.0[patch.slot]?,
+        for patch in changes.added.iter().chain(&changes.resized) {
+            let (aabb, mesh) = (
                 Aabb::from_min_max(patch.bounds[0], patch.bounds[1]),
-            ))
-        });
-        commands.try_insert_batch(resized.collect::<Vec<_>>());
+                &meshes.0[patch.mesh],
+            );
+            match self.0.get(patch.slot).map(|&entity| parts.get_mut(entity)) {
+                Some(Ok((mut bounds, mut own, mut visibility))) => {
+                    *bounds = aabb;
+                    visibility.set_if_neq(Visibility::Inherited);
+                    if own.0 != *mesh {
+                        own.0 = mesh.clone();
+                    }
+                }
+                Some(Err(_)) => {}
+                // Its triangles are not where the ground is, so they are not to be picked.
+                None => {
+                    let new = (
+                        Mesh3d(mesh.clone()),
+                        MeshTag(patch.slot as u32),
+                        aabb,
+                        NoAutoAabb,
+                        Pickable::IGNORE,
+                    );
+                    self.0.push(
+                        commands
+                            .spawn((new, Visibility::Inherited, shared.clone()))
+                            .id(),
+                    );
+                }
+            }
+        }
     }
 }

@@ -162,7 +162,12 @@ impl TextureFiles {
                 .collect(),
             false => raster.levels(channel),
         });
-        let (convention, reason) = match (self.convention, convention_of(&x, &y, raster.size)) {
+        let name = names::Name::new(&map.path);
+        let meanings = name.by_ending().into_iter().chain(name.by_beginning());
+        let named = self
+            .convention
+            .or(meanings.filter_map(|meaning| meaning.convention).next());
+        let (convention, reason) = match (named, convention_of(&x, &y, raster.size)) {
             (Some(convention), _) => (convention, "as named"),
             (_, Some(convention)) => (convention, "by its slopes"),
             _ if self.is_named_for_unreal => (NormalConvention::DirectX, "as is usual in Unreal"),

@@ -16,17 +16,39 @@ const SIDE: u16 = 17;
 
 /// Replaces a ground that is drawn, and returns how many triangles it had.
 pub fn replace(world: &mut World, ground: Entity) -> Result<usize> {
-    let patches: Vec<Aabb> = world.query_filtered::<&Aabb, With<MeshTag>>().iter(world).copied().collect();
+    let patches: Vec<Aabb> = world
+        .query_filtered::<(&Aabb, &InheritedVisibility), With<MeshTag>>()
+        .iter(world)
+        .filter_map(|(bounds, shown)| shown.get().then_some(*bounds))
+        .collect();
     let source = world.get::<Ground>(ground).context("it is no ground")?;
-    let meshes: Vec<_> = patches.iter().map(|patch| mesh(source, patch)).collect::<Result<_>>()?;
+    let meshes: Vec<_> = patches
+        .iter()
+        .map(|patch| mesh(source, patch))
+        .collect::<Result<_>>()?;
     world.despawn(ground);
 
     let textures = Textures::from(Builtin::Snow);
-    let (color, data) = (textures.set().color_height(), textures.set().normal_roughness_occlusion());
+    let (color, data) = (
+        textures.set().color_height(),
+        textures.set().normal_roughness_occlusion(),
+    );
     let material = StandardMaterial {
-        base_color_texture: Some(world.add_asset(texture(color, TextureFormat::Rgba8UnormSrgb, |[r, g, b, _]| [r, g, b, 255]))),
-        normal_map_texture: Some(world.add_asset(texture(data, TextureFormat::Rgba8Unorm, |[x, y, ..]| [x, y, 250, 255]))),
-        metallic_roughness_texture: Some(world.add_asset(texture(data, TextureFormat::Rgba8Unorm, |[.., rough, _]| [0, rough, 0, 255]))),
+        base_color_texture: Some(world.add_asset(texture(
+            color,
+            TextureFormat::Rgba8UnormSrgb,
+            |[r, g, b, _]| [r, g, b, 255],
+        ))),
+        normal_map_texture: Some(world.add_asset(texture(
+            data,
+            TextureFormat::Rgba8Unorm,
+            |[x, y, ..]| [x, y, 250, 255],
+        ))),
+        metallic_roughness_texture: Some(world.add_asset(texture(
+            data,
+            TextureFormat::Rgba8Unorm,
+            |[.., rough, _]| [0, rough, 0, 255],
+        ))),
         perceptual_roughness: 1.0,
         ..default()
     };
@@ -42,30 +64,61 @@ fn mesh(ground: &Ground, patch: &Aabb) -> Result<Mesh> {
     let (min, max) = (patch.min().xz(), patch.max().xz());
     let heights = ground.height_patch(min.as_dvec2(), max.as_dvec2(), UVec2::splat(SIDE.into()))?;
     let vertex = |(index, &height): (u16, &f32)| {
-        let at = min + (max - min) * Vec2::new((index % SIDE).into(), (index / SIDE).into()) / f32::from(SIDE - 1);
+        let at = min
+            + (max - min) * Vec2::new((index % SIDE).into(), (index / SIDE).into())
+                / f32::from(SIDE - 1);
         (Vec3::new(at.x, height, at.y), at / 3.0)
     };
     let (positions, uvs): (Vec<_>, Vec<_>) = (0..).zip(&*heights.samples()).map(vertex).unzip();
     let corners = (0..SIDE * (SIDE - 1)).filter(|corner| corner % SIDE < SIDE - 1);
-    let indices = corners.flat_map(|corner| [0, SIDE, SIDE + 1, 0, SIDE + 1, 1].map(|step| corner + step));
-    Ok(Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
-        .with_inserted_attribute(Mesh::ATTRIBUTE_TANGENT, vec![Vec4::new(1.0, 0.0, 0.0, 1.0); uvs.len()])
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
-        .with_inserted_indices(Indices::U16(indices.collect()))
-        .with_computed_area_weighted_normals())
+    let indices =
+        corners.flat_map(|corner| [0, SIDE, SIDE + 1, 0, SIDE + 1, 1].map(|step| corner + step));
+    Ok(Mesh::new(
+        PrimitiveTopology::TriangleList,
+        RenderAssetUsages::default(),
+    )
+    .with_inserted_attribute(
+        Mesh::ATTRIBUTE_TANGENT,
+        vec![Vec4::new(1.0, 0.0, 0.0, 1.0); uvs.len()],
+    )
+    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
+    .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
+    .with_inserted_indices(Indices::U16(indices.collect()))
+    .with_computed_area_weighted_normals())
 }
 
 /// With mipmaps, and filtered as the ground's own textures are.
 fn texture(map: &Grid<[u8; 4]>, format: TextureFormat, texel: fn([u8; 4]) -> [u8; 4]) -> Image {
     let side = map.size().x;
     let whole = RgbaImage::from_fn(side, side, |x, y| texel(map.get(x, y)).into());
-    let size = Extent3d { width: side, height: side, depth_or_array_layers: 1 };
-    let mut image = Image::new_uninit(size, TextureDimension::D2, format, RenderAssetUsages::RENDER_WORLD);
-    let smaller = |level: &RgbaImage| (level.width() > 1).then(|| image::imageops::thumbnail(level, level.width() / 2, level.width() / 2));
-    image.data = Some(std::iter::successors(Some(whole), smaller).flat_map(RgbaImage::into_raw).collect());
+    let size = Extent3d {
+        width: side,
+        height: side,
+        depth_or_array_layers: 1,
+    };
+    let mut image = Image::new_uninit(
+        size,
+        TextureDimension::D2,
+        format,
+        RenderAssetUsages::RENDER_WORLD,
+    );
+    let smaller = |level: &RgbaImage| {
+        (level.width() > 1)
+            .then(|| image::imageops::thumbnail(level, level.width() / 2, level.width() / 2))
+    };
+    image.data = Some(
+        std::iter::successors(Some(whole), smaller)
+            .flat_map(RgbaImage::into_raw)
+            .collect(),
+    );
     image.texture_descriptor.mip_level_count = side.ilog2() + 1;
-    let mut sampler = ImageSamplerDescriptor { anisotropy_clamp: 8, ..ImageSamplerDescriptor::linear() };
+    let mut sampler = ImageSamplerDescriptor {
+        anisotropy_clamp: 8,
+        ..ImageSamplerDescriptor::linear()
+    };
     sampler.set_address_mode(ImageAddressMode::Repeat);
-    Image { sampler: ImageSampler::Descriptor(sampler), ..image }
+    Image {
+        sampler: ImageSampler::Descriptor(sampler),
+        ..image
+    }
 }

@@ -34,20 +34,48 @@ impl Stage {
         let mut terrain = scene.terrain.clone().context("the demo has a terrain")?;
         let mut material = terrain.material().clone();
         material.layers.resize(4, Builtin::Sand.into());
-        material.overlays.retain(|overlay| overlay.layer.soil.is_some());
+        material
+            .overlays
+            .retain(|overlay| overlay.layer.soil.is_some());
         terrain.set_material(material)?;
         let weights = terrain.blend_maps()[0].clone();
-        let with_sand = weights.samples().iter().map(|&[a, b, c, _]| [a, b, c / 2, c / 2]).collect();
-        let terrain = terrain.with_blend_maps(vec![Grid::new(weights.size().x, weights.size().y, with_sand)?])?;
+        let with_sand = weights
+            .samples()
+            .iter()
+            .map(|&[a, b, c, _]| [a, b, c / 2, c / 2])
+            .collect();
+        let terrain = terrain.with_blend_maps(vec![Grid::new(
+            weights.size().x,
+            weights.size().y,
+            with_sand,
+        )?])?;
 
         let mut offscreen = Offscreen::new(gpu, default())?;
         let stopwatch = Stopwatch::new(&mut offscreen, gpu);
         let world = offscreen.app.world_mut();
         world.spawn(stage::sky(&scene));
-        let camera = world.spawn((stage::camera(Viewpoint::of(&scene, None, None)), stage::finish_for(GroundView::Shaded))).id();
+        let camera = world
+            .spawn((
+                stage::camera(Viewpoint::of(&scene, None, None)),
+                stage::finish_for(GroundView::Shaded),
+            ))
+            .id();
         let ground = world.spawn_empty().id();
-        let (size, frames) = if gpu.is_software() { (UVec2::new(320, 180), 1) } else { (UVec2::new(1920, 1080), 21) };
-        Ok(Self { offscreen, stopwatch, scene, terrain, camera, ground, size, frames })
+        let (size, frames) = if gpu.is_software() {
+            (UVec2::new(320, 180), 1)
+        } else {
+            (UVec2::new(1920, 1080), 21)
+        };
+        Ok(Self {
+            offscreen,
+            stopwatch,
+            scene,
+            terrain,
+            camera,
+            ground,
+            size,
+            frames,
+        })
     }
 
     fn time(&mut self, terrain: Terrain, has_tracks: bool) -> Result<f64> {
@@ -75,30 +103,58 @@ impl Stage {
 }
 
 fn layers_of(material: &mut Material) -> impl Iterator<Item = &mut Layer> {
-    material.layers.iter_mut().chain(material.overlays.iter_mut().map(|overlay| &mut overlay.layer))
+    material.layers.iter_mut().chain(
+        material
+            .overlays
+            .iter_mut()
+            .map(|overlay| &mut overlay.layer),
+    )
 }
 
 pub fn against_standard(gpu: &Gpu) -> Result<Vec<Measurement>> {
     let mut stage = Stage::new(gpu)?;
     let unit = stage.stopwatch.unit();
     let features: [(&str, fn(&mut Material)); 6] = [
-        ("side_projection", |material| material.side_projection = false),
+        ("side_projection", |material| {
+            material.side_projection = false
+        }),
         ("break_tiling", |material| material.break_tiling = false),
-        ("relief", |material| layers_of(material).for_each(|layer| layer.relief = 0.0)),
-        ("snow_light", |material| layers_of(material).for_each(|layer| layer.finish = Some(default()))),
+        ("relief", |material| {
+            layers_of(material).for_each(|layer| layer.relief = 0.0)
+        }),
+        ("snow_light", |material| {
+            layers_of(material).for_each(|layer| layer.finish = Some(default()))
+        }),
         ("cliffs", |material| material.cliff = None),
         ("snow", |material| material.overlays.clear()),
     ];
     let mut results = Vec::new();
     for (name, turn_off) in features {
-        results.push(measured(&format!("draw_without_{name}"), stage.time(stage.with(turn_off)?, true)?, unit));
+        results.push(measured(
+            &format!("draw_without_{name}"),
+            stage.time(stage.with(turn_off)?, true)?,
+            unit,
+        ));
     }
-    results.push(measured("draw_without_tracks", stage.time(stage.terrain.clone(), false)?, unit));
+    results.push(measured(
+        "draw_without_tracks",
+        stage.time(stage.terrain.clone(), false)?,
+        unit,
+    ));
     let ours = stage.time(stage.terrain.clone(), true)?;
     let triangles = baseline::replace(stage.offscreen.app.world_mut(), stage.ground)?;
     let standard = stage.median()?;
-    let headline = [("draw", ours, unit), ("draw_standard", standard, unit), ("draw_vs_standard", ours / standard, "x"), ("draw_triangles", triangles as f64, "before culling")];
-    Ok(headline.into_iter().map(|(name, value, unit)| measured(name, value, unit)).chain(results).collect())
+    let headline = [
+        ("draw", ours, unit),
+        ("draw_standard", standard, unit),
+        ("draw_vs_standard", ours / standard, "x"),
+        ("draw_triangles", triangles as f64, "before culling"),
+    ];
+    Ok(headline
+        .into_iter()
+        .map(|(name, value, unit)| measured(name, value, unit))
+        .chain(results)
+        .collect())
 }
 
 pub fn at_scale(gpu: &Gpu) -> Result<Vec<Measurement>> {
@@ -106,8 +162,14 @@ pub fn at_scale(gpu: &Gpu) -> Result<Vec<Measurement>> {
     let unit = stage.stopwatch.unit();
     // Without snow, which would hide the layers.
     let four = stage.with(|material| material.overlays.clear())?;
-    let layers = [stage.time(four.clone(), false)?, stage.time(with_32_layers(&four)?, false)?];
-    let sizes = [stage.time(resampled(&stage.terrain, 1)?, true)?, stage.time(resampled(&stage.terrain, 16)?, true)?];
+    let layers = [
+        stage.time(four.clone(), false)?,
+        stage.time(with_32_layers(&four)?, false)?,
+    ];
+    let sizes = [
+        stage.time(resampled(&stage.terrain, 1)?, true)?,
+        stage.time(resampled(&stage.terrain, 16)?, true)?,
+    ];
     Ok(vec![
         measured("draw_4_layers", layers[0], unit),
         measured("draw_32_layers", layers[1], unit),
@@ -129,23 +191,45 @@ fn with_32_layers(terrain: &Terrain) -> Result<Terrain> {
     material.layers = (0..32).map(copy).collect();
     let (size, samples) = (map.size(), map.samples());
     let part = |part: u32| {
-        let weights = (0..).zip(&*samples).map(|(i, &weights)| if (i % size.x / 8 + 3 * (i / size.x / 8)) % 8 == part { weights } else { [0; 4] });
+        let weights = (0..).zip(&*samples).map(|(i, &weights)| {
+            if (i % size.x / 8 + 3 * (i / size.x / 8)) % 8 == part {
+                weights
+            } else {
+                [0; 4]
+            }
+        });
         Grid::new(size.x, size.y, weights.collect())
     };
-    Ok(Terrain::new(terrain.heightfield().clone(), material)?.with_blend_maps((0..8).map(part).collect::<Result<_, _>>()?)?)
+    Ok(Terrain::new(terrain.heightfield().clone(), material)?
+        .with_blend_maps((0..8).map(part).collect::<Result<_, _>>()?)?)
 }
 
 /// The terrain with a sample every 4 m, mirrored over and over to a width of so many of itself.
 fn resampled(terrain: &Terrain, times: u32) -> Result<Terrain> {
     fn map<T: Copy>(source: &Grid<T>, times: u32) -> Result<Grid<T>, trodden::Error> {
         let (side, last) = (256 * times + 1, source.size().x - 1);
-        let fold = |i: u32| (256 - ((i + 128 + 512 * times - side / 2) % 512).abs_diff(256)) * last / 256;
-        Grid::new(side, side, (0..side * side).map(|i| source.get(fold(i % side), fold(i / side))).collect())
+        let fold =
+            |i: u32| (256 - ((i + 128 + 512 * times - side / 2) % 512).abs_diff(256)) * last / 256;
+        Grid::new(
+            side,
+            side,
+            (0..side * side)
+                .map(|i| source.get(fold(i % side), fold(i / side)))
+                .collect(),
+        )
     }
     let (field, mut material) = (terrain.heightfield(), terrain.material().clone());
     for overlay in &mut material.overlays {
-        overlay.mask = overlay.mask.as_ref().map(|mask| map(mask, times)).transpose()?;
+        overlay.mask = overlay
+            .mask
+            .as_ref()
+            .map(|mask| map(mask, times))
+            .transpose()?;
     }
-    let field = Heightfield::new(map(field.heights(), times)?, field.size() * DVec2::splat(times.into()))?;
-    Ok(Terrain::new(field, material)?.with_blend_maps(vec![map(&terrain.blend_maps()[0], times)?])?)
+    let field = Heightfield::new(
+        map(field.heights(), times)?,
+        field.size() * DVec2::splat(times.into()),
+    )?;
+    Ok(Terrain::new(field, material)?
+        .with_blend_maps(vec![map(&terrain.blend_maps()[0], times)?])?)
 }

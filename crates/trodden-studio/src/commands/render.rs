@@ -80,9 +80,10 @@ fn shots(render: &Render, script_time: f64) -> Vec<(PathBuf, Option<f64>)> {
             .unwrap_or_default()
             .to_string_lossy();
         (
-            render
-                .output
-                .with_file_name(format!("{stem}_{frame:04}.{}", render.output.extension().unwrap_or_default().display())),
+            render.output.with_file_name(format!(
+                "{stem}_{frame:04}.{}",
+                render.output.extension().unwrap_or_default().display()
+            )),
             Some(time),
         )
     };
@@ -92,7 +93,9 @@ fn shots(render: &Render, script_time: f64) -> Vec<(PathBuf, Option<f64>)> {
 pub fn write_picture(path: &Path, picture: &RgbImage) -> Result<()> {
     let mut bytes = Cursor::new(Vec::new());
     match ImageFormat::from_path(path)? {
-        ImageFormat::Jpeg => picture.write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, 88))?,
+        ImageFormat::Jpeg => {
+            picture.write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, 88))?
+        }
         format => picture.write_to(&mut bytes, format)?,
     }
     Ok(trodden_io::write_atomically(path, bytes.get_ref())?)

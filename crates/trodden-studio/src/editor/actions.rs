@@ -228,8 +228,8 @@ impl Performer<'_, '_> {
                 .clone()
                 .try_into_dynamic()
                 .context("reading the picture back");
-            let written =
-                picture.and_then(|picture| crate::commands::write_picture(&path, &picture.into_rgb8()));
+            let written = picture
+                .and_then(|picture| crate::commands::write_picture(&path, &picture.into_rgb8()));
             studio
                 .check(written)
                 .map(|()| studio.tell(format!("Saved {}", path.display())));

@@ -168,9 +168,15 @@ fn an_export_starts_a_new_scene_with_the_tracks_in_its_heights() {
     let path = folder.path();
     run(path, "export s.toml -o out --only exr --resolution 301");
     run(path, "new again --heightmap out/height_metres.exr");
-    run(path, "export again/scene.toml -o back --only exr --hard-ground");
+    run(
+        path,
+        "export again/scene.toml -o back --only exr --hard-ground",
+    );
     let heights = json(path, "inspect back/height_metres.exr --at 150,50");
-    assert!((heights["value"].as_f64().unwrap() - 0.1).abs() < 0.001, "{heights}");
+    assert!(
+        (heights["value"].as_f64().unwrap() - 0.1).abs() < 0.001,
+        "{heights}"
+    );
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn cliffs_and_a_trench_show_no_crack_and_no_pop_as_the_camera_moves() {
         .save(darkroom.folder.path().join("pit.png"))
         .unwrap();
     let trench =
-        "[[track]]\nkind = 'ball'\npath = [[0.3, 3], [-2, -40]]\nspeed = 100\nmass = 300\n";
+        "[[track]]\nkind = 'ball'\npath = [[0.3, 3], [-2, -40]]\nspeed = 100\nmass = 100\n";
     darkroom.show(&format!("[terrain]\nheightmap = 'pit.png'\nsize = 600\nheight_range = [0, 1000]\n{PLAIN_SNOW}{trench}"));
     let mut from = |z: f32| {
         darkroom.edit_camera(
@@ -141,7 +141,6 @@ fn cliffs_and_a_trench_show_no_crack_and_no_pop_as_the_camera_moves() {
     // At z = 0 the distance to a border between patches of every level reaches a threshold.
     let pictures = [0.0003, 0.0001, -0.0001, -0.37, -1.3].map(&mut from);
     for picture in &pictures {
-        picture.save("/tmp/o/crack.png").unwrap();
         assert!(
             picture.pixels().any(|pixel| pixel[0] > 100)
                 && !picture.pixels().any(|&pixel| pixel == MAGENTA)
@@ -278,7 +277,7 @@ fn the_core_names_the_layer_that_the_picture_shows_among_32() {
     for map in 0..8u32 {
         let level = |x: u32, y: u32, channel: u32| {
             ((x * 7 + y * 13 + channel * 29 + map * 37) * 2_654_435 >> 9) as u8
-                / if map == 0 { 1 } else { 2 }
+                / if map % 3 == 0 { 1 } else { 2 }
         };
         darkroom.picture(&format!("m{map}.png"), 5, |x, y| {
             [0, 1, 2].map(|channel| level(x, y, channel))
@@ -307,7 +306,6 @@ fn the_core_names_the_layer_that_the_picture_shows_among_32() {
         errors.push((levels(pixel) / 255.0 - Vec3::from_slice(shares.all())).abs());
         seen.push(shares.strongest());
     }
-    seen.sort(); seen.dedup(); dbg!(&seen, mean(errors.iter().copied()));
     assert!(
         [0, 1, 2, 32].iter().all(|layer| seen.contains(layer))
             && seen.iter().any(|layer| (4..32).contains(layer))

@@ -220,7 +220,11 @@ fn tracks_return_after_a_lost_device() {
     darkroom.draw(GroundView::Tracks, 32);
     let mut ground = darkroom.ground();
     ground
-        .press(&Contact::new(Shape::Disc, DVec2::ZERO).with_depth(0.1))
+        .press(
+            &Contact::new(Shape::Disc, DVec2::ZERO)
+                .with_size(1.0, 1.0)
+                .with_depth(0.1),
+        )
         .unwrap();
     ground.tick().unwrap();
     assert_eq!(ground.executor().name(), "gpu");

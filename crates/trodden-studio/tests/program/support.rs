@@ -41,7 +41,10 @@ impl Darkroom {
         let settings = WgpuSettings {
             priority: WgpuSettingsPriority::WebGPU,
             // Bevy's SSAO needs one more than the default, for itself.
-            limits: WgpuLimits { max_storage_textures_per_shader_stage: 5, ..default() },
+            limits: WgpuLimits {
+                max_storage_textures_per_shader_stage: 5,
+                ..default()
+            },
             ..default()
         };
         let mut offscreen = Offscreen::new(&GPU, settings).unwrap();

@@ -30,7 +30,7 @@ struct Screen {
 impl Screen {
     fn new() -> Self {
         let server = Command::new("Xvfb")
-            .args("-displayfd 1 -screen 0 900x440x24".split(' '))
+            .args("-displayfd 1 -noreset -screen 0 900x440x24".split(' '))
             .stdout(Stdio::piped())
             .spawn();
         let mut server = Running(server.expect("Xvfb is installed"));

@@ -4,7 +4,7 @@
 #import trodden::blend::{height_blend, height_lerp, slope}
 #import trodden::cover::{Cover, Paint, Site, paint_at}
 #import trodden::settings::settings
-#import trodden::texturing::{Spot, Texel, bits_of, sample_slice, tiles_per_pixel, vary}
+#import trodden::texturing::{Spot, Texel, sample_slice, tiles_per_pixel, vary}
 
 // Metres of a soft overlay under which the layers below start to show.
 const THIN_COVER: f32 = 0.025;
@@ -70,6 +70,12 @@ fn layer_surface(index: u32, request: Request) -> Surface {
         layer.finish,
         vec3<f32>(vec3(0u, 1u, 2u) == vec3(index)),
     );
+}
+
+// A bit for each share above 0. Looping over these, and not over all, lets neighbouring pixels that
+// need different samples take them together.
+fn bits_of(shares: vec4<f32>) -> u32 {
+    return dot(vec4<u32>(shares > vec4(0.0)), vec4(1u, 2u, 4u, 8u));
 }
 
 fn painted_surface(paint: Paint, request: Request) -> Surface {

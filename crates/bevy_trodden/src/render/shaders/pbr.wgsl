@@ -45,6 +45,8 @@ fn pbr_input(in: Varyings, shading: Shading) -> PbrInput {
     let sunlit = (1.0 - 0.25 * saturate(depth / 0.05)) * (1.0 - 0.75 * saturate(pit));
     pbr.material.base_color = vec4(color * sunlit, 1.0);
     pbr.diffuse_occlusion = with_bounces(open, color) / sunlit;
+    // The wall that faces the sun lights the rest of a print. In snow, `snow.wgsl` sees to that.
+    pbr.diffuse_occlusion *= 1.0 + vec3(1.0, 0.7, 0.3) * saturate(depth / 0.04) * saturate(1.0 - surface.finish.y) * (1.0 - unresolved);
     pbr.specular_occlusion = open;
     return pbr;
 }

@@ -2,7 +2,7 @@
 #define_import_path trodden::shading
 
 #import bevy_pbr::mesh_view_bindings::view
-#import trodden::cover::{Site, cover_at}
+#import trodden::cover::{Cover, Site, cover_at}
 #import trodden::layers::{Request, Surface, surface_at, tilted}
 #import trodden::maps::{MapPoint, terrain_normal}
 #import trodden::mesh::taper
@@ -31,6 +31,7 @@ struct Form {
     along: vec3<f32>,
     normal: vec3<f32>,
     track: Track,
+    cover: Cover,
 }
 
 // Reads the track at the level whose cells are about a pixel wide. Seen at a grazing angle that is
@@ -59,8 +60,9 @@ fn form_at(in: Varyings) -> Form {
     let across_x = cross(normal, dpdx(base));
     let area = dot(dpdx(base), across_y);
     let gradient = select(vec3(0.0), (rise.x * across_y + rise.y * across_x) / area, abs(area) > 1.0e-20);
-    let soil = thinning.xyz * cover_at(site).total / max(thinning.w, 1.0e-6);
-    return Form(site, normal, tilted(normal, -gradient - soil), track);
+    let cover = cover_at(site);
+    let soil = thinning.xyz * cover.total / max(thinning.w, 1.0e-6);
+    return Form(site, normal, tilted(normal, -gradient - soil), track, cover);
 }
 #else
 fn terrain_site(position: vec3<f32>, dx: vec2<f32>, dy: vec2<f32>) -> Site {
@@ -72,9 +74,10 @@ fn form_at(in: Varyings) -> Form {
     // Taken from the field's coordinates, which keep their precision far from the origin.
     let dx = dpdx(in.within) * settings.cell_size;
     let dy = dpdy(in.within) * settings.cell_size;
-    let site = terrain_site(in.base_lift.xyz, dx, dy);
-    var seen = site;
-    seen.blur = min(1.2 * fwidth(site.normal.y), 0.15);
+    var site = terrain_site(in.base_lift.xyz, dx, dy);
+    let blur = min(1.2 * fwidth(site.normal.y), 0.15);
+    site.blur = blur * smoothstep(0.1, 0.2, length(dx));
+    let cover = cover_at(site);
     let track = filtered_track(in);
     let hard = -site.normal.xz / site.normal.y;
     var gradient = hard + track.gradient;
@@ -82,14 +85,18 @@ fn form_at(in: Varyings) -> Form {
     // Soil thins out over a few decimetres at the least, which far pixels cannot resolve.
     let step = 0.1;
     let near = saturate(2.0 - length(dx) / step);
-    if near > 0.0 {
-        let here = cover_at(site).total;
+#ifdef SOFT_LAYERS
+    let is_even = false;
+#else
+    let is_even = all(cover.coverages * (1.0 - cover.coverages) * cover.depths == vec4(0.0));
+#endif
+    if near > 0.0 && !is_even {
         let east = cover_at(terrain_site(site.position + step * vec3(1.0, hard.x, 0.0), dx, dy)).total;
         let south = cover_at(terrain_site(site.position + step * vec3(0.0, hard.y, 1.0), dx, dy)).total;
-        gradient += near * (vec2(east, south) - here) / step;
+        gradient += near * (vec2(east, south) - cover.total) / step;
     }
 #endif
-    return Form(seen, vec3(0.0, 1.0, 0.0), normalize(vec3(-gradient.x, 1.0, -gradient.y)), track);
+    return Form(site, vec3(0.0, 1.0, 0.0), normalize(vec3(-gradient.x, 1.0, -gradient.y)), track, cover);
 }
 #endif
 
@@ -125,15 +132,14 @@ fn shade(in: Varyings) -> Shading {
     let position = in.base_lift.xyz + in.base_lift.w * form.along;
     let sharpness = exp2(view.mip_bias);
     var spot = Spot(position, form.normal, dpdx(position) * sharpness, dpdy(position) * sharpness);
-    let cover = cover_at(form.site);
-    var surface = surface_at(form.site, cover, form.track.offset, Request(spot, form.track.mark, true));
+    var surface = surface_at(form.site, form.cover, form.track.offset, Request(spot, form.track.mark, true));
     let pixel = sqrt(length(spot.dx) * length(spot.dy)) / sharpness;
 #ifdef RELIEF
     surface.tilt += crumbs(in, form.track, surface.finish, pixel);
 #endif
 
     let wet = surface.finish.z * saturate(2.0 * form.track.mark);
-    let water = puddle(in, form, surface, cover.total);
+    let water = puddle(in, form, surface, form.cover.total);
     surface.color = mix(surface.color * (1.0 - 0.2 * wet), dot(surface.color, vec3(0.33)) * vec3(1.25, 1.05, 0.8), 0.7 * water);
     surface.roughness_occlusion = mix(surface.roughness_occlusion * vec2(1.0 - 0.35 * wet, 1.0), vec2(0.05, 1.0), water);
     let normal = normalize(mix(tilted(form.normal, surface.tilt), settings.up.xyz, water));

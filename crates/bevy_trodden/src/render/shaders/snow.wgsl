@@ -36,6 +36,9 @@ fn crystal(shading: Shading, level: f32, normal: vec3<f32>, halfway: vec3<f32>) 
 
 // The lattice doubles with distance, so that a crystal stays about two pixels wide.
 fn glint(shading: Shading, normal: vec3<f32>, halfway: vec3<f32>) -> f32 {
+    if shading.pixel > 0.04 {
+        return 0.0;
+    }
     let level = log2(max(2.2 * shading.pixel, 0.001));
     let near = crystal(shading, floor(level), normal, halfway);
     let far = crystal(shading, floor(level) + 1.0, normal, halfway);
@@ -54,7 +57,7 @@ fn sunlit(light: u32, pbr: PbrInput, lift: vec3<f32>) -> f32 {
 // Exposed radiance to add. `outward` is the world normal of the ground without its tracks.
 fn snow_light(shading: Shading, pbr: PbrInput, outward: vec3<f32>) -> vec3<f32> {
     let sparkle = shading.surface.finish.x * (1.0 - 0.7 * shading.track.mark);
-    let translucency = shading.surface.finish.y;
+    let translucency = shading.surface.finish.y * saturate(4.0 * shading.track.mark);
     var radiance = vec3(0.0);
     for (var i = 0u; i < lights.n_directional_lights; i++) {
         let to_light = lights.directional_lights[i].direction_to_light;

@@ -25,9 +25,10 @@ struct Texel {
     roughness_occlusion: vec2<f32>,
 }
 
-// A weighted sum of texels.
+// A weighted sum of what the two texture arrays hold.
 struct Sum {
-    texel: Texel,
+    color_height: vec4<f32>,
+    data: vec4<f32>,
     weight: f32,
 }
 
@@ -36,33 +37,16 @@ const HEIGHT_PREFERENCE: f32 = 10.0;
 // The large-scale copy is this many times larger; not a whole number, or the two would align.
 const MACRO_SCALE: f32 = 7.3;
 
-// Adds one sample, projected so that the texture's columns count along `right` and its rows along `down`.
-fn add_sample(sum: ptr<function, Sum>, slice: u32, spot: Spot, right: vec3<f32>, down: vec3<f32>, shift: vec2<f32>, share: f32) {
-    let project = mat2x3(right, down);
-    let uv = spot.position * project + shift;
-    let dx = spot.dx * project;
-    let dy = spot.dy * project;
+fn weighted_sample(slice: u32, uv: vec2<f32>, dx: vec2<f32>, dy: vec2<f32>, share: f32) -> Sum {
     let color_height = textureSampleGrad(color_maps, texture_sampler, uv, slice, dx, dy);
-    let data = textureSampleGrad(normal_maps, texture_sampler, uv, slice, dx, dy);
-    let normal = (data.xy * 255.0 - 128.0) / 127.0;
-    let slopes = normal * inverseSqrt(max(1.0 - dot(normal, normal), 0.04));
     let weight = share * share * exp2(HEIGHT_PREFERENCE * color_height.a);
-    (*sum).texel.color_height += weight * color_height;
-    (*sum).texel.tilt += weight * (slopes.x * right - slopes.y * down);
-    (*sum).texel.roughness_occlusion += weight * data.zw;
-    (*sum).weight += weight;
+    return Sum(weight * color_height, weight * textureSampleGrad(normal_maps, texture_sampler, uv, slice, dx, dy), weight);
 }
 
 fn random_shift(corner: vec2<i32>) -> vec2<f32> {
     var bits = bitcast<u32>(corner.x) * 0x9e3779b1u + bitcast<u32>(corner.y) * 0x85ebca77u;
     bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
     return unpack2x16unorm(bits ^ (bits >> 13u));
-}
-
-// A bit for each share above 0. Looping over these, and not over all, lets neighbouring pixels that
-// need different samples take them together.
-fn bits_of(shares: vec4<f32>) -> u32 {
-    return dot(vec4<u32>(shares > vec4(0.0)), vec4(1u, 2u, 4u, 8u));
 }
 
 // Drops the shares that are under half of the largest, so that most pixels need one sample.
@@ -73,48 +57,70 @@ fn sharpen(shares: vec3<f32>) -> vec3<f32> {
 
 // Each hexagon of a lattice shows the texture at its own random shift (after Mikkelsen, "Practical
 // Real-Time Hex-Tiling", 2022). None is turned, so ripples and strata keep their direction.
-fn add_projection(sum: ptr<function, Sum>, slice: u32, spot: Spot, right: vec3<f32>, down: vec3<f32>, share: f32) {
+fn sample_plane(slice: u32, uv: vec2<f32>, dx: vec2<f32>, dy: vec2<f32>) -> Sum {
 #ifdef BREAK_TILING
-    let uv = spot.position * mat2x3(right, down);
     let skewed = 1.5 * vec2(uv.x - 0.57735 * uv.y, 1.1547 * uv.y);
     let within = fract(skewed);
-    let upper = f32(within.x + within.y > 1.0);
-    let shares = sharpen(abs(vec3(1.0 - within.x - within.y, within.x - upper, within.y - upper)));
-    for (var left = bits_of(vec4(shares, 0.0)); left != 0u; left &= left - 1u) {
-        let i = firstTrailingBit(left);
-        let step = vec2<i32>(vec2(i == 1u, i == 2u));
-        let corner = vec2<i32>(floor(skewed)) + select(step, 1 - step, upper > 0.0);
-        add_sample(sum, slice, spot, right, down, random_shift(corner), share * shares[i]);
+    let is_upper = within.x + within.y > 1.0;
+    var shares = sharpen(abs(vec3(1.0 - within.x - within.y, within - f32(is_upper))));
+    var sum: Sum;
+    // Each turn takes the first share that is left.
+    loop {
+        let is_taken = vec3(shares.x > 0.0, shares.x == 0.0 && shares.y > 0.0, shares.x + shares.y == 0.0);
+        let corner = vec2<i32>(floor(skewed)) + vec2<i32>(is_taken.yz != vec2(is_upper));
+        let more = weighted_sample(slice, uv + random_shift(corner), dx, dy, dot(shares, vec3<f32>(is_taken)));
+        sum = Sum(sum.color_height + more.color_height, sum.data + more.data, sum.weight + more.weight);
+        shares = select(shares, vec3(0.0), is_taken);
+        if !(shares.y + shares.z > 0.0) {
+            break;
+        }
     }
+    return sum;
 #else
-    add_sample(sum, slice, spot, right, down, vec2(0.0), share);
+    return weighted_sample(slice, uv, dx, dy, 1.0);
 #endif
 }
 
-fn sample_slice(slice: u32, in_metres: Spot, tiles_per_metre: f32) -> Texel {
-    let spot = Spot(
-        in_metres.position * tiles_per_metre,
-        in_metres.normal,
-        in_metres.dx * tiles_per_metre,
-        in_metres.dy * tiles_per_metre,
-    );
-    var sum: Sum;
-#ifdef SIDE_PROJECTION
+fn slopes_of(sum: Sum) -> vec2<f32> {
+    let normal = (sum.data.xy / sum.weight * 255.0 - 128.0) / 127.0;
+    return normal * inverseSqrt(max(1.0 - dot(normal, normal), 0.04));
+}
+
+// Seen from outside, each face shows the texture upright and unmirrored.
+fn sample_sides(slice: u32, spot: Spot, tiles_per_metre: f32) -> Texel {
     let squared = spot.normal * spot.normal;
-    let shares = sharpen(squared * squared);
-    for (var left = bits_of(vec4(shares, 0.0)); left != 0u; left &= left - 1u) {
-        let axis = firstTrailingBit(left);
-        // Seen from outside, each face shows the texture upright and unmirrored.
-        let facing = sign(spot.normal[axis]);
-        let right = select(vec3(facing, 0.0, 0.0), vec3(0.0, 0.0, -facing), axis == 0u);
-        let down = select(vec3(0.0, -1.0, 0.0), vec3(0.0, 0.0, 1.0), axis == 1u);
-        add_projection(&sum, slice, spot, right, down, shares[axis]);
+    var shares = sharpen(squared * squared);
+    var sum: Sum;
+    var tilt: vec3<f32>;
+    loop {
+        let is_taken = vec3(shares.x > 0.0, shares.x == 0.0 && shares.y > 0.0, shares.x + shares.y == 0.0);
+        let facing = sign(dot(spot.normal, vec3<f32>(is_taken)));
+        let right = select(vec3(facing, 0.0, 0.0), vec3(0.0, 0.0, -facing), is_taken.x);
+        let down = select(vec3(0.0, -1.0, 0.0), vec3(0.0, 0.0, 1.0), is_taken.y);
+        let project = mat2x3(right, down) * tiles_per_metre;
+        let more = sample_plane(slice, spot.position * project, spot.dx * project, spot.dy * project);
+        let share = dot(shares * shares, vec3<f32>(is_taken));
+        let slopes = slopes_of(more) * share * more.weight;
+        tilt += slopes.x * right - slopes.y * down;
+        sum = Sum(sum.color_height + share * more.color_height, sum.data + share * more.data, sum.weight + share * more.weight);
+        shares = select(shares, vec3(0.0), is_taken);
+        if !(shares.y + shares.z > 0.0) {
+            break;
+        }
     }
-#else
-    add_projection(&sum, slice, spot, vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0), 1.0);
+    return Texel(sum.color_height / sum.weight, tilt / sum.weight, sum.data.zw / sum.weight);
+}
+
+fn sample_slice(slice: u32, spot: Spot, tiles_per_metre: f32) -> Texel {
+#ifdef SIDE_PROJECTION
+    // Flatter than this, the sides have no share.
+    if spot.normal.y < 0.77 {
+        return sample_sides(slice, spot, tiles_per_metre);
+    }
 #endif
-    let scale = 1.0 / sum.weight;
-    return Texel(sum.texel.color_height * scale, sum.texel.tilt * scale, sum.texel.roughness_occlusion * scale);
+    let sum = sample_plane(slice, spot.position.xz * tiles_per_metre, spot.dx.xz * tiles_per_metre, spot.dy.xz * tiles_per_metre);
+    let slopes = slopes_of(sum);
+    return Texel(sum.color_height / sum.weight, vec3(slopes.x, 0.0, -slopes.y), sum.data.zw / sum.weight);
 }
 
 // How many tiles a pixel spans.
