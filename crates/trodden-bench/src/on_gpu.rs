@@ -136,7 +136,7 @@ pub fn boots(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
     let full_texture = sample * (contacts.len() / drawn.len()) as f64;
     session.report("boots", "full_texture", full_texture, session.clock.unit());
     for (name, soil) in soils("boots") {
-        let ours = session.run(&name, &workload(soil), 100, 400)?.gpu_time;
+        let ours = session.run(&name, &workload(soil), 50, 200)?.gpu_time;
         session.report(&name, "vs_full_texture", full_texture / ours, "x");
         session.report(&name, "vs_window", window / ours, "x");
     }
@@ -148,7 +148,7 @@ pub fn crowd(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
     let bytes_a_ms = Floor::BYTES as f64 / session.clock.median(9, || floor.copy(gpu))?;
     session.report("crowd", "copy_rate", bytes_a_ms / 1.0e6, "GB/s");
     for (name, soil) in soils("crowd") {
-        let outcome = session.run(&name, &Workload::boots(100_000, 80.0, soil), 30, 60)?;
+        let outcome = session.run(&name, &Workload::boots(100_000, 80.0, soil), 10, 32)?;
         let floor = outcome.tiles * size_of::<TileCells>() as f64 / bytes_a_ms;
         session.report(&name, "floor", floor, session.clock.unit());
         session.report(&name, "over_floor", outcome.gpu_time / floor, "x");
@@ -167,7 +167,7 @@ pub fn walkers(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
     };
     let mut session = Session::new(gpu)?;
     // The warm-up fills the budget, so that tiles are paged throughout the timed ticks.
-    session.run("walkers", &workload, 900, 240)?;
+    session.run("walkers", &workload, 100, 200)?;
     Ok(session.results)
 }
 

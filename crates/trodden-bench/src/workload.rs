@@ -14,6 +14,8 @@ const TICK_RATE: f64 = 60.0;
 /// Metres from one footfall to the next, and the ticks that this takes at 1.4 m/s.
 const STEP: f64 = 0.75;
 const STEP_TICKS: u64 = 32;
+/// In so many first ticks walkers take a whole step each, which lays old trails quickly.
+const HURRIED_TICKS: u64 = 32;
 
 #[derive(Clone, Copy)]
 pub enum Traffic {
@@ -125,6 +127,7 @@ fn wheel(index: u64, tick: u64, speed: f64, radius: f64) -> Contact {
 
 fn walker(index: u64, tick: u64, side: f64) -> Contact {
     let [x, z, heading, mass] = random(index);
+    let tick = tick + (STEP_TICKS - 1) * tick.min(HURRIED_TICKS);
     let (steps, ahead) = (
         (tick + index) / STEP_TICKS,
         DVec2::from_angle(heading * TAU),
@@ -154,4 +157,47 @@ fn random(seed: u64) -> [f64; 4] {
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^= bits >> 31;
     [0, 16, 32, 48].map(|shift| f64::from((bits >> shift) as u16) / 65536.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use trodden::CpuExecutor;
+    use trodden_gpu::{Gpu, GpuExecutor};
+
+    use super::*;
+    use crate::census::check_same;
+
+    /// Enough contacts and tiles for several batches, shards and the GPU's path for large ticks.
+    #[test]
+    fn a_crowd_pressed_at_once_on_the_gpu_equals_one_pressed_singly_and_backwards() {
+        let gpu = Gpu::new().unwrap();
+        let traffic = Traffic::Walkers {
+            count: 2500,
+            side: 20.0,
+        };
+        let workload = Workload {
+            traffic,
+            soil: Soil::snow(),
+            budget_mb: 256.0,
+        };
+        let mut at_once = workload
+            .ground(GpuExecutor::new(gpu.device(), gpu.queue()).unwrap())
+            .unwrap();
+        let mut singly = workload.ground(CpuExecutor::default()).unwrap();
+        for tick in 0..2 {
+            let contacts = workload.contacts(tick);
+            let invalid = [
+                contacts[0].clone(),
+                contacts[1].clone().with_size(-1.0, 1.0),
+            ];
+            assert!(at_once.press_all(&invalid).is_err());
+            step(&mut at_once, &contacts).unwrap();
+            contacts
+                .iter()
+                .rev()
+                .for_each(|contact| singly.press(contact).unwrap());
+            singly.tick().unwrap();
+        }
+        check_same(&mut at_once, &mut singly).unwrap();
+    }
 }

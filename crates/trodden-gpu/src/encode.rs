@@ -1,6 +1,7 @@
 //! Lays a job out as `job.wgsl` reads it.
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast, cast_slice};
+use rayon::prelude::*;
 use trodden::internal::{Cell, Form, Job, Piece, Slot, SoilRule, Weathering};
 
 const NONE: u32 = u32::MAX;
@@ -42,28 +43,34 @@ impl Input {
         }
     }
 
-    /// `weatherings` are those of each slot on the GPU. Edited slots are uploaded.
-    pub fn set_job(&mut self, job: &Job, slots: &[Slot], weatherings: &[Weathering]) {
+    /// `on_gpu` gives the weather of a slot whose newest cells the GPU holds. Of the others, those
+    /// that are edited are uploaded.
+    pub fn set_job(
+        &mut self,
+        job: &Job,
+        slots: &[Slot],
+        on_gpu: impl Fn(u32) -> Option<Weathering>,
+    ) {
         self.words.clear();
         let mut edited = Vec::new();
         for tile in &job.tiles {
-            let slot = &slots[tile.slot as usize];
-            let then = if slot.edited {
+            let then = on_gpu(tile.slot).unwrap_or_else(|| {
+                let slot = &slots[tile.slot as usize];
+                edited.extend(slot.edited.then_some((tile.slot, NONE, slot)));
                 slot.weathering
-            } else {
-                weatherings[tile.slot as usize]
-            };
+            });
             let [x, z] = tile.corner.map(i32::cast_unsigned);
             let [fill, wear, fade, _]: [u32; 4] = cast(then);
             self.words
                 .extend([tile.slot, x, z, tile.first, tile.count, fill, wear, fade]);
-            if slot.edited {
-                edited.push((tile.slot, NONE, slot));
-            }
         }
         let settling = self.append(cast_slice(&job.settling));
-        for (_, source, slot) in &mut edited {
-            if (slot.cells.iter()).fold(false, |any, &cell| any | (cell != Cell::UNDISTURBED)) {
+        let has_tracks = |(.., slot): &(u32, u32, &Slot)| {
+            (slot.cells.iter()).fold(false, |any, &cell| any | (cell != Cell::UNDISTURBED))
+        };
+        let have_tracks: Vec<_> = edited.par_iter().with_min_len(64).map(has_tracks).collect();
+        for ((_, source, slot), has_tracks) in edited.iter_mut().zip(have_tracks) {
+            if has_tracks {
                 *source = self.append(cast_slice(&slot.cells));
             }
         }

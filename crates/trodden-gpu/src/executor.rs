@@ -1,16 +1,11 @@
-use std::collections::VecDeque;
-
-use trodden::internal::{Freshness, Job, Ledger, News, Piece, Slot, Weathering};
+use trodden::internal::{Freshness, Job, Ledger, News, Piece, Slot};
 use trodden::{CpuExecutor, Executor};
 
 use crate::Error;
 use crate::encode::Input;
+use crate::journal::Journal;
 use crate::kernels::Kernels;
 use crate::readback::Readback;
-
-/// Past either of these the tiles are sent for, and past twice that they are waited for.
-const JOURNAL_JOBS: usize = 120;
-const JOURNAL_BYTES: usize = 64 << 20;
 
 /// Runs ticks on a GPU. Each ground needs its own.
 ///
@@ -25,14 +20,9 @@ pub struct GpuExecutor {
     kernels: Option<Kernels>,
     cpu: CpuExecutor,
     input: Input,
-    /// The jobs that the host's slots have not had, and how many jobs have been started in all.
-    journal: VecDeque<Job>,
-    jobs: u64,
+    journal: Journal,
     /// The pieces of the jobs that last left the journal.
     spare_pieces: Vec<Vec<Piece>>,
-    /// For each slot on the GPU: its weather, and the number of the last job that it was in.
-    weatherings: Vec<Weathering>,
-    last_jobs: Vec<u64>,
     stale: Vec<u32>,
     readback: Option<Readback>,
     spare_buffer: Option<wgpu::Buffer>,
@@ -49,11 +39,8 @@ impl GpuExecutor {
             kernels: Some(Kernels::new(device, queue)?),
             cpu: CpuExecutor::default(),
             input: Input::default(),
-            journal: VecDeque::new(),
-            jobs: 0,
+            journal: Journal::default(),
             spare_pieces: Vec::new(),
-            weatherings: Vec::new(),
-            last_jobs: Vec::new(),
             stale: Vec::new(),
             readback: None,
             spare_buffer: None,
@@ -70,11 +57,11 @@ impl GpuExecutor {
             let wanted = self
                 .stale
                 .iter()
-                .map(|&slot| (slot, self.weatherings[slot as usize]))
+                .filter_map(|&slot| Some((slot, self.journal.weathering(slot)?)))
                 .collect();
             let spare = self.spare_buffer.take();
-            self.readback =
-                kernels.attempt(|kernels| Readback::start(kernels, wanted, self.jobs, spare));
+            self.readback = kernels
+                .attempt(|kernels| Readback::start(kernels, wanted, self.journal.end(), spare));
             if self.readback.is_none() {
                 self.replay(slots);
             }
@@ -102,12 +89,12 @@ impl GpuExecutor {
         self.news
             .changed
             .extend(readback.slots.iter().map(|&(slot, _)| slot));
+        let done = self.journal.drain_to(readback.jobs);
+        self.spare_pieces = done.map(|job| job.pieces).collect();
         self.stale.retain(|&slot| {
-            slots[slot as usize].stale = self.last_jobs[slot as usize] > readback.jobs;
+            slots[slot as usize].stale = self.journal.holds(slot);
             slots[slot as usize].stale
         });
-        let done = self.journal.len() - (self.jobs - readback.jobs) as usize;
-        self.spare_pieces = self.journal.drain(..done).map(|job| job.pieces).collect();
         self.spare_buffer = Some(readback.buffer);
     }
 
@@ -123,7 +110,11 @@ impl GpuExecutor {
         self.stale
             .drain(..)
             .for_each(|slot| slots[slot as usize].stale = false);
-        while let Some(job) = self.journal.pop_front() {
+        for job in self
+            .journal
+            .drain_to(self.journal.end())
+            .collect::<Vec<_>>()
+        {
             self.run_on_cpu(job, slots);
         }
     }
@@ -137,15 +128,6 @@ impl GpuExecutor {
         self.news.changed.extend(news.changed);
         self.news.ledger += news.ledger;
     }
-
-    /// How full the journal is: 1 when it is time to empty it.
-    fn journal_load(&self) -> usize {
-        let bytes = |job: &Job| {
-            size_of_val(&job.pieces[..]) + size_of_val(&job.tiles[..]) + size_of_val(&job.lists[..])
-        };
-        (self.journal.len() / JOURNAL_JOBS)
-            .max(self.journal.iter().map(bytes).sum::<usize>() / JOURNAL_BYTES)
-    }
 }
 
 impl Executor for GpuExecutor {
@@ -154,10 +136,8 @@ impl Executor for GpuExecutor {
     }
 
     fn run(&mut self, job: Job, slots: &mut [Slot]) {
-        let count = slots.len().max(self.weatherings.len());
-        self.weatherings.resize(count, Weathering::default());
-        self.last_jobs.resize(count, 0);
-        self.input.set_job(&job, slots, &self.weatherings);
+        self.input
+            .set_job(&job, slots, |slot| self.journal.weathering(slot));
         let Some(kernels) = self
             .kernels
             .as_mut()
@@ -173,26 +153,18 @@ impl Executor for GpuExecutor {
             self.replay(slots);
             return self.run_on_cpu(job, slots);
         }
-        self.jobs += 1;
-        for tile in &job.tiles {
-            let index = tile.slot as usize;
-            (
-                self.weatherings[index],
-                self.last_jobs[index],
-                slots[index].edited,
-            ) = (job.weathering, self.jobs, false);
-            if !std::mem::replace(&mut slots[index].stale, true) {
-                self.stale.push(tile.slot);
-            }
-        }
-        self.journal.push_back(job);
+        self.journal.push(job, slots.len(), |index| {
+            let slot = &mut slots[index as usize];
+            (slot.stale, slot.edited) = (true, false);
+            self.stale.push(index);
+        });
     }
 
     fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News {
-        self.receive(slots, self.journal_load() >= 2);
+        self.receive(slots, self.journal.load() >= 2);
         match freshness {
             Freshness::Exact => self.catch_up(slots),
-            Freshness::Any if self.journal_load() == 0 => {}
+            Freshness::Any if self.journal.load() == 0 => {}
             _ => self.send_for_tiles(slots),
         }
         News {

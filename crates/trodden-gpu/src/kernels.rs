@@ -14,6 +14,7 @@ const SOURCE: &str = concat!(
     include_str!("shaders/cell.wgsl"),
     include_str!("shaders/job.wgsl"),
     include_str!("shaders/rule.wgsl"),
+    include_str!("shaders/batch.wgsl"),
     include_str!("shaders/press.wgsl"),
     include_str!("shaders/settle.wgsl"),
     include_str!("shaders/copy.wgsl"),
@@ -25,6 +26,8 @@ pub(crate) const LEDGER_BYTES: usize = 24;
 
 /// Bytes that one thread copies in a row.
 const CHUNK: usize = 1 << 18;
+/// Fewer tiles than this would leave a GPU idle, so each is shared among four workgroups.
+const FEW_TILES: usize = 512;
 /// The most workgroups along an axis.
 const MOST_GROUPS: usize = 65535;
 
@@ -188,10 +191,11 @@ impl Kernels {
             LEDGER_BYTES as u64,
             Some(rim_bytes as u64),
         );
+        let parts = if job.tiles.len() < FEW_TILES { 4 } else { 1 };
         let steps = [
             (self.upload.clone(), 1, input.uploads()),
-            (self.press.clone(), 4, job.tiles.len()),
-            (self.spill.clone(), 4, job.tiles.len()),
+            (self.press.clone(), parts, job.tiles.len()),
+            (self.spill.clone(), parts, job.tiles.len()),
             (self.settle.clone(), 1, job.settling.len()),
         ];
         self.dispatch(&mut encoder, &steps);

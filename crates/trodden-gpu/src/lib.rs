@@ -21,6 +21,7 @@
 mod device;
 mod encode;
 mod executor;
+mod journal;
 mod kernels;
 mod readback;
 

@@ -7,6 +7,8 @@ const SIDE = 32u + 2u * EXCHANGES;
 var<workgroup> grains: array<array<u32, SIDE * SIDE>, 2>;
 // Whether anything flowed, in each exchange.
 var<workgroup> has_flowed: array<atomic<u32>, EXCHANGES>;
+// The 3 x 3 tiles centred on this one.
+var<workgroup> around: array<u32, 9>;
 // A bit for each soil among the grains.
 var<workgroup> soils_met: atomic<u32>;
 
@@ -74,6 +76,20 @@ fn exchange(round: u32, thread: u32, soils: u32) {
     }
 }
 
+// The grain at an index into `grains`, or a wall.
+fn fetch_grain(i: u32) -> u32 {
+    let at = vec2(i % SIDE, i / SIDE) + 32u - EXCHANGES;
+    let tile = around[at.y / 32u * 3u + at.x / 32u];
+    let bits = scratch[select(tile, 0u, tile == NONE) * TILE_AREA + at.y % 32u * 32u + at.x % 32u];
+    return select(bits, 0u, tile == NONE);
+}
+
+// Returns a bit for its soil.
+fn put_grain(i: u32, bits: u32) -> u32 {
+    grains[0][i] = bits;
+    return (bits >> 31u) << grain_soil(bits);
+}
+
 @compute @workgroup_size(256)
 fn settle(
     @builtin(workgroup_id) group: vec3<u32>,
@@ -84,22 +100,19 @@ fn settle(
     if index >= job.settling.count {
         return;
     }
-    if thread < EXCHANGES {
-        atomicStore(&has_flowed[thread], 0u);
+    if thread < 9u {
+        around[thread] = job.words[job.settling.start + 9u * index + thread];
+        atomicStore(&has_flowed[thread % EXCHANGES], 0u);
         atomicStore(&soils_met, 0u);
     }
     workgroupBarrier();
-    let around = job.settling.start + 9u * index;
+    let first = job_tile(around[4]).slot * TILE_AREA;
+    // Four reads at a time wait for memory only once.
     var soils = 0u;
-    for (var i = thread; i < SIDE * SIDE; i += 256u) {
-        let at = vec2(i % SIDE, i / SIDE) + 32u - EXCHANGES;
-        let tile = job.words[around + at.y / 32u * 3u + at.x / 32u];
-        var bits = 0u;
-        if tile != NONE {
-            bits = scratch[tile * TILE_AREA + at.y % 32u * 32u + at.x % 32u];
-        }
-        grains[0][i] = bits;
-        soils |= (bits >> 31u) << grain_soil(bits);
+    for (var start = thread; start < SIDE * SIDE; start += 1024u) {
+        let i = min(start + vec4(0u, 256u, 512u, 768u), vec4(SIDE * SIDE - 1u));
+        let bits = vec4(fetch_grain(i.x), fetch_grain(i.y), fetch_grain(i.z), fetch_grain(i.w));
+        soils |= put_grain(i.x, bits.x) | put_grain(i.y, bits.y) | put_grain(i.z, bits.z) | put_grain(i.w, bits.w);
     }
     atomicOr(&soils_met, soils);
     workgroupBarrier();
@@ -110,11 +123,15 @@ fn settle(
     exchange(2u, thread, soils);
     exchange(3u, thread, soils);
     workgroupBarrier();
-    let first = job_tile(job.words[around + 4u]).slot * TILE_AREA;
-    for (var i = thread; i < TILE_AREA && atomicLoad(&has_flowed[0]) != 0u; i += 256u) {
-        let settled = grains[EXCHANGES & 1u][(i / 32u + EXCHANGES) * SIDE + i % 32u + EXCHANGES];
-        if settled != 0u {
-            cells[first + i] = moved(cells[first + i], cell_offset(settled));
+    if atomicLoad(&has_flowed[0]) == 0u {
+        return;
+    }
+    let i = first + thread;
+    let before = vec4(cells[i], cells[i + 256u], cells[i + 512u], cells[i + 768u]);
+    for (var part = 0u; part < 4u; part++) {
+        let settled = grains[EXCHANGES & 1u][(8u * part + thread / 32u + EXCHANGES) * SIDE + thread % 32u + EXCHANGES];
+        if settled != 0u && cell_offset(settled) != cell_offset(before[part]) {
+            cells[i + 256u * part] = moved(before[part], cell_offset(settled));
         }
     }
 }

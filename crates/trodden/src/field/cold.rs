@@ -12,6 +12,9 @@ use crate::Error;
 /// Bytes that a compressed tile takes in the map, the queue and the allocator.
 const OVERHEAD: usize = 96;
 
+/// A tile, the number of its version, and where that is being written.
+type Leaving = (IVec2, u64, Page);
+
 #[derive(Default)]
 pub(super) struct Cold {
     /// Each with a number that tells it from an earlier version of the tile.
@@ -23,7 +26,7 @@ pub(super) struct Cold {
     pub pages: Option<Pages>,
     arriving: FxHashMap<IVec2, Errand<Packed>>,
     /// Tiles stay in `packed` until they are written.
-    leaving: Option<(Errand<()>, Vec<(IVec2, u64, Page)>)>,
+    leaving: Option<(Errand<()>, Vec<Leaving>)>,
 }
 
 impl Cold {

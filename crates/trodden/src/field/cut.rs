@@ -104,7 +104,9 @@ impl Cutter<'_> {
             } else {
                 1
             };
-            let key = (bytemuck::cast::<_, [u64; 4]>(unplaced), node, sharers);
+            // Words hash faster than bytes, and the first is the cell.
+            let [_, a, b, c]: [u64; 4] = bytemuck::cast(unplaced);
+            let key = (a, b, c, node, sharers);
             batch.choices.push(*known.entry(key).or_insert_with(|| {
                 let mut mould = Mould::new(&unplaced, node, self.bed, self.atlas, self.tick_rate);
                 mould.form.height /= sharers;

@@ -1,4 +1,4 @@
-//! What a stamp's pieces share wherever they lie: the outline, the underside and the load.
+//! What pieces share wherever they lie: the outline, the underside and the load.
 //!
 //! This and `cut.rs` use floats, but only correctly rounded operations and `libm`, so every machine
 //! gets the same integers.

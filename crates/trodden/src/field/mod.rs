@@ -118,24 +118,32 @@ impl Field {
     /// Refuses a tick whose stamps name a sole that is neither known nor among `more`.
     pub fn check_soles(&self, tick: &Tick, more: &Tick) -> Result<(), Error> {
         let is_new = |id| tick.soles().chain(more.soles()).any(|sole| sole.id() == id);
-        let mut last_known = 0;
+        // A crowd takes turns with a few soles, so the latest are remembered.
+        let mut known = [0; 4];
         for id in tick.stamps.iter().map(|stamp| stamp.shape) {
-            if id >= Stamp::FIRST_SOLE
-                && id != last_known
-                && self.atlas.get(id).is_none()
-                && !is_new(id)
-            {
+            if id < Stamp::FIRST_SOLE || known.contains(&id) {
+                continue;
+            } else if self.atlas.get(id).is_none() && !is_new(id) {
                 return Err(Error::Mismatch(
                     "the tick uses a shape that no earlier tick brought".into(),
                 ));
             }
-            last_known = id;
+            known = [id, known[0], known[1], known[2]];
         }
         Ok(())
     }
 
     /// Runs a tick, or changes no cell. Without `wait` it returns false in place of waiting.
     pub fn apply(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
+        // From outside the pool, each parallel step would put this thread to sleep and wake it.
+        if tick.stamps.len() > LEAST_LOOKUPS {
+            rayon::scope(|_| self.step(tick, wait))
+        } else {
+            self.step(tick, wait)
+        }
+    }
+
+    fn step(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
         if tick.number != self.ticks {
             let (found, due) = (tick.number, self.ticks);
             return Err(Error::Mismatch(format!(
@@ -252,6 +260,7 @@ impl Field {
                 .map_or((0, 0, 0), |bin| (bin.first, bin.count, bin.ticks));
             let note = &mut self.store.notes[slot as usize];
             let soils = note.soils.unwrap_or(0);
+            note.is_recent = true;
             if soils & self.bed.slumping != 0 && ticks > 0 {
                 if note.sleeps_at <= now {
                     self.awake.push(slot);

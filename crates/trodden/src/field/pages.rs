@@ -26,10 +26,10 @@ pub(super) struct Page {
     tile: [u8; 2],
 }
 
+type Task<T> = Box<dyn FnOnce() -> Result<T, Error> + Send>;
+
 /// Work on the file that starts on another thread. Whoever needs it first may do it instead.
-pub(super) struct Errand<T>(
-    Arc<LazyLock<Result<T, Error>, Box<dyn FnOnce() -> Result<T, Error> + Send>>>,
-);
+pub(super) struct Errand<T>(Arc<LazyLock<Result<T, Error>, Task<T>>>);
 
 impl<T: Clone + Send + Sync + 'static> Errand<T> {
     fn start(work: impl FnOnce() -> Result<T, Error> + Send + 'static) -> Self {

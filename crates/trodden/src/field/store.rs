@@ -19,6 +19,9 @@ pub(super) const RESIDENT_BYTES: usize =
 /// Fewer tiles than this are not worth another thread to look up.
 pub(super) const LEAST_LOOKUPS: usize = 2048;
 
+/// A tile's cells, and the weather that they have had.
+pub(super) type Stored<'a> = (Cow<'a, [Cell]>, Weathering);
+
 /// What the field knows of a slot, and executors need not.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Note {
@@ -32,7 +35,7 @@ pub(super) struct Note {
     /// A bit for each soil in it. None until its lattice is that of the current bed.
     pub soils: Option<u8>,
     /// Spares it the next time that the hand passes.
-    is_recent: bool,
+    pub is_recent: bool,
 }
 
 #[derive(Default)]
@@ -73,12 +76,8 @@ impl Store {
             .collect()
     }
 
-    /// A tile's cells, and the weather that they have had. Waits for the disk if need be.
-    pub fn read(
-        &self,
-        tile: IVec2,
-        now: Weathering,
-    ) -> Result<Option<(Cow<'_, [Cell]>, Weathering)>, Error> {
+    /// Waits for the disk if need be.
+    pub fn read(&self, tile: IVec2, now: Weathering) -> Result<Option<Stored<'_>>, Error> {
         if let Some(&slot) = self.resident.get(&tile) {
             let slot = &self.slots[slot as usize];
             return Ok(Some((Cow::Borrowed(&slot.cells), slot.weathering)));
@@ -107,7 +106,8 @@ impl Store {
         now: Weathering,
     ) -> Vec<u32> {
         let tiles: Vec<_> = tiles.collect();
-        let find = |tile| self.resident.get(tile).copied();
+        let is_prepared = |&index: &u32| self.notes[index as usize].soils.is_some();
+        let find = |tile| self.resident.get(tile).copied().filter(is_prepared);
         let found: Vec<_> = tiles
             .par_iter()
             .with_min_len(LEAST_LOOKUPS)
@@ -115,8 +115,11 @@ impl Store {
             .collect();
         let mut unprepared = Vec::new();
         let admit = |(tile, found): (IVec2, Option<u32>)| {
-            let (index, packed) = match found.or_else(|| self.resident.get(&tile).copied()) {
-                Some(index) => (index, None),
+            if let Some(index) = found {
+                return index;
+            }
+            let (index, packed) = match self.resident.get(&tile) {
+                Some(&index) => (index, None),
                 None => (self.vacancy(tile), self.cold.remove(tile)),
             };
             let note = &mut self.notes[index as usize];

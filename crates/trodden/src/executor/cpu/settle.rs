@@ -136,12 +136,11 @@ fn fill<S: Simd>(simd: S, levels: &mut Levels, bed: &mut Bed, work: &Work, latti
             bed.soils |= 1 << rule::square_soil(node);
         }
         let soils = i16x32::from_slice(simd, soils.as_flattened());
-        for row in 4 * band..4 * band + 4 {
+        for (row, &[west, east]) in (4 * band..).zip(&cells[4 * band..][..4]) {
             let down = row as i32 % 4 * 2 + 1;
             let left = (above[0] * 8 + (below[0] - above[0]) * down) >> 6;
             let depth = left.relaxed_narrow((above[1] * 8 + (below[1] - above[1]) * down) >> 6);
-            let offset =
-                Lanes::simd_from(simd, cells[row][0]).narrow(cells[row][1].simd_into(simd));
+            let offset = Lanes::simd_from(simd, west).narrow(east.simd_into(simd));
             let is_wall = depth.simd_eq(0) | mask16x32::from_bitmask(simd, work.held[row].into());
             let level = is_wall.select(i16x32::splat(simd, -1), offset ^ i16::MIN);
             let ground = is_wall.select(i16x32::splat(simd, 0), (depth >> 3) | soils);
