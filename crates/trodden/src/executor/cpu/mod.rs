@@ -20,7 +20,7 @@ use crate::cell::weather_all;
 use crate::{Cell, TILE_SIDE};
 
 /// Fewer tiles than this are not worth another thread.
-const LEAST_TILES: usize = 8;
+const LEAST_TILES: usize = 16;
 
 /// Runs ticks on the CPU, with SIMD and on rayon's threads. It is the default.
 #[derive(Default)]
@@ -68,8 +68,16 @@ impl Executor for CpuExecutor {
         for (work, tile) in works.iter_mut().zip(&job.tiles) {
             work.cells = std::mem::take(&mut slots[tile.slot as usize].cells);
         }
-        press_and_spill(&job, slots, works);
-        self.grains.settle(&job, slots, works);
+        let mut steps = || {
+            press_and_spill(&job, slots, works);
+            self.grains.settle(&job, slots, works);
+        };
+        // From outside the pool, each parallel step would put this thread to sleep and wake it.
+        if job.tiles.len() >= 2 * LEAST_TILES {
+            rayon::scope(|_| steps());
+        } else {
+            steps();
+        }
         for (work, tile) in works.iter_mut().zip(&job.tiles) {
             let slot = &mut slots[tile.slot as usize];
             slot.cells = std::mem::take(&mut work.cells);
@@ -118,7 +126,7 @@ fn press_and_spill(job: &Job, slots: &[Slot], works: &mut [Work]) {
         let tiles = works
             .par_iter_mut()
             .zip(&job.tiles)
-            .with_min_len(4 * LEAST_TILES);
+            .with_min_len(2 * LEAST_TILES);
         tiles.for_each_init(Scratch::new, |scratch, (work, tile)| {
             let lattice = &slots[tile.slot as usize].lattice;
             dispatch!(level, simd => scratch.spill(Site { simd, job, tile, lattice }, work, &shares));

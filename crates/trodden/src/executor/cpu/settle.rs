@@ -88,7 +88,7 @@ impl Grains {
         beds.resize(active.len(), WALL_BED);
         let grains = before.par_iter_mut().zip(&mut *beds).zip(&tiles);
         grains
-            .with_min_len(4 * LEAST_TILES)
+            .with_min_len(2 * LEAST_TILES)
             .for_each(|((levels, bed), &tile)| {
                 let lattice = &slots[job.tiles[tile].slot as usize].lattice;
                 dispatch!(level, simd => fill(simd, levels, bed, &works[tile], lattice));
@@ -96,7 +96,7 @@ impl Grains {
         for _ in 0..EXCHANGES {
             let grains = after.par_iter_mut().zip(&active);
             grains
-                .with_min_len(4 * LEAST_TILES)
+                .with_min_len(2 * LEAST_TILES)
                 .for_each(|(levels, settling)| {
                     let around = Around {
                         levels: settling
@@ -113,7 +113,7 @@ impl Grains {
         (works
             .par_iter_mut()
             .zip(places)
-            .with_min_len(8 * LEAST_TILES))
+            .with_min_len(4 * LEAST_TILES))
         .for_each(|(work, place)| {
             if let Some(levels) = before.get(place as usize) {
                 dispatch!(level, simd => store(simd, levels, &beds[place as usize], work));
