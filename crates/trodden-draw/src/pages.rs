@@ -3,13 +3,14 @@
 //! Each tile writes its own cells and their averages into the pages above it. So no page depends on
 //! another, and a far trail stays drawn while its tiles are compressed or on disk.
 
-use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashSet;
 use trodden::internal::{Cell, TILE_SIDE, read_tile, weathering};
 use trodden::{Error, Ground, MeshSurface, TrackMapping};
 
 use crate::census::{Census, Node};
 use crate::page_store::{PageStore, Write};
+use crate::squares::distance_to_square;
 
 /// At this level a tile is one cell.
 const TOP_LEVEL: u32 = TILE_SIDE.ilog2();
@@ -116,11 +117,7 @@ impl TrackPages {
     fn distance(&self, node: Node) -> f64 {
         let side = self.tile_size * f64::from(1 << node.level);
         let min = node.index.as_dvec2() * side;
-        let to_eye = |eye: &DVec3| {
-            eye.xz()
-                .distance(eye.xz().clamp(min, min + side))
-                .hypot(eye.y)
-        };
+        let to_eye = |&eye| distance_to_square(eye, min, min + side);
         let nearest = self
             .chosen_for
             .0
@@ -174,12 +171,12 @@ impl TrackPages {
         self.seen = Some(ground.revision());
         for tile in changed {
             self.revision += u64::from(self.census.insert(tile));
-            let nodes = (0..=TOP_LEVEL).map(|level| Node::above(tile, level));
-            let in_range: Vec<_> = nodes.filter(|&node| self.is_in_range(node)).collect();
-            if !in_range.is_empty() {
-                self.pending.insert(tile);
+            for node in (0..=TOP_LEVEL).map(|level| Node::above(tile, level)) {
+                if self.is_in_range(node) {
+                    self.pending.insert(tile);
+                    self.wanted.insert(node);
+                }
             }
-            self.wanted.extend(in_range);
         }
     }
 
@@ -208,7 +205,7 @@ impl TrackPages {
                     self.reach *= 0.85;
                     return Ok(());
                 }
-                cells = halve(&cells, TILE_SIDE >> level);
+                halve(&mut cells, TILE_SIDE >> level);
             }
             self.pending.remove(&tile);
             if is_blank {
@@ -220,18 +217,18 @@ impl TrackPages {
     }
 }
 
-/// Averages each 2 x 2 cells of a square.
-fn halve(cells: &[Cell], side: usize) -> Vec<Cell> {
+/// Replaces each 2 x 2 cells of a square by their mean.
+fn halve(cells: &mut Vec<Cell>, side: usize) {
     let half = side / 2;
-    let average = |i: usize| {
-        let first = 2 * (i / half * side + i % half);
-        let four = [0, 1, side, side + 1].map(|step| cells[first + step]);
-        let mean = |part: fn(Cell) -> i32| (four.map(part).iter().sum::<i32>() + 2) >> 2;
-        Cell::new(
-            mean(|cell| cell.offset().into()) as i16,
-            0,
-            mean(|cell| cell.trail().into()) as u8,
-        )
-    };
-    (0..half * half).map(average).collect()
+    for row in 0..half {
+        for column in 0..half {
+            let first = 2 * (row * side + column);
+            let four = [0, 1, side, side + 1].map(|step| cells[first + step]);
+            let mean = |parts: [i32; 4]| (parts.iter().sum::<i32>() + 2) >> 2;
+            let offset = mean(four.map(|cell| cell.offset().into()));
+            let trail = mean(four.map(|cell| cell.trail().into()));
+            cells[row * half + column] = Cell::new(offset as i16, 0, trail as u8);
+        }
+    }
+    cells.truncate(half * half);
 }

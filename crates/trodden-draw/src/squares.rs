@@ -147,7 +147,7 @@ impl Squares {
             if min.cmpge(half).any() || max.cmple(-half).any() {
                 continue;
             }
-            let to_eye = |eye: &DVec3| eye.xz().distance(eye.xz().clamp(min, max)).hypot(eye.y);
+            let to_eye = |&eye| distance_to_square(eye, min, max);
             let distance = eyes.iter().map(to_eye).fold(f64::MAX, f64::min);
             let finer = self.spacing(square.level) / 2.0;
             let splits =
@@ -166,6 +166,12 @@ impl Squares {
             |(&square, &grain): (&Square, &u32)| (square, stitch(square, grain, &grains));
         grains.iter().map(stitched).collect()
     }
+}
+
+/// From an eye to the nearest point of a square at y = 0.
+pub(crate) fn distance_to_square(eye: DVec3, min: DVec2, max: DVec2) -> f64 {
+    let nearest = eye.xz().clamp(min, max);
+    eye.distance(DVec3::new(nearest.x, 0.0, nearest.y))
 }
 
 /// Gives each border the grain of the coarser of the two patches that meet there.

@@ -38,13 +38,18 @@ impl Run {
             if let Some(gpu) = gpu {
                 ground.set_executor(GpuExecutor::new(gpu.device(), gpu.queue())?);
             }
-            let warnings = ground
-                .surface()
-                .as_mesh()
-                .map_or(&[][..], |mesh| mesh.warnings());
-            warnings
-                .iter()
-                .for_each(|warning| eprintln!("warning: on a mesh, {warning}"));
+        }
+        let surfaces = grounds
+            .iter()
+            .filter_map(|ground| ground.surface().as_mesh());
+        // A demo's meshes have no file, and are not the user's to mend.
+        for (surface, mesh) in surfaces
+            .zip(&scene.meshes)
+            .filter(|(_, mesh)| mesh.file.is_file())
+        {
+            for warning in surface.warnings() {
+                eprintln!("warning: {}: {warning}", mesh.file.display());
+            }
         }
         Ok(grounds)
     }

@@ -2,11 +2,13 @@
 
 mod editing;
 mod export;
+mod fixtures;
 mod heightmaps;
 mod meshes;
 mod real_data;
 mod scene;
 mod starter;
+mod strokes;
 mod support;
 mod textures;
 mod tracks;

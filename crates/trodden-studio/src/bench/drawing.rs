@@ -114,7 +114,8 @@ fn layers_of(material: &mut Material) -> impl Iterator<Item = &mut Layer> {
 pub fn against_standard(gpu: &Gpu) -> Result<Vec<Measurement>> {
     let mut stage = Stage::new(gpu)?;
     let unit = stage.stopwatch.unit();
-    let features: [(&str, fn(&mut Material)); 6] = [
+    type TurnOff = fn(&mut Material);
+    let features: [(&str, TurnOff); 6] = [
         ("side_projection", |material| {
             material.side_projection = false
         }),

@@ -38,7 +38,7 @@ const DRAWING: &[Benchmark] = &[
     },
     Benchmark {
         name: "running",
-        about: "The plugin's time a frame while a camera and 16 wheels cross new ground and tiles page",
+        about: "The plugin's time a frame while a runner, or 16 wheels, cross new ground and tiles page",
         needs_gpu: true,
         run: |gpu| {
             Ok(running::across_new_ground(

@@ -1,5 +1,6 @@
 //! What a frame costs the CPU in the plugin.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -7,6 +8,7 @@ use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_trodden::{Deformer, Ground, TroddenSystems};
+use trodden::Shape;
 use trodden_bench::Measurement;
 use trodden_gpu::Gpu;
 use trodden_io::{LoadOptions, Scene};
@@ -16,82 +18,146 @@ use crate::offscreen::Offscreen;
 use crate::stage;
 
 const SCENE: &str = "[terrain]\nsize = 4000\n[[layer]]\nname = 'snow'\nsoil = 'snow'\n[field]\nmemory_budget_mb = 4\n";
-/// Metres a second.
-const SPEED: f32 = 10.0;
 const WARM_UP: usize = 120;
-const FRAMES: usize = 300;
+/// Metres from one print of a runner's foot to its next.
+const STRIDE: f32 = 3.0;
 
 /// When each of the plugin's sets started in this frame, and the milliseconds that they took.
 #[derive(Resource, Default)]
 struct Laps(Option<Instant>, [f64; 4]);
 
-pub fn across_new_ground(gpu: &Gpu) -> Result<Vec<Measurement>> {
-    let scene = Scene::parse(SCENE, ".", &LoadOptions::default())?;
-    let mut offscreen = Offscreen::new(gpu, default())?;
-    time_sets(&mut offscreen.app);
-    let world = offscreen
-        .app
-        .insert_resource(TimeUpdateStrategy::ManualDuration(
-            Duration::from_secs(1) / 60,
-        ))
-        .world_mut();
-    world.resource_mut::<Time<Virtual>>().unpause();
-    let ground = stage::spawn_grounds(world, &scene, scene.grounds()?)[0];
-    let camera = world
-        .spawn((
-            Camera3d::default(),
-            Transform::from_xyz(0.0, 2.0, 5.0).looking_at(Vec3::ZERO, Vec3::Y),
-        ))
-        .id();
-    let wheel = |index: u8| {
-        (
-            Deformer::wheel(0.35, 0.25).with_mass(400.0),
-            Transform::from_xyz(1.5 * f32::from(index) - 12.0, 0.45, 0.0),
-        )
-    };
-    let wheels: Vec<_> = world.spawn_batch((0..16).map(wheel)).collect();
-    let convoy = world
-        .spawn((Transform::IDENTITY, Visibility::Visible))
-        .add_child(camera)
-        .add_children(&wheels)
-        .id();
-    offscreen.aim(camera, UVec2::splat(16));
+/// What travels with the camera.
+struct Party {
+    name: &'static str,
+    /// Metres a second.
+    speed: f32,
+    frames: usize,
+    deformers: Vec<Deformer>,
+    /// Where a deformer is, given its index and the metres travelled.
+    place: fn(f32, f32) -> Vec3,
+}
 
-    let mut frames = Vec::new();
-    for frame in 0..WARM_UP + FRAMES {
-        offscreen
-            .app
-            .world_mut()
-            .entity_mut(convoy)
-            .insert(Transform::from_xyz(0.0, 0.0, -SPEED * frame as f32 / 60.0));
-        offscreen.step()?;
-        frames.extend((frame >= WARM_UP).then_some(offscreen.app.world().resource::<Laps>().1));
+impl Party {
+    fn convoy() -> Self {
+        Self {
+            name: "driving",
+            speed: 10.0,
+            frames: 600,
+            deformers: vec![Deformer::wheel(0.35, 0.25).with_mass(400.0); 16],
+            place: |index, travelled| Vec3::new(1.5 * index - 12.0, 0.45, -travelled),
+        }
     }
-    let paged = offscreen
-        .app
-        .world()
-        .get::<Ground>(ground)
-        .context("the ground has gone")?
-        .usage()
-        .paged_tiles;
-    ensure!(paged > 0, "no tile was paged");
-    let of = |sets: std::ops::Range<usize>, share| {
-        percentile(
-            frames
-                .iter()
-                .map(|laps| laps[sets.clone()].iter().sum())
-                .collect(),
-            share,
-        )
-    };
-    Ok(vec![
-        measured("running_p99", of(0..4, 0.99), "ms"),
-        measured("running_median", of(0..4, 0.5), "ms"),
-        measured("running_touch_median", of(0..2, 0.5), "ms"),
-        measured("running_tick_median", of(2..3, 0.5), "ms"),
-        measured("running_draw_median", of(3..4, 0.5), "ms"),
-        measured("running_paged", paged as f64, "tiles"),
-    ])
+
+    fn runner() -> Self {
+        Self {
+            name: "running",
+            speed: 6.0,
+            frames: 1800,
+            deformers: [Shape::LeftBoot, Shape::RightBoot]
+                .map(Deformer::new)
+                .into(),
+            place: |index, travelled| {
+                let strides = travelled / STRIDE + index / 2.0;
+                // A foot stands for two fifths of a stride.
+                let swing = ((strides.fract() - 0.4) / 0.6).max(0.0);
+                let ahead = (strides.floor() + swing - index / 2.0) * STRIDE;
+                Vec3::new(
+                    0.2 * index - 0.1,
+                    if swing > 0.0 { 0.6 } else { 0.1 },
+                    -ahead,
+                )
+            },
+        }
+    }
+}
+
+/// A snowfield with a small memory budget, and a camera that only ever moves on.
+struct Course {
+    offscreen: Offscreen,
+    ground: Entity,
+    camera: Entity,
+    travelled: f32,
+}
+
+/// The convoy goes first and fills the budget, so that every new tile of the runner evicts one.
+pub fn across_new_ground(gpu: &Gpu) -> Result<Vec<Measurement>> {
+    let mut course = Course::new(gpu)?;
+    let driving = course.cross(Party::convoy())?;
+    let running = course.cross(Party::runner())?;
+    Ok(running.into_iter().chain(driving).collect())
+}
+
+impl Course {
+    fn new(gpu: &Gpu) -> Result<Self> {
+        let scene = Scene::parse(SCENE, ".", &LoadOptions::default())?;
+        let mut offscreen = Offscreen::new(gpu, default())?;
+        time_sets(&mut offscreen.app);
+        let world = offscreen.app.world_mut();
+        world.insert_resource(TimeUpdateStrategy::ManualDuration(
+            Duration::from_secs(1) / 60,
+        ));
+        world.resource_mut::<Time<Virtual>>().unpause();
+        let ground = stage::spawn_grounds(world, &scene, scene.grounds()?)[0];
+        let camera = world.spawn(Camera3d::default()).id();
+        offscreen.aim(camera, UVec2::splat(16));
+        Ok(Self {
+            offscreen,
+            ground,
+            camera,
+            travelled: 0.0,
+        })
+    }
+
+    fn cross(&mut self, party: Party) -> Result<Vec<Measurement>> {
+        let world = self.offscreen.app.world_mut();
+        let movers: Vec<_> = world.spawn_batch(party.deformers).collect();
+        let (mut frames, mut paged_before) = (Vec::new(), 0);
+        for frame in 0..WARM_UP + party.frames {
+            self.travelled += party.speed / 60.0;
+            let world = self.offscreen.app.world_mut();
+            let here = Vec3::NEG_Z * self.travelled;
+            let view = Transform::from_translation(here + Vec3::new(0.0, 2.0, 5.0));
+            world
+                .entity_mut(self.camera)
+                .insert(view.looking_at(here, Vec3::Y));
+            for (index, &mover) in movers.iter().enumerate() {
+                let place = (party.place)(index as f32, self.travelled);
+                world
+                    .entity_mut(mover)
+                    .insert(Transform::from_translation(place));
+            }
+            self.offscreen.step()?;
+            if frame < WARM_UP {
+                paged_before = self.paged()?;
+            } else {
+                frames.push(self.offscreen.app.world().resource::<Laps>().1);
+            }
+        }
+        for mover in movers {
+            self.offscreen.app.world_mut().despawn(mover);
+        }
+        let paged = self.paged()?.saturating_sub(paged_before);
+        ensure!(paged > 0, "no tile was paged while {}", party.name);
+        let of = |sets: Range<usize>, share| {
+            let times = frames.iter().map(|laps| laps[sets.clone()].iter().sum());
+            percentile(times.collect(), share)
+        };
+        let figures = [
+            ("p99", of(0..4, 0.99), "ms"),
+            ("median", of(0..4, 0.5), "ms"),
+            ("touch_p99", of(0..2, 0.99), "ms"),
+            ("tick_p99", of(2..3, 0.99), "ms"),
+            ("draw_p99", of(3..4, 0.99), "ms"),
+            ("paged", paged as f64, "tiles"),
+        ];
+        let named = |(name, value, unit)| measured(&format!("{}_{name}", party.name), value, unit);
+        Ok(figures.map(named).into())
+    }
+
+    fn paged(&self) -> Result<usize> {
+        let ground = self.offscreen.app.world().get::<Ground>(self.ground);
+        Ok(ground.context("the ground has gone")?.usage().paged_tiles)
+    }
 }
 
 /// On one thread, so that the plugin's systems neither wait for Bevy's nor run beside them.
@@ -103,9 +169,9 @@ fn time_sets(app: &mut App) {
     let lap = |set: Option<usize>| {
         move |mut laps: ResMut<Laps>| {
             let start = laps.0.replace(Instant::now());
-            set.zip(start)
-                .into_iter()
-                .for_each(|(set, start)| laps.1[set] = start.elapsed().as_secs_f64() * 1.0e3);
+            if let Some((set, start)) = set.zip(start) {
+                laps.1[set] = start.elapsed().as_secs_f64() * 1.0e3;
+            }
         }
     };
     let laps = (

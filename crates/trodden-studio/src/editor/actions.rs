@@ -162,7 +162,9 @@ impl Performer<'_, '_> {
         self.commands.queue(move |world: &mut World| {
             let outcome = opened.show(world);
             let mut studio = world.resource_mut::<Studio>();
-            studio.check(outcome).map(|()| adjust(&mut studio));
+            if studio.check(outcome).is_some() {
+                adjust(&mut studio);
+            }
         });
     }
 
@@ -230,9 +232,9 @@ impl Performer<'_, '_> {
                 .context("reading the picture back");
             let written = picture
                 .and_then(|picture| crate::commands::write_picture(&path, &picture.into_rgb8()));
-            studio
-                .check(written)
-                .map(|()| studio.tell(format!("Saved {}", path.display())));
+            if studio.check(written).is_some() {
+                studio.tell(format!("Saved {}", path.display()));
+            }
         };
         self.commands
             .spawn(Screenshot::image(self.viewport.image.clone()))

@@ -10,7 +10,7 @@ mod studio;
 mod tools;
 mod viewport;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use bevy::prelude::*;
 use bevy::window::{ExitCondition, WindowResolution};
 use bevy_egui::{
@@ -25,16 +25,16 @@ use crate::faults::Faults;
 use crate::{cli, engine};
 
 pub fn open(arguments: &cli::Studio) -> Result<()> {
-    let has_display = !cfg!(target_os = "linux")
-        || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty());
     let opened = Studio::open(
         arguments.source.scene.as_deref(),
         Some(arguments.source.demo.unwrap_or_default()),
     )?;
-    ensure!(
-        has_display,
-        "there is no display to open a window on. `trodden render -o picture.png` needs none"
-    );
+    // Without a display Bevy would panic.
+    #[cfg(target_os = "linux")]
+    anyhow::Context::context(
+        x11rb::connect(None),
+        "there is no display to open a window on. `trodden render -o picture.png` needs none",
+    )?;
     let gpu = Gpu::new()?;
     let window = Window {
         title: "Trodden".into(),

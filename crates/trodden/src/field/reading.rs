@@ -1,12 +1,11 @@
 //! Reads a field: between its cells, tile by tile, and as a whole.
 
-use std::borrow::Cow;
-
 use glam::{DVec2, IVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use twox_hash::XxHash3_64;
 
 use super::Field;
+use super::store::Stored;
 use crate::cell::{BLANK_TILE, index_of, tile_of};
 use crate::executor::Freshness;
 use crate::{Cell, Error, TileCells, Weathering};
@@ -63,7 +62,7 @@ pub(crate) struct CellReader<'a> {
     field: &'a Field,
     now: Weathering,
     /// The tiles last read, by the parity of their x and z.
-    tiles: [(IVec2, Option<(Cow<'a, [Cell]>, Weathering)>); 4],
+    tiles: [(IVec2, Option<Stored<'a>>); 4],
 }
 
 impl CellReader<'_> {
@@ -78,8 +77,7 @@ impl CellReader<'_> {
                     .unwrap_or(None),
             );
         }
-        let weathered =
-            |(cells, then): &(Cow<[Cell]>, _)| cells[index_of(cell)].weathered(*then, self.now);
+        let weathered = |(cells, then): &Stored| cells[index_of(cell)].weathered(*then, self.now);
         entry.1.as_ref().map_or(Cell::UNDISTURBED, weathered)
     }
 

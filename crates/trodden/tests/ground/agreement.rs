@@ -123,7 +123,7 @@ fn a_boot_leaves_the_same_print_far_from_the_origin() {
         assert!(
             near.samples()
                 .iter()
-                .zip(far.samples())
+                .zip(far.samples().iter())
                 .all(|(a, b)| (a - b).abs() < 1.0e-6)
         );
     }

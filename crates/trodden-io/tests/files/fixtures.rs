@@ -1,0 +1,60 @@
+//! A file of each format and version that has been written. They must always open, and never change.
+
+use std::path::{Path, PathBuf};
+
+use trodden::glam::dvec2;
+use trodden::{Ground, Tick};
+use trodden_io::Scene;
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures")
+        .join(name)
+}
+
+fn blank() -> Ground {
+    let scene = Scene::load(fixture("v1/scene.toml")).unwrap();
+    Ground::new(scene.terrain.unwrap(), scene.field).unwrap()
+}
+
+fn depth(ground: &Ground, x: f64) -> f32 {
+    (-100.0 * ground.probe(dvec2(x, 0.0)).unwrap().offset).round()
+}
+
+/// The studio saved it with a dent of 5 cm in the terrain and one of 8 cm in the mesh.
+#[test]
+fn a_scene_of_version_1_opens_with_the_tracks_of_both_surfaces() {
+    let grounds = Scene::load(fixture("v1/scene.toml"))
+        .unwrap()
+        .grounds()
+        .unwrap();
+    assert_eq!(
+        [depth(&grounds[0], 0.0), depth(&grounds[1], 0.0)],
+        [5.0, 8.0]
+    );
+    assert_eq!(
+        grounds[0].surface().blend_maps()[0].get(2, 2),
+        [0, 255, 0, 0]
+    );
+}
+
+/// The tick clears the dent of the save, and presses a mesh 3 cm in beside it.
+#[test]
+fn a_save_and_the_tick_after_it_of_version_1_open() {
+    let mut ground = blank();
+    ground
+        .load_anyway(&std::fs::read(fixture("v1/single.tracks")).unwrap())
+        .unwrap();
+    assert_eq!((depth(&ground, 0.0), ground.weather().wind), (5.0, 1.0));
+    ground
+        .apply(&Tick::from_bytes(&std::fs::read(fixture("v1/next.tick")).unwrap()).unwrap())
+        .unwrap();
+    assert_eq!(
+        (
+            depth(&ground, 0.0),
+            depth(&ground, 0.6),
+            ground.weather().wind
+        ),
+        (0.0, 3.0, 2.0)
+    );
+}
