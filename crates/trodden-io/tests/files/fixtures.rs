@@ -38,7 +38,7 @@ fn a_scene_of_version_1_opens_with_the_tracks_of_both_surfaces() {
     );
 }
 
-/// The tick clears the dent of the save, and presses a mesh 3 cm in beside it.
+/// The tick clears the dent of the save, and presses a picture 3 cm in beside it.
 #[test]
 fn a_save_and_the_tick_after_it_of_version_1_open() {
     let mut ground = blank();

@@ -6,7 +6,7 @@ use glam::DVec2;
 use serde_json::Value;
 use trodden_io::{LoadOptions, Scene};
 
-use crate::support::{assert_says, inspected, tracks_of};
+use crate::support::{Folder, assert_says, inspected, tracks_of};
 
 fn data() -> PathBuf {
     std::env::var_os("TRODDEN_TEST_DATA")
@@ -168,8 +168,10 @@ fn the_slopes_of_real_normal_maps_tell_their_convention() {
         ("snow_02/snow_02_nor_gl_1k.jpg", "OpenGL"),
         ("rock023/rock023_nrm_rgh.png", "OpenGL"),
     ] {
-        let text = format!("[[layer]]\ncolor = '{file}'\nnormal = '{file}'");
-        let scene = Scene::parse(&text, data().join("textures"), &LoadOptions::default()).unwrap();
+        // Under a name that does not give it away.
+        let (folder, name) = (Folder::new(), format!("map.{}", &file[file.len() - 3..]));
+        std::fs::copy(data().join("textures").join(file), folder.path(&name)).unwrap();
+        let scene = folder.scene(format!("[[layer]]\ncolor = '{name}'\nnormal = '{name}'"));
         assert_says(
             &format!("{:?}", scene.notes),
             &[&format!("{convention}, by its slopes")],

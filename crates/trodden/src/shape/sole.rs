@@ -69,7 +69,8 @@ impl Sole {
     /// The underside of a mesh, in metres, as seen from below. Every three `indices` are a triangle.
     ///
     /// The mesh's origin lies at the contact's position, its -z points along the heading, and depth
-    /// is that of its lowest point. A contact of another size scales it.
+    /// is that of its lowest point. A contact of another size scales it; stretched to many times its
+    /// own proportions, it prints more faintly.
     pub fn from_mesh(positions: &[Vec3], indices: &[u32]) -> Result<Self, Error> {
         if indices.is_empty() || !indices.len().is_multiple_of(3) {
             let expected = "a multiple of 3, and at least 3";

@@ -7,7 +7,7 @@ use trodden::glam::{DVec2, Vec2, Vec3, dvec2};
 use trodden::*;
 
 /// What [`pinned_play`] must give on every machine and every executor.
-pub const PINNED_HASH: u64 = 5702649042062125003;
+pub const PINNED_HASH: u64 = 16911682740653147940;
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {

@@ -136,8 +136,9 @@ fn one_walker_leaves_each_soils_own_print_and_none_on_rock() {
         snow.0 < -0.2 && (-0.035..-0.015).contains(&sand.0) && mud.0 < -0.1,
         "{snow:?} {sand:?} {mud:?}"
     );
+    let rim_for_depth = |(low, high): (f32, f32)| high / -low;
     assert!(
-        mud.1 > 2.0 * snow.1 && sand.1 > 0.002,
+        rim_for_depth(mud) > 2.0 * rim_for_depth(snow) && sand.1 > 0.002,
         "{snow:?} {sand:?} {mud:?}"
     );
     assert_eq!(rock, (0.0, 0.0));
