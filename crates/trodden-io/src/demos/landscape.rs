@@ -43,8 +43,8 @@ impl Noise {
             // The largest crests are rounded, or they would meet in needles.
             let fold = self
                 .at(at, size / 2.1f32.powi(i))
-                .hypot(0.22 / (1 + i * i) as f32);
-            let crest = (1.05 - fold).powi(2) * weight;
+                .hypot(0.3 / (1.0 + 0.6 * (i * i) as f32));
+            let crest = (1.08 - fold).powi(2) * weight;
             sum += crest / 2.15f32.powi(i + 1);
             weight = (0.35 + 1.2 * crest).min(1.0);
         }
@@ -112,7 +112,7 @@ fn swept(noise: &Noise, at: Vec2) -> f32 {
         2.0,
         ((at - vec2(-7.0, -10.0)) * vec2(1.5, 0.7)).length(),
     );
-    ramp(0.25, 1.25, near + 0.7 * noise.rough(at, 5.0, 3))
+    ramp(0.55, 1.25, near + 0.7 * noise.rough(at, 5.0, 4))
 }
 
 pub(super) const SNOW: Landscape = Landscape {
@@ -126,7 +126,7 @@ pub(super) const SNOW: Landscape = Landscape {
             0.0,
         ]
     },
-    mask: Some(|noise, at| 1.0 - 0.72 * swept(noise, at)),
+    mask: Some(|noise, at| 1.0 - 0.9 * swept(noise, at)),
     size: 1024.0,
 };
 

@@ -28,10 +28,10 @@ impl Text {
         let mut tables: DocumentMut = crate::scene::with_forward_slashes(text).parse()?;
         // Inline tables, and lists of them, mean the same as the long forms, which are easier to edit.
         for (_, item) in tables.iter_mut().filter(|(_, item)| item.is_value()) {
-            let long = item.clone().into_array_of_tables().map(Item::ArrayOfTables);
-            *item = long
-                .or_else(|item| item.into_table().map(Item::Table))
-                .unwrap_or_default();
+            *item = match item.clone().into_array_of_tables() {
+                Ok(tables) => Item::ArrayOfTables(tables),
+                Err(item) => item.into_table().map(Item::Table).unwrap_or_default(),
+            };
         }
         Ok(Self {
             tables,

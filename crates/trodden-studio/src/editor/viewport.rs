@@ -14,6 +14,9 @@ use crate::stage;
 /// Frames that a change takes to reach the picture.
 const LAG: u32 = 2;
 
+/// The camera, the size in pixels, and each ground's revision and settings.
+type Source = (Transform, UVec2, Vec<(u64, Surface)>);
+
 #[derive(Resource)]
 pub struct Viewport {
     pub image: Handle<Image>,
@@ -25,7 +28,7 @@ pub struct Viewport {
     camera: Entity,
     frames_left: u32,
     /// What it was last drawn from.
-    source: Option<(Transform, UVec2, Vec<(u64, Surface)>)>,
+    source: Option<Source>,
 }
 
 impl Viewport {

@@ -276,7 +276,7 @@ fn the_core_names_the_layer_that_the_picture_shows_among_32() {
     let maps: Vec<_> = (0..8u32).map(|map| format!("'m{map}.png'")).collect();
     for map in 0..8u32 {
         let level = |x: u32, y: u32, channel: u32| {
-            ((x * 7 + y * 13 + channel * 29 + map * 37) * 2_654_435 >> 9) as u8
+            (((x * 7 + y * 13 + channel * 29 + map * 37) * 2_654_435) >> 9) as u8
                 / if map % 3 == 0 { 1 } else { 2 }
         };
         darkroom.picture(&format!("m{map}.png"), 5, |x, y| {

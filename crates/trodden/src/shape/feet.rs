@@ -87,5 +87,5 @@ fn hoof(at: Vec2) -> Option<f32> {
     let cleft = -at.y - 4.0 - 0.9 * at.x.abs();
     let frog = smoothstep(-0.8, 0.8, 0.35 * (1.5 - at.y) - at.x.abs());
     let hollow = 1.0 - smoothstep(0.5, 0.68, radius);
-    (radius < 1.0 && cleft < 0.0).then(|| 2.0 * hollow * (1.0 - frog) + 1.1 * frog)
+    (radius < 1.0 && cleft < 0.0).then_some(2.0 * hollow * (1.0 - frog) + 1.1 * frog)
 }
