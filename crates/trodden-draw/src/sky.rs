@@ -76,8 +76,9 @@ impl Daylight {
         // Most of all around the sun, which gives form to what lies in shade.
         let aureole = 0.2 * direction.dot(self.to_sun).max(0.0).powi(3);
         let haze = Vec3::new(0.04, 0.03, 0.0) + Vec3::new(3.0, 2.7, 2.2) * aureole;
-        // Sunlit slopes nearby lend their hue, or sand under a blue sky would be grey in shade.
-        let hue = 1.0 + 1.3 * (self.ground - self.ground.element_sum() / 3.0);
+        // Sunlit slopes nearby lend their warmth, or sand under a blue sky would be grey in shade.
+        let warmth = (self.ground.x - self.ground.z).max(0.0);
+        let hue = 1.0 + warmth * Vec3::new(1.0, 0.25, -0.5);
         let sky = (self.clear(direction) + haze * self.brightness()) * hue;
         (0.7 * self.ground * on_ground).lerp(sky, smoothstep(-0.1, 0.05, direction.y))
     }

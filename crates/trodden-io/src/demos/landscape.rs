@@ -40,15 +40,15 @@ impl Noise {
     fn ridges(&self, at: Vec2, size: f32, octaves: i32) -> f32 {
         let (mut sum, mut weight) = (0.0, 1.0);
         for i in 0..octaves {
-            // The largest crests are rounded, or they would meet in needles.
+            // The largest crests are rounded and the sum levels off, or they would meet in needles.
             let fold = self
                 .at(at, size / 2.1f32.powi(i))
                 .hypot(0.3 / (1.0 + 0.6 * (i * i) as f32));
             let crest = (1.08 - fold).powi(2) * weight;
-            sum += crest / 2.15f32.powi(i + 1);
+            sum += 0.5 * crest / 2.4f32.powi(i);
             weight = (0.35 + 1.2 * crest).min(1.0);
         }
-        sum
+        0.8 * libm::tanhf(sum / 0.68)
     }
 
     fn warped(&self, at: Vec2, size: f32) -> Vec2 {
@@ -139,7 +139,10 @@ pub(super) const DUNES: Landscape = Landscape {
             let along =
                 (0.8 * at.x + 0.6 * at.y) / spacing + bend * noise.rough(at, 2.6 * spacing, 2);
             let t = along - along.floor();
-            let profile = (t / 0.72).min((1.0 - t) / 0.28);
+            let (windward, lee) = (t / 0.72, (1.0 - t) / 0.28);
+            // A crest sharper than the distant triangles would cast a serrated shadow.
+            let rounding = (0.45 - (windward - lee).abs()).max(0.0).powi(2) / 1.8;
+            let profile = windward.min(lee) - rounding;
             spacing
                 * profile
                 * profile
@@ -189,7 +192,8 @@ pub(super) const MUD: Landscape = Landscape {
 pub(super) const LAYERS: Landscape = Landscape {
     height: |noise, at| valley(noise, at) + 0.5 * ramp(1.0, 8.0, off_the_way(at)),
     weights: |noise, at| {
-        let off = off_the_way(at) + 2.2 * noise.rough(at, 7.0, 2);
+        let upstream = 7.0 * ramp(55.0, 95.0, at.length());
+        let off = off_the_way(at) + 2.2 * noise.rough(at, 7.0, 2) + upstream;
         let (sand, bed) = (ramp(3.2, -0.6, off), ramp(5.5, 2.2, off));
         let worn = 0.62 * ramp(0.1, 0.7, noise.rough(at, 21.0, 3));
         [

@@ -118,8 +118,8 @@ fn meshes(noise: &Noise) -> Result<Vec<SceneMesh>, trodden::Error> {
     let (bridge, boulder) = (Arc::new(props::bridge()?), Arc::new(props::boulder(noise)?));
     Ok(vec![
         place(&bridge, [0.0; 3], 0.0, [1.0; 3]),
-        place(&boulder, [-3.9, 0.2, -3.2], 0.0, [1.3, 1.0, 1.1]),
-        place(&boulder, [1.3, -1.0, 3.6], 2.0, [1.0, 0.8, 0.8]),
-        place(&boulder, [5.6, 0.4, -4.0], 4.0, [1.7, 1.5, 1.4]),
+        place(&boulder, [-3.9, -0.1, -3.2], 0.0, [1.3, 1.0, 1.1]),
+        place(&boulder, [1.3, -1.3, 3.6], 2.0, [1.0, 0.8, 0.8]),
+        place(&boulder, [5.6, -0.15, -4.0], 4.0, [1.7, 1.5, 1.4]),
     ])
 }

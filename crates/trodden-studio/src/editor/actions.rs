@@ -277,6 +277,9 @@ impl Performer<'_, '_> {
                     path.display(),
                     kind.name()
                 ));
+                if kind == FileKind::Heightmap {
+                    self.editing.frame_terrain();
+                }
             }
             kind => bail!(
                 "{}: the studio cannot import a {}",

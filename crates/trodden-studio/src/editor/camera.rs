@@ -9,6 +9,8 @@ use crate::stage::Viewpoint;
 const TURN: f32 = 0.005;
 /// Metres that the camera keeps above a terrain.
 const CLEARANCE: f32 = 0.15;
+/// Metres from the camera to the point that it circles, at the most.
+const FARTHEST: f32 = 50_000.0;
 
 /// A camera, and the point ahead of it that it circles.
 #[derive(Resource, Clone)]
@@ -43,6 +45,15 @@ impl Rig {
     /// Keeps its direction and distance.
     pub fn look_at(&mut self, target: Vec3) {
         self.pose.translation = target - self.pose.forward() * self.distance;
+    }
+
+    /// Looks down on all of a terrain, from the same side as before.
+    pub fn frame(&mut self, terrain: &trodden::Terrain) {
+        let yaw = self.pose.rotation.to_euler(EulerRot::YXZ).0;
+        self.pose.rotation = Quat::from_euler(EulerRot::YXZ, yaw, -0.6, 0.0);
+        let half = terrain.heightfield().size().max_element() as f32 / 2.0;
+        self.distance = (half / (self.fov.to_radians() / 2.0).tan()).min(FARTHEST);
+        self.look_at(Vec3::Y * terrain.height(default()) as f32);
     }
 
     /// `keys` is where they ask to go: right, up and backwards.
@@ -83,7 +94,7 @@ impl Rig {
             + Vec3::Y * keys.y;
         target += way * self.distance.max(3.0) * seconds * if modifiers.shift { 4.0 } else { 1.0 };
         if view.hovered() {
-            self.distance = (self.distance * 0.996f32.powf(zoom)).clamp(0.2, 50_000.0);
+            self.distance = (self.distance * 0.996f32.powf(zoom)).clamp(0.2, FARTHEST);
         }
         self.look_at(target);
     }

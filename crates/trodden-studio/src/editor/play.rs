@@ -56,6 +56,8 @@ pub fn move_figure(
             .for_each(|entity| commands.entity(entity).despawn());
         if let Some(figure) = controls.figure {
             let at = rig.viewpoint().target;
+            // From a view of the whole terrain the figure would be too small to see.
+            rig.distance = rig.distance.min(12.0);
             let pose =
                 Transform::from_translation(at.with_y(grounds.height(at.x, at.z).unwrap_or(at.y)));
             let (pose, root) = (

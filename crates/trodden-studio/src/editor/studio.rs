@@ -41,7 +41,15 @@ pub struct Studio {
 
 pub struct Notice {
     pub text: String,
-    pub is_error: bool,
+    pub severity: Severity,
+}
+
+/// News gives way to the next. The others stay until they are dismissed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Severity {
+    News,
+    Warning,
+    Error,
 }
 
 /// A ground's place in the history.
@@ -77,27 +85,25 @@ impl Studio {
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {
-        self.notices.retain(|notice| notice.is_error);
-        self.notices.push(Notice {
-            text: text.into(),
-            is_error: false,
-        });
+        self.notices
+            .retain(|notice| notice.severity != Severity::News);
+        self.post(text.into(), Severity::News);
     }
 
     pub fn warn_of(&mut self, notes: &[Note]) {
         notes
             .iter()
             .filter(|note| note.is_warning)
-            .for_each(|note| self.fail(note));
+            .for_each(|note| self.post(note.to_string(), Severity::Warning));
     }
 
     pub fn fail(&mut self, error: impl std::fmt::Display) {
-        let text = format!("{error:#}");
+        self.post(format!("{error:#}"), Severity::Error);
+    }
+
+    fn post(&mut self, text: String, severity: Severity) {
         self.notices.retain(|notice| notice.text != text);
-        self.notices.push(Notice {
-            text,
-            is_error: true,
-        });
+        self.notices.push(Notice { text, severity });
     }
 
     /// Shows an error in the window, where the work goes on.
@@ -159,6 +165,16 @@ pub struct Editing<'w, 's> {
 }
 
 impl Editing<'_, '_> {
+    pub fn terrain(&mut self) -> Option<trodden::Terrain> {
+        self.split().1.first()?.surface().as_terrain().cloned()
+    }
+
+    pub fn frame_terrain(&mut self) {
+        if let Some(terrain) = self.terrain() {
+            self.rig.frame(&terrain);
+        }
+    }
+
     /// With the grounds that are in the scene: the terrain first, if there is one.
     pub fn split(&mut self) -> (&mut Studio, Vec<&mut trodden::Ground>) {
         let (studio, all) = self.split_all();

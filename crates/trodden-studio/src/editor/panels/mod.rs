@@ -22,7 +22,7 @@ pub use self::dialogs::Dialog;
 use super::actions::Action;
 use super::camera::pressed_keys;
 use super::play::{Controls, Figure};
-use super::studio::Editing;
+use super::studio::{Editing, Severity};
 use super::tools::{KINDS, Toolbox};
 use super::viewport::Viewport;
 use crate::cli::{VIEWS, view_name};
@@ -260,10 +260,10 @@ impl Screen<'_, '_> {
         let too_many = studio.notices.len().saturating_sub(4);
         studio.notices.drain(..too_many);
         studio.notices.retain(|notice| {
-            let color = if notice.is_error {
-                Color32::from_rgb(255, 140, 120)
-            } else {
-                ui.visuals().text_color()
+            let color = match notice.severity {
+                Severity::News => ui.visuals().text_color(),
+                Severity::Warning => Color32::from_rgb(235, 200, 120),
+                Severity::Error => Color32::from_rgb(255, 140, 120),
             };
             ui.horizontal_wrapped(|ui| {
                 !(
@@ -325,14 +325,7 @@ impl Screen<'_, '_> {
             },
             seconds,
         );
-        if let Some(terrain) = self
-            .editing
-            .split()
-            .1
-            .first()
-            .and_then(|ground| ground.surface().as_terrain())
-            .cloned()
-        {
+        if let Some(terrain) = self.editing.terrain() {
             self.editing.rig.stay_above(&terrain);
         }
         self.toolbox.use_in(&view, &mut self.editing, seconds);
@@ -377,6 +370,9 @@ impl Screen<'_, '_> {
         .clamp(0.02, 200.0);
         if let (Some(cursor), 1..) = (cursor, times(Key::F)) {
             self.editing.rig.look_at(cursor);
+        }
+        if times(Key::Home) > 0 {
+            self.editing.frame_terrain();
         }
         if times(Key::Escape) > 0 {
             self.controls.figure = None;

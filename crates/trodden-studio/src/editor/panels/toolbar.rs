@@ -7,7 +7,7 @@ use super::{Purpose, Screen};
 use crate::editor::actions::Action;
 use crate::editor::tools::{KINDS, Kind, SHAPES};
 
-const KEYS: [(&str, &str); 10] = [
+const KEYS: [(&str, &str); 11] = [
     ("Left drag", "use the tool"),
     ("Ctrl + drag", "its opposite"),
     ("Right drag", "orbit, or look"),
@@ -15,6 +15,7 @@ const KEYS: [(&str, &str); 10] = [
     ("Wheel", "zoom"),
     ("W A S D, Q E", "move"),
     ("F", "centre on cursor"),
+    ("Home", "show all"),
     ("[  ]", "brush size"),
     ("Ctrl Z, Y", "undo, redo"),
     ("Ctrl S", "save"),
