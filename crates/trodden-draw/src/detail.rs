@@ -1,5 +1,7 @@
 //! How finely ground is subdivided at a distance. `detail.wgsl` morphs by the same distances.
 
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
 /// Plain ground is never seen from closer than this many times the spacing of its vertices.
 const PLAIN_RATIO: f64 = 64.0;
 
@@ -36,5 +38,23 @@ impl Detail {
     pub(crate) fn tracked_spacing(&self, distance: f64) -> f64 {
         let fine = (distance - self.near).min((distance - self.far).max(distance / 4.0));
         self.finest.max(fine / (2.0 * PLAIN_RATIO))
+    }
+}
+
+/// From the nearest of some eyes to the nearest point of a square at y = 0.
+pub(crate) fn distance_to_square(eyes: &[DVec3], min: DVec2, max: DVec2) -> f64 {
+    let to_eye = |eye: &DVec3| {
+        let nearest = eye.xz().clamp(min, max);
+        eye.distance(DVec3::new(nearest.x, 0.0, nearest.y))
+    };
+    eyes.iter().map(to_eye).fold(f64::MAX, f64::min)
+}
+
+/// The most that any distance from the eyes can have changed by.
+pub(crate) fn farthest_move(before: &[DVec3], now: &[DVec3]) -> f64 {
+    let moves = before.iter().zip(now).map(|(a, b)| a.distance(*b));
+    match before.len() == now.len() {
+        true => moves.fold(0.0, f64::max),
+        false => f64::INFINITY,
     }
 }

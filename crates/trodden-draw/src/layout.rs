@@ -1,18 +1,22 @@
 //! The patches that draw a surface from frame to frame, each keeping its slot while it lasts.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec4};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use trodden::{Heightfield, Material, MeshSurface, Surface};
 
 use crate::detail::{Detail, MAX_EYES, MAX_PATCHES};
-use crate::squares::{Square, Squares};
+use crate::selection::{Selection, View};
+use crate::square::Square;
+use crate::squares::Squares;
 use crate::triangles::{Piece, Triangles};
 
 /// The most bytes that the shaders read of a patch.
 const PATCH_BYTES: usize = 48;
 
 enum Tree {
-    Terrain(Squares),
+    Terrain(Squares, Selection),
     Mesh(Triangles),
 }
 
@@ -54,7 +58,9 @@ pub struct Layout {
     soil_depth: f32,
     margin: f32,
     slots: FxHashMap<Patch, usize>,
-    free: Vec<usize>,
+    free: BTreeSet<usize>,
+    /// Each slot as the shader reads it.
+    entries: Vec<u8>,
     /// The corners of the part in which the bounds of patches are out of date.
     stale: Option<[DVec2; 2]>,
     /// What the patches were last chosen for.
@@ -76,9 +82,10 @@ impl Layout {
     pub fn new(surface: &Surface, cell_size: f64) -> Self {
         Self {
             tree: match surface {
-                Surface::Terrain(terrain) => {
-                    Tree::Terrain(Squares::new(terrain.heightfield(), cell_size))
-                }
+                Surface::Terrain(terrain) => Tree::Terrain(
+                    Squares::new(terrain.heightfield(), cell_size),
+                    Selection::default(),
+                ),
                 Surface::Mesh(mesh) => Tree::Mesh(Triangles::new(mesh)),
                 _ => unreachable!("this crate is released with the core, and knows its surfaces"),
             },
@@ -91,7 +98,8 @@ impl Layout {
             soil_depth: 0.0,
             margin: 0.0,
             slots: FxHashMap::default(),
-            free: Vec::new(),
+            free: BTreeSet::new(),
+            entries: Vec::new(),
             stale: None,
             chosen_for: None,
         }
@@ -100,7 +108,7 @@ impl Layout {
     /// A mesh's triangles as the shaders read them. Nothing for a terrain.
     pub fn mesh_bytes(&self) -> Option<&[u8]> {
         match &self.tree {
-            Tree::Terrain(_) => None,
+            Tree::Terrain(..) => None,
             Tree::Mesh(triangles) => Some(triangles.bytes()),
         }
     }
@@ -130,7 +138,7 @@ impl Layout {
         }
         (self.soil_depth, self.margin) = reach;
         (self.detail.near, self.detail.far, self.segments) = (near, far, segments);
-        if let Tree::Terrain(squares) = &self.tree {
+        if let Tree::Terrain(squares, _) = &self.tree {
             self.detail.finest = squares.finest(segments);
         }
         self.chosen_for = None;
@@ -139,7 +147,7 @@ impl Layout {
 
     /// Takes a terrain's heights, which differ between two samples.
     pub fn reshape(&mut self, field: &Heightfield, samples: [UVec2; 2]) {
-        if let Tree::Terrain(squares) = &mut self.tree {
+        if let Tree::Terrain(squares, _) = &mut self.tree {
             let [low, high] = squares.reshape(field, samples);
             self.stale = Some(
                 self.stale
@@ -157,7 +165,7 @@ impl Layout {
     /// A camera as [`update`](Self::update) takes it. Both are in the surface's own space.
     pub fn eye(&self, camera: DVec3) -> DVec3 {
         match &self.tree {
-            Tree::Terrain(squares) => squares.eye(camera, f64::from(self.soil_depth)),
+            Tree::Terrain(squares, _) => squares.eye(camera, f64::from(self.soil_depth)),
             Tree::Mesh(_) => camera,
         }
     }
@@ -170,24 +178,32 @@ impl Layout {
         revision: u64,
         has_tracks: impl Fn(DVec2, DVec2) -> bool,
     ) -> Option<PatchChanges> {
-        if self.chosen_for.replace((eyes.to_vec(), revision)) == self.chosen_for {
+        let before = self.chosen_for.replace((eyes.to_vec(), revision));
+        if before == self.chosen_for {
             return None;
         }
         let eye = |i| eyes.get(i).unwrap_or(&eyes[0]).as_vec3().extend(0.0);
         let mut header: Vec<Vec4> = (0..MAX_EYES).map(eye).collect();
-        let mut changes = match &self.tree {
-            Tree::Terrain(squares) => {
-                let chosen = squares.select(eyes, &self.detail, has_tracks).into_iter();
-                self.assign(chosen.map(|(square, data)| (Patch::Square(square), data)))
+        let mut changes = match &mut self.tree {
+            Tree::Terrain(squares, selection) => {
+                let view = View {
+                    eyes,
+                    detail: self.detail,
+                    has_tracks: &has_tracks,
+                    has_new_tracks: before.is_none_or(|(_, seen)| seen != revision),
+                };
+                let (gone, changed) = selection.update(squares, &view);
+                let changed =
+                    (changed.into_iter()).map(|(square, data)| (Patch::Square(square), data));
+                self.assign(gone.into_iter().map(Patch::Square).collect(), changed)
             }
             Tree::Mesh(triangles) => {
                 let (limits, chosen) = triangles.select(eyes, &self.detail, self.segments);
                 header.push(limits);
-                self.assign(
-                    chosen
-                        .into_iter()
-                        .map(|(piece, data)| (Patch::Piece(piece), data)),
-                )
+                let chosen = (chosen.into_iter()).map(|(piece, data)| (Patch::Piece(piece), data));
+                let kept: FxHashSet<_> = chosen.clone().map(|(patch, _)| patch).collect();
+                let gone = self.slots.keys().filter(|patch| !kept.contains(patch));
+                self.assign(gone.copied().collect(), chosen)
             }
         };
         if let Some([low, high]) = self.stale.take() {
@@ -196,7 +212,7 @@ impl Layout {
                 .slots
                 .iter()
                 .filter(|(patch, _)| match (&self.tree, patch) {
-                    (Tree::Terrain(squares), Patch::Square(square)) => {
+                    (Tree::Terrain(squares, _), Patch::Square(square)) => {
                         overlaps(squares.extent(*square))
                     }
                     _ => true,
@@ -205,49 +221,45 @@ impl Layout {
                 .map(|(&patch, &slot)| self.describe(patch, slot))
                 .collect();
         }
-        changes.bytes = [bytemuck::cast_slice(&header), &changes.bytes[..]].concat();
+        changes.bytes = [bytemuck::cast_slice(&header), &self.entries[..]].concat();
         Some(changes)
     }
 
-    /// New slots are handed out in order, after all that were freed.
+    /// New slots are handed out in order, after all that were freed. Patches are drawn by their slots,
+    /// so those that come first in `changed` get the lowest.
     fn assign<T: bytemuck::Pod>(
         &mut self,
-        chosen: impl ExactSizeIterator<Item = (Patch, T)>,
+        gone: Vec<Patch>,
+        changed: impl Iterator<Item = (Patch, T)>,
     ) -> PatchChanges {
-        let mut changes = PatchChanges::default();
-        let mut entries = vec![T::zeroed(); chosen.len().max(self.slots.len() + self.free.len())];
-        let (mut is_kept, mut new) = (vec![false; entries.len()], Vec::new());
-        for (patch, data) in chosen {
-            match self.slots.get(&patch) {
-                Some(&slot) => (entries[slot], is_kept[slot]) = (data, true),
-                None => new.push((patch, data)),
-            }
-        }
-        let mut gone: Vec<_> = self
-            .slots
-            .extract_if(|_, slot| !is_kept[*slot])
-            .map(|(_, slot)| slot)
+        let mut removed: Vec<_> = gone
+            .iter()
+            .filter_map(|patch| self.slots.remove(patch))
             .collect();
-        for (patch, data) in new {
-            let slot = gone
-                .pop()
-                .or_else(|| self.free.pop())
-                .unwrap_or(self.slots.len());
-            self.slots.insert(patch, slot);
-            changes.added.push(self.describe(patch, slot));
-            entries[slot] = data;
+        self.free.extend(&removed);
+        let mut added = Vec::new();
+        for (patch, data) in changed {
+            let slot = self.slots.get(&patch).copied().unwrap_or_else(|| {
+                let slot = self.free.pop_first().unwrap_or(self.slots.len());
+                self.slots.insert(patch, slot);
+                added.push(self.describe(patch, slot));
+                slot
+            });
+            let end = (slot + 1) * size_of::<T>();
+            self.entries.resize(end.max(self.entries.len()), 0);
+            self.entries[end - size_of::<T>()..end].copy_from_slice(bytemuck::bytes_of(&data));
         }
-        self.free.extend(&gone);
+        removed.retain(|slot| self.free.contains(slot));
         PatchChanges {
-            removed: gone,
-            bytes: bytemuck::cast_slice(&entries).to_vec(),
-            ..changes
+            removed,
+            added,
+            ..PatchChanges::default()
         }
     }
 
     fn describe(&self, patch: Patch, slot: usize) -> NewPatch {
         let (mesh, [low, high], directions) = match (&self.tree, patch) {
-            (Tree::Terrain(tree), Patch::Square(square)) => {
+            (Tree::Terrain(tree, _), Patch::Square(square)) => {
                 (Triangles::KINDS, tree.bounds(square), Vec3::Y)
             }
             (Tree::Mesh(tree), Patch::Piece(piece)) => {

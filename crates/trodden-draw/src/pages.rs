@@ -8,9 +8,10 @@ use rustc_hash::FxHashSet;
 use trodden::internal::{Cell, TILE_SIDE, read_tile, weathering};
 use trodden::{Error, Ground, MeshSurface, TrackMapping};
 
-use crate::census::{Census, Node};
+use crate::census::Census;
+use crate::detail::{distance_to_square, farthest_move};
 use crate::page_store::{PageStore, Write};
-use crate::squares::distance_to_square;
+use crate::square::Square;
 
 /// At this level a tile is one cell.
 const TOP_LEVEL: u32 = TILE_SIDE.ilog2();
@@ -30,7 +31,7 @@ pub struct TrackPages {
     /// The field's revision that the census has seen.
     seen: Option<u64>,
     /// The nodes whose pages are kept, and the eyes and reach that they were chosen for.
-    wanted: FxHashSet<Node>,
+    wanted: FxHashSet<Square>,
     chosen_for: (Vec<DVec3>, f64),
     /// Tiles to read.
     pending: FxHashSet<IVec2>,
@@ -100,11 +101,7 @@ impl TrackPages {
             self.reach = full_reach.min(self.reach * 1.01);
         }
         let (before, reach) = &self.chosen_for;
-        let has_moved = |(a, b): (&DVec3, &DVec3)| a.distance(*b) > 0.04 * self.reach;
-        if *reach != self.reach
-            || before.len() != eyes.len()
-            || before.iter().zip(&eyes).any(has_moved)
-        {
+        if *reach != self.reach || farthest_move(before, &eyes) > 0.04 * self.reach {
             self.choose(eyes);
         }
         self.note_changes(ground);
@@ -114,46 +111,57 @@ impl TrackPages {
             .take_writes(weathering(ground), self.reach as f32))
     }
 
-    fn distance(&self, node: Node) -> f64 {
-        let side = self.tile_size * f64::from(1 << node.level);
-        let min = node.index.as_dvec2() * side;
-        let to_eye = |&eye| distance_to_square(eye, min, min + side);
-        let nearest = self
-            .chosen_for
-            .0
-            .iter()
-            .map(to_eye)
-            .fold(f64::MAX, f64::min);
-        if self.is_spatial { nearest } else { 0.0 }
+    fn side(&self, node: Square) -> f64 {
+        self.tile_size * f64::from(1 << node.level)
     }
 
-    /// The shader fades the top level out over one more doubling. The margin covers how far an eye
-    /// moves between two choices.
-    fn is_in_range(&self, node: Node) -> bool {
-        let doublings = if node.level < TOP_LEVEL {
-            node.level
-        } else {
-            TOP_LEVEL + 1
-        };
-        self.distance(node) < 1.06 * self.reach * f64::from(1 << doublings)
+    fn distance(&self, node: Square) -> f64 {
+        let min = node.index.as_dvec2() * self.side(node);
+        match self.is_spatial {
+            true => distance_to_square(&self.chosen_for.0, min, min + self.side(node)),
+            false => 0.0,
+        }
     }
 
+    fn is_in_range(&self, node: Square) -> bool {
+        self.distance(node) < range(self.chosen_for.1, node.level)
+    }
+
+    /// Looks only at the nodes near the edge of a level's range, where anything can have changed.
     fn choose(&mut self, eyes: Vec<DVec3>) {
-        self.chosen_for = (eyes, self.reach);
-        let mut wanted = FxHashSet::default();
-        self.census
-            .walk(|node| self.is_in_range(node) && (node.level > TOP_LEVEL || wanted.insert(node)));
-        let new = wanted.difference(&self.wanted).copied().collect();
+        let (before, reach) = std::mem::replace(&mut self.chosen_for, (eyes, self.reach));
+        let moved = farthest_move(&before, &self.chosen_for.0);
+        let mut doubted = Vec::new();
+        self.census.walk(|node| {
+            let distance = self.distance(node);
+            let (nearest, farthest) = (distance - moved, distance + moved + 1.5 * self.side(node));
+            let is_near_edge = |level| {
+                nearest <= range(reach.max(self.reach), level)
+                    && farthest >= range(reach.min(self.reach), level)
+            };
+            doubted.extend((node.level <= TOP_LEVEL).then_some(node));
+            (0..node.level.min(TOP_LEVEL + 1)).any(is_near_edge)
+        });
+        let (mut new, gone): (Vec<_>, _) = doubted.into_iter().partition(|&n| self.is_in_range(n));
+        new.retain(|&node| self.wanted.insert(node));
         self.census.walk_from(new, |node| {
             node.level > 0 || self.pending.insert(node.index)
         });
+        self.forget(gone);
+    }
+
+    fn forget(&mut self, mut nodes: Vec<Square>) {
+        nodes.retain(|node| self.wanted.remove(node));
         // A page shows its own node, and in its apron the three before it.
-        self.store.retain(|page| {
-            Node::four(page.level, page.index - 1)
-                .iter()
-                .any(|n| wanted.contains(n))
-        });
-        self.wanted = wanted;
+        for page in nodes
+            .iter()
+            .flat_map(|node| Square::four(node.level, node.index))
+        {
+            let shown = Square::four(page.level, page.index - 1);
+            if !shown.iter().any(|node| self.wanted.contains(node)) {
+                self.store.remove(page);
+            }
+        }
     }
 
     fn note_changes(&mut self, ground: &mut Ground) {
@@ -171,7 +179,7 @@ impl TrackPages {
         self.seen = Some(ground.revision());
         for tile in changed {
             self.revision += u64::from(self.census.insert(tile));
-            for node in (0..=TOP_LEVEL).map(|level| Node::above(tile, level)) {
+            for node in (0..=TOP_LEVEL).map(|level| Square::of(tile).above(level)) {
                 if self.is_in_range(node) {
                     self.pending.insert(tile);
                     self.wanted.insert(node);
@@ -181,7 +189,7 @@ impl TrackPages {
     }
 
     fn read_tiles(&mut self, ground: &mut Ground) -> Result<(), Error> {
-        let by_distance = |&tile: &IVec2| (self.distance(Node::above(tile, 0)), tile);
+        let by_distance = |&tile: &IVec2| (self.distance(Square::of(tile)), tile);
         let mut tiles: Vec<_> = self.pending.iter().map(by_distance).collect();
         if tiles.len() > TILES_A_FRAME {
             tiles.select_nth_unstable_by(TILES_A_FRAME, |a, b| a.0.total_cmp(&b.0));
@@ -194,7 +202,7 @@ impl TrackPages {
             let mut cells = cells.to_vec();
             let is_blank = cells.iter().all(|&cell| cell == Cell::UNDISTURBED);
             for level in 0..=TOP_LEVEL {
-                let is_wanted = self.wanted.contains(&Node::above(tile, level));
+                let is_wanted = self.wanted.contains(&Square::of(tile).above(level));
                 if is_wanted
                     && self
                         .store
@@ -209,12 +217,19 @@ impl TrackPages {
             }
             self.pending.remove(&tile);
             if is_blank {
-                self.census.remove(tile);
+                let emptied = self.census.remove(tile);
+                self.forget(emptied);
                 self.revision += 1;
             }
         }
         Ok(())
     }
+}
+
+/// How far from an eye a level is kept, if level 0 is to `reach`. The shader fades the top level out
+/// over one more doubling. The margin covers how far an eye moves between two choices.
+fn range(reach: f64, level: u32) -> f64 {
+    1.06 * reach * f64::from(1 << (level + level / TOP_LEVEL))
 }
 
 /// Replaces each 2 x 2 cells of a square by their mean.
@@ -231,4 +246,42 @@ fn halve(cells: &mut Vec<Cell>, side: usize) {
         }
     }
     cells.truncate(half * half);
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use trodden::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), ..ProptestConfig::with_cases(8) })]
+
+        #[test]
+        fn exactly_the_nodes_in_range_are_kept_wherever_the_eye_has_been(
+            steps in prop::collection::vec(([-1.0..1.0, -0.1..0.1, -1.0..1.0], 0..6), 1..30),
+        ) {
+            let snow = Material::new([Layer::from(Builtin::Snow).with_soil(Soil::snow(), 0.2)]);
+            let terrain = Terrain::new(Heightfield::level(DVec2::splat(8000.0)).unwrap(), snow);
+            let mut ground = Ground::new(terrain.unwrap(), FieldSettings::default()).unwrap();
+            for turn in (0..300).map(f64::from) {
+                let at = DVec2::from_angle(turn) * 1.028f64.powf(turn);
+                ground.press(&Contact::new(Shape::Disc, at)).unwrap();
+            }
+            ground.tick().unwrap();
+            let (mut pages, mut eye) = (TrackPages::new(&ground), DVec3::ZERO);
+            for (step, power) in steps {
+                eye += DVec3::from(step) * 4f64.powi(power);
+                pages.update(&mut ground, &[eye]).unwrap();
+                let mut in_range = FxHashSet::default();
+                pages.census.walk(|node| {
+                    in_range.extend((node.level <= TOP_LEVEL && pages.is_in_range(node)).then_some(node));
+                    true
+                });
+                prop_assert!(pages.wanted == in_range);
+            }
+        }
+    }
 }

@@ -62,7 +62,13 @@ fn paint_at(site: Site) -> Paint {
         if all(more == vec4(0.0)) {
             continue;
         }
+        let is_alone = totals.x == 0.0;
         totals += totals_of(map, more);
+        if is_alone && totals.x >= 1.0 / 255.0 {
+            weights = more;
+            layers = 4u * map + vec4(0u, 1u, 2u, 3u);
+            continue;
+        }
         for (var channel = 0u; channel < 4u; channel++) {
             let weakest = min(min(weights.x, weights.y), min(weights.z, weights.w));
             fifth = max(fifth, min(weakest, more[channel]));
