@@ -6,6 +6,7 @@ mod baselines;
 mod census;
 mod on_cpu;
 mod on_gpu;
+mod profile;
 mod timing;
 mod workload;
 

@@ -8,6 +8,7 @@ use trodden::{Contact, CpuExecutor, Ground, ScalarExecutor, Shape, Soil};
 
 use crate::baselines::CpuWindow;
 use crate::census::{Work, check_same};
+use crate::profile::profile;
 use crate::timing::Times;
 use crate::workload::{Traffic, Workload, step};
 use crate::{Fallible, Measurement};
@@ -103,6 +104,7 @@ pub fn against_window() -> Fallible<Vec<Measurement>> {
                 Measurement::new(format!("{name}_tick"), ours.median(), "ms"),
                 Measurement::new(format!("{name}_baseline"), theirs.median(), "ms"),
             ]);
+            results.extend(profile(&name, &workload, &mut ground, 200, || Ok(()))?);
             results.extend(Work::check(&workload, &mut ground)?.measurements(&name));
         }
         Ok(results)
@@ -129,8 +131,16 @@ pub fn long_drive() -> Fallible<Vec<Measurement>> {
     let mut ground = workload.ground(CpuExecutor::default())?;
     let (mut medians, mut most_bytes) = (Vec::new(), 0);
     let (untouched, mut printed) = (first_print(&ground)?, None);
+    let mut steps = Vec::new();
     threads(1)?.install(|| -> Fallible<()> {
-        for _ in 0..100 {
+        let steps_of = |name, ground: &mut Ground| {
+            profile(name, &workload, ground, KILOMETRE_TICKS, || Ok(()))
+        };
+        for kilometre in 1..=100 {
+            if kilometre == 99 {
+                steps = steps_of("long_drive_late", &mut ground)?;
+                continue;
+            }
             let mut times = Times::default();
             for _ in 0..KILOMETRE_TICKS {
                 times.0.extend(run(&workload, &mut ground, 1)?.0);
@@ -141,6 +151,8 @@ pub fn long_drive() -> Fallible<Vec<Measurement>> {
             }
             medians.push(times.median());
         }
+        let mut fresh = workload.ground(CpuExecutor::default())?;
+        steps.extend(steps_of("long_drive_early", &mut fresh)?);
         Ok(())
     })?;
     let (paged, most_mb) = (ground.usage().paged_tiles, most_bytes as f64 / 1_048_576.0);
@@ -160,14 +172,17 @@ pub fn long_drive() -> Fallible<Vec<Measurement>> {
     } else if most_mb > workload.budget_mb {
         return Err(format!("the drive took {most_mb} MiB, more than its budget").into());
     }
+    let last = medians[medians.len() - 1];
     let mut results = vec![
-        Measurement::new("long_drive", medians[99] / medians[0], "x"),
+        Measurement::new("long_drive", last / medians[0], "x"),
+        Measurement::new("long_drive_vs_second_km", last / medians[1], "x"),
         Measurement::new("long_drive_first_km", medians[0], "ms"),
         Measurement::new("long_drive_second_km", medians[1], "ms"),
-        Measurement::new("long_drive_last_km", medians[99], "ms"),
+        Measurement::new("long_drive_last_km", last, "ms"),
         Measurement::new("long_drive_memory", most_mb, "MiB"),
         Measurement::new("long_drive_paged", paged as f64, "tiles"),
     ];
     results.extend(work.measurements("long_drive"));
+    results.extend(steps);
     Ok(results)
 }

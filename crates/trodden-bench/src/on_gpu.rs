@@ -8,6 +8,7 @@ use trodden_gpu::{Gpu, GpuExecutor};
 
 use crate::baselines::{Floor, FullTexture, GpuWindow, wait};
 use crate::census::{Census, Work};
+use crate::profile::profile;
 use crate::timing::{GpuClock, Times, time};
 use crate::workload::{Traffic, Workload, step};
 use crate::{Fallible, Measurement};
@@ -74,6 +75,7 @@ impl<'a> Session<'a> {
                 .0
                 .push(self.clock.time(|| step(&mut ground, &contacts))?);
         }
+        let steps = profile(name, workload, &mut ground, ticks.div_ceil(2), || wait(gpu))?;
         check_on_gpu(&ground)?;
         self.report(name, "gpu", on_gpu.median(), self.clock.unit());
         self.report(name, "host", host.median(), "ms");
@@ -85,6 +87,7 @@ impl<'a> Session<'a> {
         }
         let work = Work::check(workload, &mut ground)?;
         self.results.extend(work.measurements(name));
+        self.results.extend(steps);
         Ok(Outcome {
             gpu_time: on_gpu.median(),
             tiles: work.tiles,
@@ -157,17 +160,19 @@ pub fn crowd(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
 }
 
 pub fn walkers(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
-    let workload = Workload {
+    let workload = |snowfall| Workload {
         traffic: Traffic::Walkers {
             count: 10_000,
             side: 1000.0,
+            snowfall,
         },
         soil: Soil::snow(),
         budget_mb: 768.0,
     };
     let mut session = Session::new(gpu)?;
     // The warm-up fills the budget, so that tiles are paged throughout the timed ticks.
-    session.run("walkers", &workload, 100, 200)?;
+    session.run("walkers", &workload(0.0), 100, 200)?;
+    session.run("walkers_snowing", &workload(0.01), 100, 200)?;
     Ok(session.results)
 }
 

@@ -24,7 +24,13 @@ pub enum Traffic {
     /// Boots land anywhere in a square, and a blizzard restores it between ticks.
     Boots { count: u64, side: f64 },
     /// People cross a square in straight lines, each with one boot on the ground in every tick.
-    Walkers { count: u64, side: f64 },
+    ///
+    /// Any snowfall, in metres a second, fills the prints that they stand in.
+    Walkers {
+        count: u64,
+        side: f64,
+        snowfall: f32,
+    },
 }
 
 #[derive(Clone)]
@@ -62,7 +68,7 @@ impl Workload {
         let (side, snowfall) = match self.traffic {
             Traffic::Cars { radius, .. } => (2.5 * radius, 0.0),
             Traffic::Boots { side, .. } => (2.0 * side, 10.0),
-            Traffic::Walkers { side, .. } => (side + 10.0, 0.0),
+            Traffic::Walkers { side, snowfall, .. } => (side + 10.0, snowfall),
         };
         let wave = |sample: u32| (f64::from(sample) / 10.0).sin();
         let height = |i: u32| (side / 200.0 * wave(i % 257) * wave(i / 257)) as f32;
@@ -93,7 +99,7 @@ impl Workload {
                     boot(index, (dvec2(x, z) - 0.5) * side, heading * TAU, mass)
                 })
                 .collect(),
-            Traffic::Walkers { count, side } => {
+            Traffic::Walkers { count, side, .. } => {
                 (0..count).map(|index| walker(index, tick, side)).collect()
             }
         }
@@ -174,6 +180,7 @@ mod tests {
         let traffic = Traffic::Walkers {
             count: 2500,
             side: 20.0,
+            snowfall: 0.0,
         };
         let workload = Workload {
             traffic,

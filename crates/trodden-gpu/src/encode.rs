@@ -9,13 +9,21 @@ const NONE: u32 = u32::MAX;
 /// A count of entries, and where in the words they start.
 type Part = [u32; 2];
 
+/// Which of two sides of the rims' sums a job uses, and how many it must clear on the other.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Rims {
+    pub side: u32,
+    pub stale: u32,
+}
+
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Header {
     soils: [SoilRule; 8],
     weathering: Weathering,
     settling: Part,
-    uploads: Part,
+    rims: Rims,
     tiles: u32,
     lists: u32,
     /// Counted in pieces and in forms from the start of the buffer.
@@ -56,27 +64,22 @@ impl Input {
         for tile in &job.tiles {
             let then = on_gpu(tile.slot).unwrap_or_else(|| {
                 let slot = &slots[tile.slot as usize];
-                edited.extend(slot.edited.then_some((tile.slot, NONE, slot)));
+                edited.extend(slot.edited.then_some((self.words.len() + 8, slot)));
                 slot.weathering
             });
             let [x, z] = tile.corner.map(i32::cast_unsigned);
             let [fill, wear, fade, _]: [u32; 4] = cast(then);
-            self.words
-                .extend([tile.slot, x, z, tile.first, tile.count, fill, wear, fade]);
+            let (slot, first, count) = (tile.slot, tile.first, tile.count);
+            self.append(&[slot, x, z, first, count, fill, wear, fade, NONE]);
         }
         let settling = self.append(cast_slice(&job.settling));
-        let has_tracks = |(.., slot): &(u32, u32, &Slot)| {
+        let has_tracks = |(_, slot): &(usize, &Slot)| {
             (slot.cells.iter()).fold(false, |any, &cell| any | (cell != Cell::UNDISTURBED))
         };
         let have_tracks: Vec<_> = edited.par_iter().with_min_len(64).map(has_tracks).collect();
-        for ((_, source, slot), has_tracks) in edited.iter_mut().zip(have_tracks) {
-            if has_tracks {
-                *source = self.append(cast_slice(&slot.cells));
-            }
-        }
-        let uploads = self.append(&[]);
-        for &(index, source, slot) in &edited {
-            self.append(&[index, source]);
+        for ((upload, slot), has_tracks) in edited.into_iter().zip(have_tracks) {
+            let cells = has_tracks.then(|| self.append(cast_slice(&slot.cells)));
+            self.words[upload] = self.append(&[cells.unwrap_or(NONE)]);
             self.append(&*slot.lattice);
         }
         let end = size_of::<Header>() + 4 * (self.words.len() + job.lists.len());
@@ -86,7 +89,7 @@ impl Input {
             soils: job.soils,
             weathering: job.weathering,
             settling: [job.settling.len() as u32, settling],
-            uploads: [edited.len() as u32, uploads],
+            rims: Rims::default(),
             tiles: job.tiles.len() as u32,
             lists: self.words.len() as u32,
             pieces: pieces as u32,
@@ -98,8 +101,8 @@ impl Input {
         self.header.tiles as usize
     }
 
-    pub fn uploads(&self) -> usize {
-        self.header.uploads[0] as usize
+    pub fn set_rims(&mut self, rims: Rims) {
+        self.header.rims = rims;
     }
 
     /// The buffer's parts, each after its place in bytes. Those of a job are not copied here.

@@ -1,4 +1,4 @@
-use trodden::internal::{Freshness, Job, Ledger, News, Piece, Slot};
+use trodden::internal::{Freshness, Job, Ledger, News, Slot};
 use trodden::{CpuExecutor, Executor};
 
 use crate::Error;
@@ -21,8 +21,8 @@ pub struct GpuExecutor {
     cpu: CpuExecutor,
     input: Input,
     journal: Journal,
-    /// The pieces of the jobs that last left the journal.
-    spare_pieces: Vec<Vec<Piece>>,
+    /// The jobs that last left the journal.
+    spare_jobs: Vec<Job>,
     stale: Vec<u32>,
     readback: Option<Readback>,
     spare_buffer: Option<wgpu::Buffer>,
@@ -40,7 +40,7 @@ impl GpuExecutor {
             cpu: CpuExecutor::default(),
             input: Input::default(),
             journal: Journal::default(),
-            spare_pieces: Vec::new(),
+            spare_jobs: Vec::new(),
             stale: Vec::new(),
             readback: None,
             spare_buffer: None,
@@ -89,8 +89,7 @@ impl GpuExecutor {
         self.news
             .changed
             .extend(readback.slots.iter().map(|&(slot, _)| slot));
-        let done = self.journal.drain_to(readback.jobs);
-        self.spare_pieces = done.map(|job| job.pieces).collect();
+        self.spare_jobs = self.journal.drain_to(readback.jobs).collect();
         self.stale.retain(|&slot| {
             slots[slot as usize].stale = self.journal.holds(slot);
             slots[slot as usize].stale
@@ -136,8 +135,8 @@ impl Executor for GpuExecutor {
     }
 
     fn run(&mut self, job: Job, slots: &mut [Slot]) {
-        self.input
-            .set_job(&job, slots, |slot| self.journal.weathering(slot));
+        let on_gpu = |slot| self.journal.weathering(slot);
+        tracing::trace_span!("encode").in_scope(|| self.input.set_job(&job, slots, on_gpu));
         let Some(kernels) = self
             .kernels
             .as_mut()
@@ -147,7 +146,7 @@ impl Executor for GpuExecutor {
             return self.run_on_cpu(job, slots);
         };
         if kernels
-            .attempt(|kernels| kernels.run(&job, &self.input, slots.len()))
+            .attempt(|kernels| kernels.run(&job, &mut self.input, slots.len()))
             .is_none()
         {
             self.replay(slots);
@@ -173,8 +172,8 @@ impl Executor for GpuExecutor {
         }
     }
 
-    fn spare_pieces(&mut self) -> Vec<Piece> {
-        self.spare_pieces.pop().unwrap_or_default()
+    fn spare_job(&mut self) -> Job {
+        self.spare_jobs.pop().unwrap_or_default()
     }
 
     fn capacity(&self) -> usize {

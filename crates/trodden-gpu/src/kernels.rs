@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use bytemuck::cast_slice;
 use rayon::prelude::*;
+use tracing::trace_span;
 use trodden::internal::{Job, Lattice, TileCells};
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePipeline, Device, Queue};
 
 use crate::Error;
-use crate::encode::{Input, length};
+use crate::encode::{Input, Rims, length};
 
 const SOURCE: &str = concat!(
     include_str!("shaders/cell.wgsl"),
@@ -16,13 +17,16 @@ const SOURCE: &str = concat!(
     include_str!("shaders/rule.wgsl"),
     include_str!("shaders/batch.wgsl"),
     include_str!("shaders/press.wgsl"),
+    include_str!("shaders/spill.wgsl"),
     include_str!("shaders/settle.wgsl"),
-    include_str!("shaders/copy.wgsl"),
+    include_str!("shaders/download.wgsl"),
 );
 
 pub(crate) const TILE_BYTES: usize = size_of::<TileCells>();
 /// The volumes, at the start of the buffer of sums.
 pub(crate) const LEDGER_BYTES: usize = 24;
+/// A piece's sums, on both sides.
+const RIM_BYTES: usize = 24;
 
 /// Bytes that one thread copies in a row.
 const CHUNK: usize = 1 << 18;
@@ -50,7 +54,6 @@ const BINDINGS: [Binding; 8] = {
 pub(crate) struct Kernels {
     pub device: Device,
     pub queue: Queue,
-    upload: ComputePipeline,
     press: ComputePipeline,
     spill: ComputePipeline,
     settle: ComputePipeline,
@@ -61,6 +64,8 @@ pub(crate) struct Kernels {
     group: Option<wgpu::BindGroup>,
     atlas: Arc<Vec<u32>>,
     largest_buffer: usize,
+    /// For the next job.
+    rims: Rims,
 }
 
 fn storage(device: &Device, bytes: usize) -> Buffer {
@@ -100,8 +105,8 @@ impl Kernels {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
         });
-        let [upload, press, spill, settle, download] =
-            ["upload", "press", "spill", "settle", "download"].map(|name| {
+        let [press, spill, settle, download] =
+            ["press", "spill", "settle", "download"].map(|name| {
                 device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                     label: Some(name),
                     layout: Some(&shared),
@@ -122,7 +127,6 @@ impl Kernels {
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
-            upload,
             press,
             spill,
             settle,
@@ -131,6 +135,7 @@ impl Kernels {
             buffers: std::array::from_fn(|_| storage(device, TILE_BYTES)),
             group: None,
             atlas: Arc::default(),
+            rims: Rims::default(),
             largest_buffer: limits
                 .max_storage_buffer_binding_size
                 .min(limits.max_buffer_size)
@@ -161,19 +166,24 @@ impl Kernels {
         errors.iter().all(Option::is_none).then_some(outcome)
     }
 
-    pub fn run(&mut self, job: &Job, input: &Input, slots: usize) {
+    pub fn run(&mut self, job: &Job, input: &mut Input, slots: usize) {
+        input.set_rims(self.rims);
+        self.rims = Rims {
+            side: 1 - self.rims.side,
+            stale: job.pieces.len() as u32,
+        };
         let mut encoder = self.device.create_command_encoder(&Default::default());
         if !Arc::ptr_eq(&self.atlas, &job.atlas) {
             self.atlas = job.atlas.clone();
             self.write(Binding::Atlas, &[(0, cast_slice(&job.atlas))]);
         }
-        self.write(Binding::Input, &input.parts(Some(job)));
+        trace_span!("upload").in_scope(|| self.write(Binding::Input, &input.parts(Some(job))));
+        let _span = trace_span!("submit").entered();
         self.reserve(Binding::Scratch, job.tiles.len() * TILE_BYTES);
-        let rim_bytes = 12 * job.pieces.len();
         let kept = [
             (Binding::Cells, slots * TILE_BYTES),
             (Binding::Lattices, slots * size_of::<Lattice>()),
-            (Binding::Sums, LEDGER_BYTES + rim_bytes),
+            (Binding::Sums, LEDGER_BYTES + RIM_BYTES * job.pieces.len()),
         ];
         for (binding, bytes) in kept {
             if let Some(old) = self.reserve(binding, bytes) {
@@ -186,14 +196,8 @@ impl Kernels {
                 );
             }
         }
-        encoder.clear_buffer(
-            &self.buffers[Binding::Sums as usize],
-            LEDGER_BYTES as u64,
-            Some(rim_bytes as u64),
-        );
         let parts = if job.tiles.len() < FEW_TILES { 4 } else { 1 };
         let steps = [
-            (self.upload.clone(), 1, input.uploads()),
             (self.press.clone(), parts, job.tiles.len()),
             (self.spill.clone(), parts, job.tiles.len()),
             (self.settle.clone(), 1, job.settling.len()),

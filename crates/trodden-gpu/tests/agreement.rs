@@ -88,6 +88,24 @@ fn queries_catch_up_without_waiting() {
 }
 
 #[test]
+fn a_boot_that_stands_in_snow_gives_the_gpu_no_work() {
+    let mut ground = ground_of(Soil::snow(), 0.3);
+    ground.set_executor(executor());
+    let boot = Contact::new(Shape::LeftBoot, DVec2::ZERO).with_mass(40.0);
+    for (contact, has_work) in [
+        (&boot, true),
+        (&boot, false),
+        (&boot.clone().with_mass(41.0), true),
+    ] {
+        ground.synchronize();
+        let before = ground.revision();
+        press(&mut ground, contact.clone());
+        ground.synchronize();
+        assert_eq!(ground.revision() > before, has_work);
+    }
+}
+
+#[test]
 fn tracks_survive_a_lost_device() {
     let gpu = Gpu::new().unwrap();
     let [mut ground, mut reference] = [

@@ -110,6 +110,7 @@ impl Contact {
     }
 
     /// Checks that every setting is within its range.
+    #[inline]
     pub fn validate(&self) -> Result<(), Error> {
         self.shape.validate()?;
         check_position("at", self.at)?;

@@ -39,14 +39,19 @@ impl Error {
 }
 
 /// Refuses a value outside `range`, and NaN.
+#[inline(always)]
 pub(crate) fn check_range<T: PartialOrd + Display>(
     name: &str,
     value: T,
     range: RangeInclusive<T>,
 ) -> Result<(), Error> {
-    if range.contains(&value) {
-        return Ok(());
+    match range.contains(&value) {
+        true => Ok(()),
+        false => Err(out_of_range(name, value, range)),
     }
-    let expected = format!("{} to {}", range.start(), range.end());
-    Err(Error::invalid(name, value, expected))
+}
+
+#[cold]
+fn out_of_range<T: Display>(name: &str, value: T, range: RangeInclusive<T>) -> Error {
+    Error::invalid(name, value, format!("{} to {}", range.start(), range.end()))
 }

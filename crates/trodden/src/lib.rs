@@ -6,6 +6,7 @@
 //! Units are metres, seconds, kilograms, pascals and degrees. Y is up, and points on the ground are
 //! `(x, z)`. Headings start at -z and turn clockwise seen from above.
 
+mod bits;
 pub mod blend;
 mod bytes;
 mod cell;

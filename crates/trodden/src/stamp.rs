@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
+use twox_hash::XxHash3_64;
 
 use crate::error::check_range;
 use crate::shape::FEET;
@@ -47,6 +48,7 @@ impl Stamp {
     pub const FIRST_SOLE: u32 = 256;
 
     /// `contact` is valid.
+    #[inline(always)]
     pub fn new(contact: &Contact, cell_size: f64) -> Self {
         let fixed = (contact.at / cell_size * 256.0 + 0.5).floor().as_i64vec2();
         let angle = |degrees: f32| (degrees * (TURN / 360.0)).round() as i32;
@@ -150,7 +152,20 @@ impl Stamp {
 
     /// A hash of all but the cell.
     pub fn seed(&self) -> u32 {
-        twox_hash::XxHash3_64::oneshot(&bytemuck::bytes_of(self)[8..]) as u32
+        XxHash3_64::oneshot(&bytemuck::bytes_of(self)[8..]) as u32
+    }
+
+    /// The same in two ticks only if pressing it in the second adds nothing. A brush digs on.
+    pub fn fingerprint(&self, tick: u64) -> u64 {
+        let hash = XxHash3_64::oneshot(bytemuck::bytes_of(self));
+        match self.shape {
+            Self::SOFT => hash.wrapping_add(tick),
+            _ => hash,
+        }
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.sweep == [0; 2] && self.turn == 0
     }
 
     /// Refuses what no contact gives. Every other value of every part is safe to simulate.

@@ -1,95 +1,120 @@
-// Brings a tile's pieces into the workgroup's memory, and finds which blocks of 8 x 4 cells each one
-// reaches. Each 32 threads take a block, so a thread looks only at the pieces that reach its own.
+// Brings a tile's bed and pieces into the workgroup's memory, and finds which blocks of 8 x 4 cells
+// each piece reaches. So a thread looks only at the pieces that reach its cell's block.
 
-const BATCH = 64u;
+const BATCH = 32u;
 
-var<workgroup> batch_pieces: array<Piece, BATCH>;
-var<workgroup> batch_forms: array<Form, BATCH>;
-var<workgroup> batch_shares: array<u32, BATCH>;
-// For each block, two words of the pieces that may hold it down and two of those whose rim reaches it.
-var<workgroup> batch_masks: array<atomic<u32>, 128>;
-
-struct Masks {
-    bodies: vec2<u32>,
-    rims: vec2<u32>,
+struct Member {
+    piece: Piece,
+    form: Form,
 }
 
-fn block_corner(quarter: u32, block: u32) -> vec2<u32> {
-    return 16u * vec2(quarter & 1u, quarter >> 1u) + vec2(8u * (block & 1u), 4u * (block >> 1u));
+var<workgroup> lattice: array<u32, LATTICE_AREA>;
+var<workgroup> members: array<Member, BATCH>;
+var<workgroup> shares: array<u32, BATCH>;
+// For each block, a bit for each member that may hold it down, and for each whose rim reaches it.
+var<workgroup> bodies: array<atomic<u32>, 32>;
+var<workgroup> rims: array<atomic<u32>, 32>;
+// The cells that a rim can land on. In a crowd they are few, and a list keeps the threads busy.
+var<workgroup> open_cells: array<u32, TILE_AREA>;
+var<workgroup> open_count: atomic<u32>;
+
+// A cell and the bed under it.
+struct Spot {
+    in_tile: vec2<u32>,
+    in_field: vec2<i32>,
+    nodes: vec4<u32>,
+    depth: i32,
+    soil: u32,
+}
+
+fn spot_of(tile: JobTile, cell: u32) -> Spot {
+    let at = vec2(cell % 32u, cell / 32u);
+    let first = at.y / 4u * 9u + at.x / 4u;
+    let nodes = vec4(lattice[first], lattice[first + 1u], lattice[first + 9u], lattice[first + 10u]);
+    let depth = between_nodes(vec4<i32>(nodes & vec4(0xffffu)), at);
+    return Spot(at, tile.corner + vec2<i32>(at), nodes, depth, square_soil(nodes.x));
+}
+
+// A thread's cell in a quarter of the tile. Each 32 threads take one block.
+fn cell_of(quarter: u32, thread: u32) -> u32 {
+    let block = 8u * quarter + thread / 32u;
+    return (block / 4u * 4u + thread / 8u % 4u) * 32u + block % 4u * 8u + thread % 8u;
+}
+
+fn block_of(cell: u32) -> u32 {
+    return cell / 128u * 4u + cell / 8u % 4u;
 }
 
 // For spilling, a piece that has nothing to lay down reaches nothing.
 fn load_member(member: u32, index: u32, spills: bool) {
     var share = 1u;
     if spills {
-        let rim = FIRST_RIM + 3u * index;
+        let rim = rim_of(index, job.side);
         share = rim_share(vec2(atomicLoad(&sums[rim]), atomicLoad(&sums[rim + 1u])), atomicLoad(&sums[rim + 2u]));
     }
-    batch_shares[member] = share;
-    if share > 0u {
-        let piece = pieces[job.pieces + index];
-        batch_pieces[member] = piece;
-        batch_forms[member] = forms[job.forms + piece.form];
-    }
+    shares[member] = share;
+    let piece = pieces[job.pieces + index];
+    members[member] = Member(piece, forms[job.forms + piece.form]);
 }
 
-fn mark_blocks(tile: JobTile, quarter: u32, member: u32) {
-    let piece = batch_pieces[member];
-    let first = tile.corner - piece.origin + vec2<i32>(block_corner(quarter, 0u));
-    if any(first > piece.reach) || any(first + 15 < -piece.reach) {
+// A band is a row of four blocks.
+fn mark_blocks(tile: JobTile, band: u32, member: u32) {
+    let piece = members[member].piece;
+    let first = tile.corner - piece.origin + vec2(0, 4 * i32(band));
+    if first.y > piece.reach.y || first.y + 3 < -piece.reach.y {
         return;
     }
-    let form = batch_forms[member];
+    let form = members[member].form;
     // How `u` and `v` change with x and with z.
     let across = vec2(piece.axis.x, -piece.axis.y);
     let down = piece.axis.yx;
     let radius = ((7 * abs(across) + 3 * abs(down)) >> vec2(1u)) + 2;
     let centre = piece.start + first.x * across + first.y * down + ((7 * across + 3 * down) >> vec2(1u));
-    for (var block = 0u; block < 8u; block++) {
-        let at = vec2<i32>(block_corner(0u, block));
-        let near = (abs(centre + at.x * across + at.y * down) - radius) >> vec2(form.shift);
+    for (var block = 0; block < 4; block++) {
+        let near = (abs(centre + 8 * block * across) - radius) >> vec2(form.shift);
         let past = near - piece.slide - form.bounds;
-        let word = 32u * quarter + 4u * block + (member >> 5u);
-        if max(past.x, past.y) < 0 {
-            atomicOr(&batch_masks[word], 1u << (member & 31u));
+        let x = first.x + 8 * block;
+        let is_reached = x <= piece.reach.x && x + 7 >= -piece.reach.x;
+        if is_reached && max(past.x, past.y) < 0 {
+            atomicOr(&bodies[4u * band + u32(block)], 1u << member);
         }
-        if max(past.x, past.y) < form.rim_width && form.rim != 0 {
-            atomicOr(&batch_masks[word + 2u], 1u << (member & 31u));
+        if is_reached && max(past.x, past.y) < form.rim_width && form.rim != 0 {
+            atomicOr(&rims[4u * band + u32(block)], 1u << member);
         }
     }
 }
 
-// Takes up the batch that starts at `first` in the tile's list.
+// Takes up the batch that starts at `first` in the tile's list. No thread may still use the last one.
 fn load_batch(tile: JobTile, thread: u32, first: u32, spills: bool) {
     let count = min(tile.count - first, BATCH);
-    workgroupBarrier();
     if thread < count {
         load_member(thread, job.words[tile.first + first + thread], spills);
-    } else if thread >= 128u {
-        atomicStore(&batch_masks[thread - 128u], 0u);
+    } else if thread >= 224u {
+        atomicStore(&bodies[thread - 224u], 0u);
+        atomicStore(&rims[thread - 224u], 0u);
     }
     workgroupBarrier();
-    let member = thread >> 2u;
-    if member < count && batch_shares[member] > 0u {
-        mark_blocks(tile, thread & 3u, member);
+    let member = thread / 8u;
+    if member < count && shares[member] > 0u {
+        mark_blocks(tile, thread % 8u, member);
     }
     workgroupBarrier();
 }
 
-// The pieces of the batch that matter to a thread's block.
-fn masks_of(quarter: u32, thread: u32) -> Masks {
-    let word = 32u * quarter + 4u * (thread >> 5u);
-    return Masks(
-        vec2(atomicLoad(&batch_masks[word]), atomicLoad(&batch_masks[word + 1u])),
-        vec2(atomicLoad(&batch_masks[word + 2u]), atomicLoad(&batch_masks[word + 3u])),
-    );
+// Most tiles have one batch, which stays loaded.
+fn turn_to_batch(tile: JobTile, thread: u32, first: u32, spills: bool) {
+    if tile.count > BATCH {
+        workgroupBarrier();
+        load_batch(tile, thread, first, spills);
+    }
 }
 
-// Removes the first piece from a mask.
-fn take_member(mask: ptr<function, vec2<u32>>) -> u32 {
-    let bits = *mask;
-    let is_low = bits.x != 0u;
-    let word = select(bits.y, bits.x, is_low);
-    *mask = select(vec2(0u, word & (word - 1u)), vec2(word & (word - 1u), bits.y), is_low);
-    return firstTrailingBit(word) + select(32u, 0u, is_low);
+// How much of a member's rim lands on a cell that has some `room`.
+fn weight_at(member: u32, in_field: vec2<i32>, room: i32) -> i32 {
+    let piece = members[member].piece;
+    let form = members[member].form;
+    let cell = in_field - piece.origin;
+    let at = place(piece, form, cell);
+    let weight = rim_weight(piece, form, at, underside(piece, form, at).distance, cell);
+    return select(0, (weight * room) >> 8u, all(abs(cell) <= piece.reach));
 }

@@ -66,7 +66,8 @@ struct Job {
     soils: array<SoilRule, 8>,
     weathering: vec4<u32>,
     settling: Part,
-    uploads: Part,
+    side: u32,
+    stale_rims: u32,
     tiles: u32,
     lists: u32,
     pieces: u32,
@@ -78,8 +79,11 @@ struct Job {
 const DUG = 0u;
 const RAISED = 2u;
 const BRUSHED = 4u;
-// Then for each piece what it spilled, and the weight of its rim.
-const FIRST_RIM = 6u;
+
+// After those, each piece has what it spilled and the weight of its rim. Jobs take turns at two sides.
+fn rim_of(piece: u32, side: u32) -> u32 {
+    return 6u + 3u * (2u * piece + side);
+}
 
 @group(0) @binding(0) var<storage> job: Job;
 @group(0) @binding(1) var<storage> pieces: array<Piece>;
@@ -88,7 +92,7 @@ const FIRST_RIM = 6u;
 // By slot.
 @group(0) @binding(4) var<storage, read_write> cells: array<u32>;
 @group(0) @binding(5) var<storage, read_write> lattices: array<u32>;
-// By a tile's index in the job: first whether each cell is held down, and then its grain.
+// By a tile's index in the job: each cell's grain.
 @group(0) @binding(6) var<storage, read_write> scratch: array<u32>;
 @group(0) @binding(7) var<storage, read_write> sums: array<atomic<u32>>;
 
@@ -99,22 +103,30 @@ struct JobTile {
     count: u32,
     // The weather that its cells have had.
     weathering: vec4<u32>,
+    // Unless none, the words that replace the slot: where its cells are (none if blank), then its lattice.
+    upload: u32,
 }
 
 fn job_tile(index: u32) -> JobTile {
-    let at = 8u * index;
+    let at = 9u * index;
     return JobTile(
         job.words[at],
         bitcast<vec2<i32>>(vec2(job.words[at + 1u], job.words[at + 2u])),
         job.lists + job.words[at + 3u],
         job.words[at + 4u],
         vec4(job.words[at + 5u], job.words[at + 6u], job.words[at + 7u], 0u),
+        job.words[at + 8u],
     );
 }
 
+struct Group {
+    @builtin(workgroup_id) id: vec3<u32>,
+    @builtin(num_workgroups) count: vec3<u32>,
+}
+
 // Which tile of a dispatch a workgroup takes. The last few may lie past the end.
-fn tile_index(group: vec3<u32>, groups: vec3<u32>) -> u32 {
-    return group.z * groups.y + group.y;
+fn tile_index(group: Group) -> u32 {
+    return group.id.z * group.count.y + group.id.y;
 }
 
 fn add_wide(sum: u32, more: u32) {

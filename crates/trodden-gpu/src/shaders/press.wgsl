@@ -1,29 +1,13 @@
-// Brushes and presses, then rims. A workgroup takes some quarters of a tile in turn, and a thread one
-// cell of each. Most tiles have one batch of pieces, which is then loaded only once.
+// Brushes and presses, and weighs each piece's rim. A workgroup takes some quarters of a tile in turn,
+// and a thread one cell of each.
 
 // Sums are split this many ways, so that threads seldom add to the same word at once.
-const WAYS = 4u;
+const WAYS = 256u / BATCH;
 
-var<workgroup> batch_spilled: array<atomic<u32>, BATCH * WAYS>;
-var<workgroup> batch_weights: array<atomic<u32>, BATCH * WAYS>;
+var<workgroup> batch_spilled: array<atomic<u32>, 256>;
+var<workgroup> batch_weights: array<atomic<u32>, 256>;
+// Dug, and brushed.
 var<workgroup> volumes: array<atomic<u32>, 2>;
-
-// A thread's cell and the bed under it.
-struct Spot {
-    in_tile: vec2<u32>,
-    index: u32,
-    in_field: vec2<i32>,
-    nodes: vec4<u32>,
-    depth: i32,
-    soil: u32,
-}
-
-fn spot_of(tile: JobTile, quarter: u32, thread: u32) -> Spot {
-    let at = block_corner(quarter, thread >> 5u) + vec2(thread & 7u, (thread >> 3u) & 3u);
-    let nodes = nodes_around(tile.slot, at);
-    let depth = between_nodes(vec4<i32>(nodes & vec4(0xffffu)), at);
-    return Spot(at, at.y * 32u + at.x, tile.corner + vec2<i32>(at), nodes, depth, square_soil(nodes.x));
-}
 
 fn sink_at(form: Form, spot: Spot) -> i32 {
     let n = spot.nodes;
@@ -31,15 +15,6 @@ fn sink_at(form: Form, spot: Spot) -> i32 {
         return node_sink(form, n.x);
     }
     return between_nodes(vec4(node_sink(form, n.x), node_sink(form, n.y), node_sink(form, n.z), node_sink(form, n.w)), spot.in_tile);
-}
-
-fn weight_at(member: u32, spot: Spot, room: i32) -> i32 {
-    let piece = batch_pieces[member];
-    let form = batch_forms[member];
-    let cell = spot.in_field - piece.origin;
-    let at = place(piece, form, cell);
-    let weight = rim_weight(piece, form, at, underside(piece, form, at).distance, cell);
-    return select(0, (weight * room) >> 8u, all(abs(cell) <= piece.reach));
 }
 
 // What all of a tile's pieces want of a cell.
@@ -53,8 +28,8 @@ struct Demand {
 }
 
 fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, spot: Spot) {
-    let piece = batch_pieces[member];
-    let form = batch_forms[member];
+    let piece = members[member].piece;
+    let form = members[member].form;
     let cell = spot.in_field - piece.origin;
     if any(abs(cell) > piece.reach) {
         return;
@@ -77,35 +52,29 @@ fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, spot: Spot
     }
 }
 
-// What a cell adds to the winner's rim, and its room for rims.
-struct Lowered {
-    spilled: i32,
-    room: i32,
-}
-
-fn lower(index: u32, tile: JobTile, spot: Spot, stored: u32, demand: Demand) -> Lowered {
-    var cell = weathered(stored, tile.weathering, job.weathering);
+// Meets a demand, and adds what that displaces to the winner's rim.
+fn lower(tile: JobTile, thread: u32, spot: Spot, before: u32, demand: Demand) -> u32 {
+    var cell = before;
     if demand.brush_sink > 0 {
-        let before = cell_offset(cell);
         cell = brushed(cell, demand.brush_depth, demand.brush_sink);
-        atomicAdd(&volumes[1], u32(before - cell_offset(cell)));
+        atomicAdd(&volumes[1], u32(cell_offset(before) - cell_offset(cell)));
     }
-    var spilled = 0;
-    if demand.winner != NONE {
-        let soil = job.soils[spot.soil];
-        let before = cell_offset(cell);
-        cell = pressed(cell, demand.lowest, spot.depth, soil.give, soil.loose);
-        spilled = ((before - cell_offset(cell)) * soil.loose) >> 12u;
-        if cell_offset(cell) < before {
-            atomicAdd(&volumes[0], u32(before - cell_offset(cell)));
+    if demand.winner == NONE {
+        return cell;
+    }
+    let soil = job.soils[spot.soil];
+    let after = pressed(cell, demand.lowest, spot.depth, soil.give, soil.loose);
+    let dug = u32(cell_offset(cell) - cell_offset(after));
+    let spilled = (dug * u32(soil.loose)) >> 12u;
+    if dug > 0u {
+        atomicAdd(&volumes[0], dug);
+        if tile.count > BATCH {
+            add_wide(rim_of(job.words[tile.first + demand.winner], job.side), spilled);
+        } else {
+            atomicAdd(&batch_spilled[demand.winner * WAYS + thread % WAYS], spilled);
         }
     }
-    let held = demand.brush_sink > 0 || demand.winner != NONE;
-    if cell != stored {
-        cells[tile.slot * TILE_AREA + spot.index] = cell;
-    }
-    scratch[index * TILE_AREA + spot.index] = u32(held);
-    return Lowered(spilled, select(rim_room(cell, spot.depth), 0, held));
+    return after;
 }
 
 // Adds the batch's sums to those of its pieces, and clears them.
@@ -116,7 +85,7 @@ fn flush_rims(tile: JobTile, thread: u32, first: u32) {
         for (var i = thread * WAYS; i < (thread + 1u) * WAYS; i++) {
             total += vec2(atomicExchange(&batch_spilled[i], 0u), atomicExchange(&batch_weights[i], 0u));
         }
-        let rim = FIRST_RIM + 3u * job.words[tile.first + first + thread];
+        let rim = rim_of(job.words[tile.first + first + thread], job.side);
         if total.y > 0u {
             atomicAdd(&sums[rim + 2u], total.y);
         }
@@ -124,128 +93,93 @@ fn flush_rims(tile: JobTile, thread: u32, first: u32) {
     }
 }
 
+fn take_lattice(tile: JobTile, node: u32, keeps_it: bool) {
+    let stored = tile.slot * LATTICE_AREA + node;
+    if tile.upload == NONE {
+        lattice[node] = lattices[stored];
+    } else {
+        lattice[node] = job.words[tile.upload + 1u + node];
+        if keeps_it {
+            lattices[stored] = lattice[node];
+        }
+    }
+}
+
+fn stored_cell(tile: JobTile, cell: u32) -> u32 {
+    if tile.upload == NONE {
+        return cells[tile.slot * TILE_AREA + cell];
+    } else if job.words[tile.upload] == NONE {
+        return 0u;
+    }
+    return job.words[job.words[tile.upload] + cell];
+}
+
 @compute @workgroup_size(256)
-fn press(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) thread: u32,
-) {
-    let index = tile_index(group, groups);
+fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
+    let index = tile_index(group);
     if index >= job.tiles {
         return;
     }
     let tile = job_tile(index);
     let has_batches = tile.count > BATCH;
-    let needs_all_cells = has_batches || job.settling.count > 0u || any(tile.weathering.xyz != job.weathering.xyz);
+    let needs_all_cells = has_batches || tile.upload != NONE || job.settling.count > 0u || any(tile.weathering.xyz != job.weathering.xyz);
     atomicStore(&batch_spilled[thread], 0u);
     atomicStore(&batch_weights[thread], 0u);
     if thread < 2u {
         atomicStore(&volumes[thread], 0u);
+        atomicStore(&open_count, 0u);
+    } else if thread - 128u < LATTICE_AREA {
+        take_lattice(tile, thread - 128u, group.id.x == 0u);
     }
     load_batch(tile, thread, 0u, false);
-    for (var quarter = group.x; quarter < 4u; quarter += groups.x) {
-        var masks = masks_of(quarter, thread);
-        let is_needed = needs_all_cells || any((masks.bodies | masks.rims) != vec2(0u));
+    for (var quarter = group.id.x; quarter < 4u; quarter += group.count.x) {
+        let at = cell_of(quarter, thread);
+        let is_near_rim = has_batches || atomicLoad(&rims[block_of(at)]) != 0u;
+        let is_needed = needs_all_cells || is_near_rim || atomicLoad(&bodies[block_of(at)]) != 0u;
         var spot = Spot();
         var stored = 0u;
         if is_needed {
-            spot = spot_of(tile, quarter, thread);
-            stored = cells[tile.slot * TILE_AREA + spot.index];
+            stored = stored_cell(tile, at);
+            spot = spot_of(tile, at);
         }
         var demand = Demand(0, 0, CLEAR * 256, 0u, NONE);
         for (var first = 0u; first < tile.count; first += BATCH) {
-            if has_batches {
-                load_batch(tile, thread, first, false);
-                masks = masks_of(quarter, thread);
-            }
-            var rest = masks.bodies;
-            while (rest.x | rest.y) != 0u {
-                add_demand(&demand, first, take_member(&rest), spot);
+            turn_to_batch(tile, thread, first, false);
+            for (var rest = atomicLoad(&bodies[block_of(at)]); rest != 0u; rest &= rest - 1u) {
+                add_demand(&demand, first, firstTrailingBit(rest), spot);
             }
         }
-        var lowered = Lowered();
         if is_needed {
-            lowered = lower(index, tile, spot, stored, demand);
+            let cell = lower(tile, thread, spot, weathered(stored, tile.weathering, job.weathering), demand);
+            if cell != stored || tile.upload != NONE {
+                cells[tile.slot * TILE_AREA + at] = cell;
+            }
+            let held = demand.brush_sink > 0 || demand.winner != NONE;
+            scratch[index * TILE_AREA + at] = grain(cell, spot.depth, spot.soil, held);
+            let room = rim_room(cell, spot.depth);
+            if is_near_rim && room > 0 && !held {
+                open_cells[atomicAdd(&open_count, 1u)] = u32(room) * TILE_AREA + at;
+            }
         }
-        for (var first = 0u; first < tile.count; first += BATCH) {
-            if has_batches {
-                load_batch(tile, thread, first, false);
-                masks = masks_of(quarter, thread);
-            }
-            if lowered.spilled > 0 && demand.winner - first < BATCH {
-                atomicAdd(&batch_spilled[(demand.winner - first) * WAYS + thread % WAYS], u32(lowered.spilled));
-            }
-            var rest = select(vec2(0u), masks.rims, lowered.room > 0);
-            while (rest.x | rest.y) != 0u {
-                let member = take_member(&rest);
-                let weight = weight_at(member, spot, lowered.room);
+    }
+    workgroupBarrier();
+    for (var first = 0u; first < tile.count; first += BATCH) {
+        turn_to_batch(tile, thread, first, false);
+        for (var i = thread; i < atomicLoad(&open_count); i += 256u) {
+            let at = open_cells[i] % TILE_AREA;
+            let room = i32(open_cells[i] / TILE_AREA);
+            let in_field = tile.corner + vec2<i32>(vec2(at % 32u, at / 32u));
+            for (var rest = atomicLoad(&rims[block_of(at)]); rest != 0u; rest &= rest - 1u) {
+                let member = firstTrailingBit(rest);
+                let weight = weight_at(member, in_field, room);
                 if weight > 0 {
                     atomicAdd(&batch_weights[member * WAYS + thread % WAYS], u32(weight));
                 }
             }
-            if has_batches {
-                flush_rims(tile, thread, first);
-            }
         }
+        flush_rims(tile, thread, first);
     }
-    // With several batches, nothing is left to add.
-    flush_rims(tile, thread, 0u);
     if thread >= 254u {
         add_wide(select(DUG, BRUSHED, thread == 255u), atomicLoad(&volumes[thread - 254u]));
-    }
-}
-
-@compute @workgroup_size(256)
-fn spill(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) thread: u32,
-) {
-    let index = tile_index(group, groups);
-    if index >= job.tiles {
-        return;
-    }
-    let tile = job_tile(index);
-    let has_batches = tile.count > BATCH;
-    if thread == 0u {
-        atomicStore(&volumes[0], 0u);
-    }
-    load_batch(tile, thread, 0u, true);
-    for (var quarter = group.x; quarter < 4u; quarter += groups.x) {
-        var rims = masks_of(quarter, thread).rims;
-        var spot = Spot();
-        var cell = 0u;
-        var held = true;
-        if has_batches || job.settling.count > 0u || any(rims != vec2(0u)) {
-            spot = spot_of(tile, quarter, thread);
-            cell = cells[tile.slot * TILE_AREA + spot.index];
-            held = scratch[index * TILE_AREA + spot.index] != 0u;
-        }
-        let room = select(rim_room(cell, spot.depth), 0, held);
-        var heap = 0u;
-        for (var first = 0u; first < tile.count; first += BATCH) {
-            if has_batches {
-                load_batch(tile, thread, first, true);
-                rims = masks_of(quarter, thread).rims;
-            }
-            var rest = select(vec2(0u), rims, room > 0);
-            while (rest.x | rest.y) != 0u {
-                let member = take_member(&rest);
-                heap = heaped(heap, weight_at(member, spot, room), batch_shares[member]);
-            }
-        }
-        if heap >= 4096u {
-            let before = cell_offset(cell);
-            cell = raised(cell, heap, job.soils[spot.soil].max_rim);
-            cells[tile.slot * TILE_AREA + spot.index] = cell;
-            atomicAdd(&volumes[0], u32(cell_offset(cell) - before));
-        }
-        if job.settling.count > 0u {
-            scratch[index * TILE_AREA + spot.index] = grain(cell, spot.depth, spot.soil, held);
-        }
-    }
-    workgroupBarrier();
-    if thread == 0u {
-        add_wide(RAISED, atomicLoad(&volumes[0]));
     }
 }

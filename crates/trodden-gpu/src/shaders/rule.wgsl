@@ -30,11 +30,6 @@ fn between_nodes(corners: vec4<i32>, at: vec2<u32>) -> i32 {
     return across_square(across_square(corners.x, corners.y, at.x), across_square(corners.z, corners.w, at.x), at.y) >> 6u;
 }
 
-fn nodes_around(slot: u32, at: vec2<u32>) -> vec4<u32> {
-    let first = slot * LATTICE_AREA + at.y / 4u * 9u + at.x / 4u;
-    return vec4(lattices[first], lattices[first + 1u], lattices[first + 9u], lattices[first + 10u]);
-}
-
 fn square_soil(node: u32) -> u32 {
     return (node >> 20u) & 7u;
 }

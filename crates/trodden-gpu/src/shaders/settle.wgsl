@@ -91,12 +91,8 @@ fn put_grain(i: u32, bits: u32) -> u32 {
 }
 
 @compute @workgroup_size(256)
-fn settle(
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
-    @builtin(local_invocation_index) thread: u32,
-) {
-    let index = tile_index(group, groups);
+fn settle(group: Group, @builtin(local_invocation_index) thread: u32) {
+    let index = tile_index(group);
     if index >= job.settling.count {
         return;
     }

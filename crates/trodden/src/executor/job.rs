@@ -19,7 +19,7 @@ pub const LATTICE_SIDE: usize = 9;
 pub type Lattice = [u32; LATTICE_SIDE * LATTICE_SIDE];
 
 /// One tick's work.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Job {
     /// What presses.
     pub pieces: Vec<Piece>,

@@ -32,10 +32,10 @@ pub trait Executor: Send + Sync + 'static {
     #[doc(hidden)]
     fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News;
 
-    /// The pieces of an earlier job, whose memory the next one may use.
+    /// An earlier job, whose memory the next one may use.
     #[doc(hidden)]
-    fn spare_pieces(&mut self) -> Vec<Piece> {
-        Vec::new()
+    fn spare_job(&mut self) -> Job {
+        Job::default()
     }
 
     /// The most slots that it works on at full speed.

@@ -3,10 +3,14 @@
 //! Each batch of pieces deals its visits out to shards, by the row of the tile. Each shard then
 //! sorts its own tiles, so threads share nothing.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use glam::{I64Vec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::refit;
+use super::store::Store;
 use crate::cell::{corner_of, tile_of};
 use crate::error::check_range;
 use crate::executor::{Form, Piece};
@@ -15,157 +19,231 @@ use crate::{Error, TILE_SIDE};
 /// A gibibyte of cells.
 const MOST_TILES: usize = 1 << 18;
 const MOST_OVERLAPS: u64 = 1 << 24;
-/// Pieces that one thread takes in a row.
-const BATCH: usize = 1024;
+/// A dealer reports so many at a time, since threads would contend for each.
+const REPORTED_OVERLAPS: u64 = 1 << 12;
 const MOST_SHARDS: usize = 32;
 
 /// A tile that is pressed or woken.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Bin {
     pub tile: IVec2,
-    /// Its part of [`Bins::lists`].
+    /// None unless the tile is ready for use.
+    pub slot: Option<u32>,
+    /// Its part of the job's lists.
     pub first: u32,
     pub count: u32,
     /// How long its soil is to settle.
     pub ticks: u32,
-}
-
-#[derive(Default)]
-pub(super) struct Bins {
-    pub bins: Vec<Bin>,
-    /// For each bin in turn, the indices of its pieces, in rising order.
-    pub lists: Vec<u32>,
+    /// The sum of the fingerprints of the pieces that press it.
+    pub fingerprint: u64,
 }
 
 /// A piece on a tile.
+#[derive(Clone, Copy)]
 struct Visit {
     tile: IVec2,
+    fingerprint: u64,
     piece: u32,
     ticks: u16,
     /// Otherwise it only wakes the tile.
     presses: bool,
 }
 
-impl Bins {
-    /// Only the tiles between the two of `field` exist.
-    pub fn new(pieces: &[Piece], forms: &[Form], field: [IVec2; 2]) -> Result<Self, Error> {
-        let overlaps =
-            |piece: &Piece| area(tiles_near(piece, forms[piece.form as usize].halo, field));
-        let overlaps: Vec<u64> = (pieces.par_chunks(BATCH))
-            .map(|batch| batch.iter().map(overlaps).sum())
-            .collect();
-        let total = overlaps.iter().sum();
-        check_range(
-            "the number of tiles under a tick's contacts, summed",
-            total,
-            0..=MOST_OVERLAPS,
-        )?;
+/// What one batch has for one shard.
+#[derive(Default)]
+struct Hand {
+    visits: Vec<Visit>,
+    presses: usize,
+}
 
-        let shards = (2 * overlaps.len())
-            .saturating_sub(1)
-            .next_power_of_two()
-            .min(MOST_SHARDS);
-        let deal = |(batch, (pieces, overlaps)): (usize, (&[Piece], u64))| {
-            let room = overlaps as usize / shards * 5 / 4;
-            let mut hands: Vec<_> = (0..shards).map(|_| Vec::with_capacity(room)).collect();
-            for (piece, index) in pieces.iter().zip((batch * BATCH) as u32..) {
-                visit(index, piece, &forms[piece.form as usize], field, &mut hands);
-            }
-            hands
-        };
-        let dealt: Vec<_> = pieces
-            .par_chunks(BATCH)
-            .zip(overlaps)
-            .enumerate()
-            .map(deal)
-            .collect();
-        let sort = |shard: usize| Self::sort(dealt.iter().map(|hands| &hands[shard][..]));
-        let parts: Vec<Self> = (0..shards).into_par_iter().map(sort).collect();
-        let tiles = parts.iter().map(|part| part.bins.len()).sum();
-        check_range(
-            "the number of tiles that a tick touches",
-            tiles,
-            0..=MOST_TILES,
-        )?;
+/// Kept from tick to tick for its allocations.
+#[derive(Default)]
+pub(super) struct Sorter {
+    /// Batch after batch.
+    hands: Vec<Hand>,
+    shards: usize,
+    /// The tiles around each piece, summed.
+    overlaps: AtomicU64,
+}
 
-        let mut all = Self {
-            bins: Vec::with_capacity(tiles),
-            lists: Vec::with_capacity(parts.iter().map(|part| part.lists.len()).sum()),
+/// Takes the pieces of one batch, in rising order.
+pub(super) struct Dealer<'a> {
+    hands: &'a mut [Hand],
+    overlaps: &'a AtomicU64,
+    /// What it has not added to those yet.
+    unreported: u64,
+    field: [IVec2; 2],
+}
+
+impl Sorter {
+    /// Starts a tick. Only the tiles between the two of `field` exist.
+    pub fn dealers(&mut self, batches: usize, field: [IVec2; 2]) -> Vec<Dealer<'_>> {
+        self.shards = ((2 * batches).saturating_sub(1).next_power_of_two()).min(MOST_SHARDS);
+        self.hands.resize_with(batches * self.shards, Hand::default);
+        self.overlaps = AtomicU64::new(0);
+        let overlaps = &self.overlaps;
+        let dealer = |hands| Dealer {
+            hands,
+            overlaps,
+            unreported: 0,
+            field,
         };
-        for part in parts {
-            let start = all.lists.len() as u32;
-            all.bins.extend(part.bins.iter().map(|&bin| Bin {
-                first: start + bin.first,
-                ..bin
-            }));
-            all.lists.extend(part.lists);
-        }
-        Ok(all)
+        self.hands.chunks_mut(self.shards).map(dealer).collect()
     }
 
-    fn sort<'a>(hands: impl Iterator<Item = &'a [Visit]> + Clone) -> Self {
-        let visits = hands.clone().map(<[_]>::len).sum::<usize>();
-        let mut found = FxHashMap::with_capacity_and_hasher(visits.min(2048), Default::default());
-        let (mut bins, mut pairs) = (Vec::new(), Vec::with_capacity(visits));
-        for visit in hands.flatten() {
-            let at = *found.entry(visit.tile).or_insert_with(|| {
+    /// Fills `lists` with the indices of each bin's pieces in turn, in rising order.
+    pub fn sort(&self, store: &Store, lists: &mut Vec<u32>) -> Result<Vec<Bin>, Error> {
+        check_range(
+            "the number of tiles under a tick's contacts, summed",
+            self.overlaps.load(Relaxed),
+            0..=MOST_OVERLAPS,
+        )?;
+        let hands = |shard: usize| self.hands.iter().skip(shard).step_by(self.shards);
+        let sizes: Vec<usize> = (0..self.shards)
+            .map(|shard| hands(shard).map(|hand| hand.presses).sum())
+            .collect();
+        refit(lists, sizes.iter().sum());
+        let (mut rest, mut end) = (&mut lists[..], 0);
+        let part = |size: usize| {
+            end += size;
+            (end - size, rest.split_off_mut(..size).unwrap_or_default())
+        };
+        let parts: Vec<_> = sizes.into_iter().map(part).collect();
+        let shards: Vec<_> = (parts.into_par_iter().enumerate())
+            .map(|(shard, (start, lists))| sort_shard(hands(shard), store, start as u32, lists))
+            .collect();
+        check_range(
+            "the number of tiles that a tick touches",
+            shards.iter().map(Vec::len).sum(),
+            0..=MOST_TILES,
+        )?;
+        Ok(shards.concat())
+    }
+}
+
+/// `lists` is the shard's part, which begins at `start`.
+fn sort_shard<'a>(
+    hands: impl Iterator<Item = &'a Hand> + Clone,
+    store: &Store,
+    start: u32,
+    lists: &mut [u32],
+) -> Vec<Bin> {
+    let mut found = FxHashMap::with_capacity_and_hasher(lists.len().min(512), Default::default());
+    let (mut bins, mut places) = (Vec::new(), Vec::with_capacity(lists.len()));
+    for hand in hands.clone() {
+        places.extend(hand.visits.iter().map(|visit| {
+            found.get(&word(visit.tile)).copied().unwrap_or_else(|| {
+                found.insert(word(visit.tile), bins.len() as u32);
                 bins.push(Bin {
                     tile: visit.tile,
-                    first: 0,
-                    count: 0,
-                    ticks: 0,
+                    ..Bin::default()
                 });
                 bins.len() as u32 - 1
-            });
+            })
+        }));
+        if bins.len() > MOST_TILES {
+            return bins;
+        }
+    }
+    let mut rest = places.iter();
+    for hand in hands.clone() {
+        for (visit, &at) in hand.visits.iter().zip(&mut rest) {
             let bin = &mut bins[at as usize];
             bin.ticks = bin.ticks.max(visit.ticks.into());
             if visit.presses {
                 bin.count += 1;
-                pairs.push((at, visit.piece));
-            }
-            if bins.len() > MOST_TILES {
-                break;
+                bin.fingerprint = bin.fingerprint.wrapping_add(visit.fingerprint);
             }
         }
-        let mut end = 0;
-        for bin in &mut bins {
-            end += bin.count;
-            bin.first = end;
-        }
-        let mut lists = vec![0; pairs.len()];
-        for &(at, piece) in pairs.iter().rev() {
-            let bin = &mut bins[at as usize];
-            bin.first -= 1;
-            lists[bin.first as usize] = piece;
-        }
-        Self { bins, lists }
     }
+    let (mut ends, mut end) = (Vec::with_capacity(bins.len()), 0);
+    for bin in &mut bins {
+        (bin.first, bin.slot) = (start + end, store.prepared(bin.tile));
+        ends.push(end);
+        end += bin.count;
+    }
+    let mut rest = places.iter();
+    for hand in hands {
+        for (visit, &at) in hand.visits.iter().zip(&mut rest) {
+            if visit.presses {
+                lists[ends[at as usize] as usize] = visit.piece;
+                ends[at as usize] += 1;
+            }
+        }
+    }
+    bins
 }
 
-/// Adds a piece's visits to the hands of the shards, whose number is a power of two.
-fn visit(index: u32, piece: &Piece, form: &Form, field: [IVec2; 2], hands: &mut [Vec<Visit>]) {
-    let (woken, [low, high]) = (
-        tiles_near(piece, form.halo, field),
-        tiles_near(piece, 0, field),
-    );
-    let is_small = area(woken) <= 4;
-    for z in woken[0].y..woken[1].y + 1 {
-        let hand = &mut hands[z as usize & (hands.len() - 1)];
-        for tile in (woken[0].x..woken[1].x + 1).map(|x| IVec2::new(x, z)) {
-            if is_small || may_reach(piece, form, tile) {
-                let presses = (tile.cmpge(low) & tile.cmple(high)).all();
-                hand.push(Visit {
-                    tile,
-                    piece: index,
-                    ticks: form.ticks as u16,
-                    presses,
-                });
+/// One word hashes faster than two.
+fn word(tile: IVec2) -> u64 {
+    bytemuck::cast(tile)
+}
+
+impl Dealer<'_> {
+    /// Drops the last tick's visits, and the room that those did not need.
+    pub fn clear(&mut self) {
+        for hand in self.hands.iter_mut() {
+            let room = 4 * hand.visits.len().min(1024) + 16;
+            hand.visits.clear();
+            hand.visits.shrink_to(room);
+            hand.presses = 0;
+        }
+    }
+
+    #[inline(always)]
+    pub fn deal(&mut self, index: u32, piece: &Piece, form: &Form, fingerprint: u64) {
+        let [low, high] = tiles_near(piece, 0, self.field);
+        let visit = |tile: IVec2| Visit {
+            tile,
+            fingerprint,
+            piece: index,
+            ticks: form.ticks as u16,
+            presses: (tile.cmpge(low) & tile.cmple(high)).all(),
+        };
+        let [first, last] = tiles_near(piece, form.halo, self.field);
+        let size = (last - first + 1).max(IVec2::ZERO);
+        let (area, mask) = (size.as_u64vec2().element_product(), self.hands.len() - 1);
+        self.unreported += area;
+        if self.unreported > REPORTED_OVERLAPS && !self.report() {
+            return;
+        }
+        if size.max_element() <= 2 {
+            // Whether a boot crosses a border cannot be predicted, so this does not branch on it.
+            for row in 0..2 {
+                let tile = first + IVec2::Y * row;
+                let (hand, two) = (
+                    &mut self.hands[tile.y as usize & mask],
+                    [visit(tile), visit(tile + IVec2::X)],
+                );
+                let kept = hand.visits.len() + (size.x * i32::from(row < size.y)) as usize;
+                hand.visits.extend_from_slice(&two);
+                hand.visits.truncate(kept);
+                hand.presses += usize::from(two[0].presses) + usize::from(two[1].presses);
+            }
+            return;
+        }
+        let is_near = |&tile: &IVec2| area <= 4 || may_reach(piece, form, tile);
+        for z in first.y..last.y + 1 {
+            let hand = &mut self.hands[z as usize & mask];
+            for tile in (first.x..last.x + 1)
+                .map(|x| IVec2::new(x, z))
+                .filter(is_near)
+            {
+                hand.visits.push(visit(tile));
+                hand.presses += usize::from(visit(tile).presses);
             }
         }
+    }
+
+    /// Ends a batch. Returns whether the tick is still within its limit.
+    pub fn report(&mut self) -> bool {
+        let more = std::mem::take(&mut self.unreported);
+        self.overlaps.fetch_add(more, Relaxed) + more <= MOST_OVERLAPS
     }
 }
 
 /// The first and the last tile within `halo` cells of a piece's reach.
+#[inline(always)]
 fn tiles_near(piece: &Piece, halo: i32, [first, last]: [IVec2; 2]) -> [IVec2; 2] {
     let (origin, reach) = (IVec2::from(piece.origin), IVec2::from(piece.reach) + halo);
     [
@@ -174,14 +252,8 @@ fn tiles_near(piece: &Piece, halo: i32, [first, last]: [IVec2; 2]) -> [IVec2; 2]
     ]
 }
 
-fn area([low, high]: [IVec2; 2]) -> u64 {
-    (high - low + 1)
-        .max(IVec2::ZERO)
-        .as_u64vec2()
-        .element_product()
-}
-
 /// False for a tile beside a long piece that lies aslant.
+#[inline(always)]
 fn may_reach(piece: &Piece, form: &Form, tile: IVec2) -> bool {
     let half = TILE_SIDE as i32 / 2;
     let from_origin = (corner_of(tile) + half - IVec2::from(piece.origin)).as_i64vec2();

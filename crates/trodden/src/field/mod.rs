@@ -9,6 +9,7 @@ mod even;
 mod form;
 mod packing;
 mod pages;
+mod plan;
 mod reading;
 mod restore;
 mod save;
@@ -16,9 +17,10 @@ mod store;
 
 use glam::IVec2;
 use rayon::prelude::*;
+use tracing::trace_span;
 
 use self::bed::Bed;
-use self::bins::Bins;
+use self::bins::{Bin, Sorter};
 use self::changes::Changes;
 use self::cut::Cutter;
 pub(crate) use self::packing::Packed;
@@ -29,12 +31,14 @@ pub use self::reading::{Summary, Usage};
 pub use self::save::SaveInfo;
 use self::store::{LEAST_LOOKUPS, RESIDENT_BYTES, Store};
 use crate::cell::{corner_of, index_of, points_between, tile_of};
-use crate::executor::{Form, Freshness, Job, JobTile, Ledger, Piece};
+use crate::executor::{Freshness, Job, Ledger};
 use crate::shape::Atlas;
 use crate::stamp::Stamp;
 use crate::tick::Command;
 use crate::weather::Sky;
-use crate::{Cell, CpuExecutor, Error, Executor, FieldSettings, Surface, TILE_SIDE, Tick};
+use crate::{
+    Cell, CpuExecutor, Error, Executor, FieldSettings, Surface, TILE_SIDE, Tick, Weathering,
+};
 
 pub(crate) struct Field {
     pub settings: FieldSettings,
@@ -49,6 +53,9 @@ pub(crate) struct Field {
     store: Store,
     /// The slots that settle in the next tick.
     awake: Vec<u32>,
+    /// The weather that the last tick pressed in. None if cells or the bed have been edited since.
+    pressed_in: Option<Weathering>,
+    sorter: Sorter,
     /// A failure of the disk that no caller has been told of.
     fault: std::sync::OnceLock<Error>,
 }
@@ -67,6 +74,8 @@ impl Field {
             ledger: Ledger::default(),
             store: Store::default(),
             awake: Vec::new(),
+            pressed_in: None,
+            sorter: Sorter::default(),
             fault: Default::default(),
         }
     }
@@ -74,6 +83,7 @@ impl Field {
     pub fn set_surface(&mut self, surface: Surface) {
         self.poll(Freshness::Exact);
         self.bed = Bed::new(surface, self.settings.cell_size);
+        self.pressed_in = None;
         self.store
             .notes
             .iter_mut()
@@ -120,19 +130,15 @@ impl Field {
     /// Refuses a tick whose stamps name a sole that is neither known nor among `more`.
     pub fn check_soles(&self, tick: &Tick, more: &Tick) -> Result<(), Error> {
         let is_new = |id| tick.soles().chain(more.soles()).any(|sole| sole.id() == id);
-        // A crowd takes turns with a few soles, so the latest are remembered.
-        let mut known = [0; 4];
-        for id in tick.stamps.iter().map(|stamp| stamp.shape) {
-            if id < Stamp::FIRST_SOLE || known.contains(&id) {
-                continue;
-            } else if self.atlas.get(id).is_none() && !is_new(id) {
-                return Err(Error::Mismatch(
-                    "the tick uses a shape that no earlier tick brought".into(),
-                ));
-            }
-            known = [id, known[0], known[1], known[2]];
+        let atlas = &self.atlas;
+        let is_known = |id| id < Stamp::FIRST_SOLE || atlas.get(id).is_some() || is_new(id);
+        let stamps = tick.stamps.par_iter().with_min_len(LEAST_LOOKUPS);
+        match stamps.all(|stamp| is_known(stamp.shape)) {
+            true => Ok(()),
+            false => Err(Error::Mismatch(
+                "the tick uses a shape that no earlier tick brought".into(),
+            )),
         }
-        Ok(())
     }
 
     /// Runs a tick, or changes no cell. Without `wait` it returns false in place of waiting.
@@ -152,17 +158,11 @@ impl Field {
                 "tick {found} arrived where tick {due} is due"
             )));
         }
-        self.check_soles(tick, &Tick::default())?;
-        tick.soles().try_for_each(|sole| self.atlas.insert(sole))?;
-        let cutter = Cutter {
-            bed: &self.bed,
-            atlas: &self.atlas,
-            tick_rate: self.settings.tick_rate,
-            tick: self.ticks,
-        };
-        let (pieces, forms) = cutter.cut(&tick.stamps, self.executor.spare_pieces())?;
-        let bins = Bins::new(&pieces, &forms, self.bed.tiles)?;
-        if !self.gather(tick, &bins, wait)? {
+        let mut job = self.executor.spare_job();
+        trace_span!("cut").in_scope(|| self.cut(tick, &mut job))?;
+        let mut bins =
+            trace_span!("sort").in_scope(|| self.sorter.sort(&self.store, &mut job.lists))?;
+        if !trace_span!("gather").in_scope(|| self.gather(tick, &bins, wait))? {
             return Ok(false);
         }
         for command in &tick.commands {
@@ -173,7 +173,8 @@ impl Field {
             }
         }
         self.sky.advance(self.settings.tick_rate);
-        let job = self.plan(pieces, forms, bins);
+        trace_span!("admit").in_scope(|| self.admit(&mut bins));
+        trace_span!("plan").in_scope(|| self.plan(&bins, &mut job));
         if !job.tiles.is_empty() {
             self.executor.run(job, &mut self.store.slots);
         }
@@ -181,13 +182,25 @@ impl Field {
         self.stamps += tick.stamps.len() as u64;
         self.awake
             .retain(|&slot| self.store.notes[slot as usize].sleeps_at > self.ticks);
-        self.poll(Freshness::Any);
-        self.keep_budget();
+        trace_span!("receive").in_scope(|| self.poll(Freshness::Any));
+        trace_span!("evict").in_scope(|| self.keep_budget());
         Ok(true)
     }
 
+    fn cut(&mut self, tick: &Tick, job: &mut Job) -> Result<(), Error> {
+        self.check_soles(tick, &Tick::default())?;
+        tick.soles().try_for_each(|sole| self.atlas.insert(sole))?;
+        let cutter = Cutter {
+            bed: &self.bed,
+            atlas: &self.atlas,
+            tick_rate: self.settings.tick_rate,
+            tick: self.ticks,
+        };
+        cutter.cut(&tick.stamps, job, &mut self.sorter)
+    }
+
     /// Brings what a tick needs into memory, and returns whether it is all there.
-    fn gather(&mut self, tick: &Tick, bins: &Bins, wait: bool) -> Result<bool, Error> {
+    fn gather(&mut self, tick: &Tick, bins: &[Bin], wait: bool) -> Result<bool, Error> {
         let mut is_ready = tick.resets().next().is_none()
             || self.poll(if wait {
                 Freshness::Exact
@@ -197,15 +210,8 @@ impl Field {
         if self.store.cold.counts()[1] == 0 {
             return Ok(is_ready);
         }
-        let resident = &self.store.resident;
-        let touched = bins
-            .bins
-            .par_iter()
-            .with_min_len(LEAST_LOOKUPS)
-            .map(|bin| bin.tile);
-        let mut tiles: Vec<_> = touched
-            .filter(|tile| !resident.contains_key(tile))
-            .collect();
+        let missing = bins.iter().filter(|bin| bin.slot.is_none());
+        let mut tiles: Vec<_> = missing.map(|bin| bin.tile).collect();
         for cells in tick.resets() {
             let touched = self
                 .store
@@ -239,64 +245,8 @@ impl Field {
             }
             slot.mark_edited();
         }
+        self.pressed_in = None;
         self.changes.record(tiles);
-    }
-
-    /// Wakes the tiles that the pieces reach, and lists all that are awake.
-    fn plan(&mut self, pieces: Vec<Piece>, forms: Vec<Form>, Bins { bins, lists }: Bins) -> Job {
-        let (now, weathering) = (self.ticks, self.sky.weathering());
-        let settling: Vec<_> = self
-            .awake
-            .iter()
-            .map(|&slot| self.store.notes[slot as usize].tile)
-            .collect();
-        let slots = self.store.admit(
-            bins.iter().map(|bin| bin.tile).chain(settling),
-            &self.bed,
-            weathering,
-        );
-        let mut tiles = Vec::with_capacity(slots.len());
-        for (index, &slot) in slots.iter().enumerate() {
-            let (first, count, ticks) = bins
-                .get(index)
-                .map_or((0, 0, 0), |bin| (bin.first, bin.count, bin.ticks));
-            let note = &mut self.store.notes[slot as usize];
-            let soils = note.soils.unwrap_or(0);
-            note.is_recent = true;
-            if soils & self.bed.slumping != 0 && ticks > 0 {
-                if note.sleeps_at <= now {
-                    self.awake.push(slot);
-                    self.store.slots[slot as usize].restless_rows = !0;
-                }
-                note.sleeps_at = note.sleeps_at.max(now + u64::from(ticks));
-            }
-            let is_first_visit = std::mem::replace(&mut note.used, now + 1) != now + 1;
-            if is_first_visit && (note.sleeps_at > now || (count > 0 && soils != 0)) {
-                note.in_job = tiles.len() as u32;
-                tiles.push(JobTile {
-                    slot,
-                    corner: corner_of(note.tile).into(),
-                    first,
-                    count,
-                });
-            }
-        }
-        let (store, awake) = (
-            &self.store,
-            self.awake.par_iter().with_min_len(LEAST_LOOKUPS / 4),
-        );
-        let settling = awake.map(|&slot| store.neighbours(slot, now)).collect();
-        let (soils, atlas) = (self.bed.rules, self.atlas.texels().clone());
-        Job {
-            pieces,
-            forms,
-            tiles,
-            lists,
-            settling,
-            soils,
-            atlas,
-            weathering,
-        }
     }
 
     /// Resident tiles get half of the budget, and compressed ones with the index of the disk 3/8.
@@ -324,4 +274,12 @@ impl Field {
 /// Whether a whole tile lies between two cells.
 fn covers([first, last]: [IVec2; 2], tile: IVec2) -> bool {
     first.cmple(corner_of(tile)).all() && last.cmpge(corner_of(tile) + (TILE_SIDE as i32 - 1)).all()
+}
+
+/// Gives a list a length, and no particular content. It keeps its memory if that about fits.
+fn refit<T: bytemuck::Pod>(list: &mut Vec<T>, length: usize) {
+    if !(length..=2 * length + 64).contains(&list.capacity()) {
+        *list = bytemuck::zeroed_vec(length + length / 16);
+    }
+    list.resize(length, T::zeroed());
 }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::cell::{BLANK_TILE, TILE_AREA, weather_all};
+use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+
+use crate::bits::Bits;
+use crate::cell::{TILE_AREA, weather_all};
 use crate::{Cell, Error, TILE_SIDE, TileCells, Weathering};
 
 /// Four planes of bytes: the low and the high half of how far each offset is from its prediction,
@@ -30,6 +33,7 @@ fn predicted_trail(offset: i16) -> u8 {
     }
 }
 
+#[inline(always)]
 pub(super) fn to_planes(cells: &[Cell]) -> Planes {
     let (mut planes, mut offsets): (Planes, Padded) = ([[0; _]; _], [[0; _]; _]);
     for (row, cells) in cells
@@ -69,19 +73,24 @@ pub(super) fn from_planes(planes: &Planes) -> TileCells {
     })
 }
 
-/// A compressed tile: the weather that it has had, its planes in LZ4, and a checksum.
+/// Bytes that share a mask. A tile's planes have as many such groups.
+const GROUP: usize = 64;
+const MOST_BYTES: usize = size_of::<Weathering>() + 8 + GROUP * (8 + GROUP) + 4;
+
+/// A compressed tile: the weather that it has had, its planes without their zeros, and a checksum.
 #[derive(Clone)]
 pub(crate) struct Packed(Arc<[u8]>);
 
 impl Packed {
     /// None for undisturbed ground.
     pub fn new(cells: &[Cell], weathering: Weathering) -> Option<Self> {
-        (cells != BLANK_TILE).then(|| {
-            let planes = lz4_flex::block::compress(to_planes(cells).as_flattened());
-            let mut bytes = [bytemuck::bytes_of(&weathering), &planes].concat();
-            bytes.extend(checksum(&bytes));
-            Self(bytes.into())
-        })
+        let mut bytes = [0; MOST_BYTES];
+        let (then, rest) = bytes.split_at_mut(size_of::<Weathering>());
+        then.copy_from_slice(bytemuck::bytes_of(&weathering));
+        let length = then.len() + dispatch!(Level::new(), simd => squeeze(simd, cells, rest))?;
+        let sum = checksum(&bytes[..length]);
+        bytes[length..][..sum.len()].copy_from_slice(&sum);
+        Some(Self(bytes[..length + sum.len()].into()))
     }
 
     /// Takes back [`bytes`](Self::bytes) that were stored.
@@ -98,16 +107,84 @@ impl Packed {
 
     /// The cells, caught up with the weather.
     pub fn unpack(&self, now: Weathering) -> TileCells {
-        let (then, compressed) = self.0[..self.0.len() - 4].split_at(size_of::<Weathering>());
-        let mut planes = [[0; TILE_AREA]; 4];
-        lz4_flex::block::decompress_into(compressed, planes.as_flattened_mut())
-            .expect("it is what was compressed");
-        let mut cells = from_planes(&planes);
+        let (then, squeezed) = self.0.split_at(size_of::<Weathering>());
+        let mut cells = expand(squeezed);
         weather_all(&mut cells, bytemuck::pod_read_unaligned(then), now);
         cells
     }
 }
 
+/// Writes a bit for each group of bytes in the planes that is not all 0. Each of those then has a bit
+/// for each byte that is not 0, and those bytes. Returns the length, or None if all are 0.
+#[inline(always)]
+fn squeeze<S: Simd>(simd: S, cells: &[Cell], out: &mut [u8]) -> Option<usize> {
+    let mut planes = to_planes(cells);
+    // Packing is mostly that of the row above.
+    let packing = planes[2];
+    (planes[2][TILE_SIDE..].iter_mut().zip(packing)).for_each(|(own, above)| *own ^= above);
+    let (mut groups, mut end) = (0u64, 8);
+    for (index, group) in planes
+        .as_flattened()
+        .as_chunks::<GROUP>()
+        .0
+        .iter()
+        .enumerate()
+    {
+        let mask = u8x64::simd_from(simd, *group).simd_ne(0).to_bitmask();
+        if mask != 0 {
+            groups |= 1 << index;
+            let (head, tail) = out[end..].split_at_mut(8);
+            head.copy_from_slice(&mask.to_le_bytes());
+            (tail.iter_mut().zip(Bits(mask))).for_each(|(byte, at)| *byte = group[at]);
+            end += 8 + mask.count_ones() as usize;
+        }
+    }
+    out[..8].copy_from_slice(&groups.to_le_bytes());
+    (groups != 0).then_some(end)
+}
+
+fn expand(mut squeezed: &[u8]) -> TileCells {
+    let mut take = |count: usize| {
+        squeezed
+            .split_off(..count)
+            .expect("it is what was squeezed")
+    };
+    let mut planes: Planes = [[0; _]; _];
+    let groups = planes.as_flattened_mut().as_chunks_mut::<GROUP>().0;
+    for group in Bits(bytemuck::pod_read_unaligned::<u64>(take(8)).to_le()) {
+        let mask = bytemuck::pod_read_unaligned::<u64>(take(8)).to_le();
+        for (at, &byte) in Bits(mask).zip(take(mask.count_ones() as usize)) {
+            groups[group][at] = byte;
+        }
+    }
+    for cell in TILE_SIDE..TILE_AREA {
+        planes[2][cell] ^= planes[2][cell - TILE_SIDE];
+    }
+    from_planes(&planes)
+}
+
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     (twox_hash::XxHash3_64::oneshot(bytes) as u32).to_le_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), ..ProptestConfig::with_cases(32) })]
+
+        /// From one cell to noise all over, which takes the most bytes.
+        #[test]
+        fn any_cells_come_back(noise in prop::collection::vec(1u32.., TILE_AREA), step in 0..11u32) {
+            let kept = |i: usize| if i.is_multiple_of(1usize << step) { noise[i] } else { 0 };
+            let cells: TileCells = bytemuck::cast(std::array::from_fn::<_, TILE_AREA, _>(kept));
+            let packed = Packed::new(&cells, Weathering::default()).unwrap();
+            let stored = Packed::from_bytes(packed.bytes().to_vec()).unwrap();
+            prop_assert_eq!(stored.unpack(Weathering::default()), cells);
+        }
+    }
 }

@@ -36,6 +36,7 @@ impl Field {
             }
             changed.push(tile);
         }
+        self.pressed_in = None;
         self.changes.record(changed);
     }
 }

@@ -30,6 +30,8 @@ pub(super) struct Note {
     pub used: u64,
     /// The first tick in which it no longer settles.
     pub sleeps_at: u64,
+    /// Of the pieces that pressed it in the last tick that used it.
+    pub fingerprint: u64,
     /// Its index among the tiles of the job that it was last in.
     pub in_job: u32,
     /// A bit for each soil in it. None until its lattice is that of the current bed.
@@ -98,6 +100,12 @@ impl Store {
         Ok(cells)
     }
 
+    /// The slot of a resident tile whose lattice is that of the current bed.
+    pub fn prepared(&self, tile: IVec2) -> Option<u32> {
+        let slot = *self.resident.get(&tile)?;
+        self.notes[slot as usize].soils.map(|_| slot)
+    }
+
     /// Gives each tile a slot and a lattice, and returns the slots. None of them may be on disk.
     pub fn admit(
         &mut self,
@@ -105,19 +113,8 @@ impl Store {
         bed: &Bed,
         now: Weathering,
     ) -> Vec<u32> {
-        let tiles: Vec<_> = tiles.collect();
-        let is_prepared = |&index: &u32| self.notes[index as usize].soils.is_some();
-        let find = |tile| self.resident.get(tile).copied().filter(is_prepared);
-        let found: Vec<_> = tiles
-            .par_iter()
-            .with_min_len(LEAST_LOOKUPS)
-            .map(find)
-            .collect();
         let mut unprepared = Vec::new();
-        let admit = |(tile, found): (IVec2, Option<u32>)| {
-            if let Some(index) = found {
-                return index;
-            }
+        let admit = |tile: IVec2| {
             let (index, packed) = match self.resident.get(&tile) {
                 Some(&index) => (index, None),
                 None => (self.vacancy(tile), self.cold.remove(tile)),
@@ -135,7 +132,7 @@ impl Store {
             }
             index
         };
-        let slots = tiles.into_iter().zip(found).map(admit).collect();
+        let slots = tiles.map(admit).collect();
         let prepare = |(_, tile, packed, slot): &mut (usize, IVec2, Option<Packed>, Slot)| {
             if slot.cells.is_empty() {
                 slot.cells = Box::new(

@@ -9,6 +9,7 @@ use std::io::{Read, Seek, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
+use fearless_simd::{Level, dispatch};
 use glam::{DAffine3, DVec2, IVec2};
 use rayon::prelude::*;
 
@@ -134,18 +135,21 @@ impl Ground {
 
     /// Queues many contacts, on several threads if that pays. If one is invalid, none is queued.
     pub fn press_all(&mut self, contacts: &[Contact]) -> Result<(), Error> {
+        let _span = tracing::trace_span!("stamp").entered();
         let (stamps, cell_size) = (&mut self.queued.stamps, self.field.settings.cell_size);
         let (first, commands) = (stamps.len(), self.queued.commands.len());
         Tick::check_counts(first + contacts.len(), 0)?;
         // Contacts that are invalid or may bring a sole are rare, and get a second look.
         let are_plain = AtomicBool::new(true);
+        let level = Level::new();
         let stamp = |contact: &Contact| {
             let is_valid = contact.validate().is_ok();
             if !is_valid || matches!(contact.shape, Shape::Sole(_)) {
                 are_plain.store(false, Relaxed);
             }
             if is_valid {
-                Stamp::new(contact, cell_size)
+                // A plain x86-64 would round by calling the C library.
+                dispatch!(level, _ => Stamp::new(contact, cell_size))
             } else {
                 Stamp::zeroed()
             }

@@ -58,6 +58,30 @@ proptest! {
         prop_assert!(summary.raised <= summary.dug);
     }
 
+    /// After a new surface, even an equal one, a tick leaves out no tile.
+    #[test]
+    fn leaving_out_contacts_that_stand_still_changes_nothing(
+        standing in prop::collection::vec(any_contact(), 1..12),
+        moves in any_moves(),
+        slumps: bool,
+    ) {
+        let terrain = if slumps { strips(4.0) } else { level(Soil::snow(), 0.3, 4.0) };
+        let summaries = [false, true].map(|is_thorough| {
+            let mut ground = Ground::new(terrain.clone(), FieldSettings::default()).unwrap();
+            for (tick, one) in moves.iter().enumerate() {
+                let down = standing.iter().enumerate().filter(|(foot, _)| (tick + foot) % 7 > 0);
+                down.for_each(|(_, contact)| ground.press(contact).unwrap());
+                queue(&mut ground, one);
+                if is_thorough {
+                    ground.set_surface(terrain.clone());
+                }
+                ground.tick().unwrap();
+            }
+            ground.summary()
+        });
+        prop_assert_eq!(&summaries[0], &summaries[1]);
+    }
+
     /// Also: saving in mid-settle and resuming equals never stopping.
     #[test]
     fn two_peers_and_a_late_joiner_reach_one_hash(early in any_moves(), late in any_moves()) {

@@ -164,15 +164,23 @@ pub fn any_moves() -> impl Strategy<Value = Vec<Move>> {
     prop::collection::vec(one, 1..30)
 }
 
+/// Queues what a move does before its ticks.
+pub fn queue(ground: &mut Ground, one: &Move) {
+    match one {
+        Move::Press(contact) => ground.press(contact).unwrap(),
+        Move::Weather(weather) => ground.set_weather(*weather).unwrap(),
+        Move::Reset(a, b) => ground.reset_area(*a, *b).unwrap(),
+        Move::Wait(_) => {}
+    }
+}
+
 /// Returns the ticks that it ran.
 pub fn perform(ground: &mut Ground, moves: &[Move]) -> Vec<Tick> {
     let mut ticks = Vec::new();
     for one in moves.iter().chain([&Move::Wait(2)]) {
-        match one {
-            Move::Press(contact) => ground.press(contact).unwrap(),
-            Move::Weather(weather) => ground.set_weather(*weather).unwrap(),
-            Move::Reset(a, b) => ground.reset_area(*a, *b).unwrap(),
-            Move::Wait(count) => ticks.extend((0..*count).map(|_| ground.tick().unwrap())),
+        queue(ground, one);
+        if let Move::Wait(count) = one {
+            ticks.extend((0..*count).map(|_| ground.tick().unwrap()));
         }
     }
     ticks

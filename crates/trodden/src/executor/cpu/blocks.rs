@@ -16,21 +16,6 @@ pub type Plane = [[i32; 16]; BLOCKS];
 const COLUMNS: [i32; 16] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
 const ROWS: [i32; 16] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
 
-/// The index of each bit that is set: blocks, rows or soils.
-#[derive(Clone, Copy)]
-pub struct Bits(pub u64);
-
-impl Iterator for Bits {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let block = (self.0 != 0).then_some(self.0.trailing_zeros() as usize % BLOCKS);
-        self.0 &= self.0.wrapping_sub(1);
-        block
-    }
-}
-
 /// The blocks where a piece may hold cells down, and those where it may do anything.
 #[inline(always)]
 pub fn reached<S: Simd>(simd: S, piece: &Piece, form: &Form, tile: &JobTile) -> [u64; 2] {

@@ -8,10 +8,9 @@ mod lanes;
 mod press;
 mod settle;
 
-use std::sync::atomic::{AtomicU32, AtomicU64};
-
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
+use tracing::trace_span;
 
 use self::press::{Scratch, Site, Visit};
 use self::settle::Grains;
@@ -29,13 +28,6 @@ pub struct CpuExecutor {
     /// Kept from job to job for their allocations.
     works: Vec<Work>,
     grains: Grains,
-}
-
-/// What a piece has displaced, and the total weight of the cells where that can land.
-#[derive(Default)]
-struct Rim {
-    spilled: AtomicU64,
-    weight: AtomicU32,
 }
 
 /// A tile while a job runs.
@@ -69,8 +61,9 @@ impl Executor for CpuExecutor {
             work.cells = std::mem::take(&mut slots[tile.slot as usize].cells);
         }
         let mut steps = || {
-            press_and_spill(&job, slots, works);
-            self.grains.settle(&job, slots, works);
+            let shares = trace_span!("press").in_scope(|| press(&job, slots, works));
+            trace_span!("spill").in_scope(|| spill(&job, slots, works, &shares));
+            trace_span!("settle").in_scope(|| self.grains.settle(&job, slots, works));
         };
         // From outside the pool, each parallel step would put this thread to sleep and wake it.
         if job.tiles.len() >= 2 * LEAST_TILES {
@@ -99,18 +92,19 @@ impl Executor for CpuExecutor {
     }
 }
 
-fn press_and_spill(job: &Job, slots: &[Slot], works: &mut [Work]) {
+/// Returns each piece's height of rim for a unit of weight.
+fn press(job: &Job, slots: &[Slot], works: &mut [Work]) -> Vec<u32> {
     let level = Level::new();
-    let rims: Vec<Rim> = job.pieces.iter().map(|_| Rim::default()).collect();
     let tiles = works
         .par_iter_mut()
         .zip(&job.tiles)
-        .with_min_len(LEAST_TILES);
+        .with_min_len(LEAST_TILES)
+        .with_max_len(2 * LEAST_TILES);
     tiles.for_each_init(Scratch::new, |scratch, (work, tile)| {
         let slot = &slots[tile.slot as usize];
         dispatch!(level, simd => {
             weather_all(&mut work.cells, slot.weathering, job.weathering);
-            scratch.press(Site { simd, job, tile, lattice: &slot.lattice }, work, &rims);
+            scratch.press(Site { simd, job, tile, lattice: &slot.lattice }, work);
         });
         let weathered_rows = if slot.weathering == job.weathering {
             0
@@ -119,9 +113,20 @@ fn press_and_spill(job: &Job, slots: &[Slot], works: &mut [Work]) {
         };
         work.restless_rows = slot.restless_rows | work.pressed_rows | weathered_rows;
     });
-    let share =
-        |rim: Rim| super::rule::rim_share(rim.spilled.into_inner(), rim.weight.into_inner());
-    let shares: Vec<u32> = rims.into_iter().map(share).collect();
+    let mut totals = vec![(0, 0); job.pieces.len()];
+    for visit in works.iter().flat_map(|work| &work.visits) {
+        let (spilled, weight) = &mut totals[visit.piece];
+        (*spilled, *weight) = (
+            *spilled + u64::from(visit.spilled),
+            visit.weight.wrapping_add(*weight),
+        );
+    }
+    let share = |(spilled, weight)| super::rule::rim_share(spilled, weight);
+    totals.into_iter().map(share).collect()
+}
+
+fn spill(job: &Job, slots: &[Slot], works: &mut [Work], shares: &[u32]) {
+    let level = Level::new();
     if shares.iter().any(|&share| share > 0) {
         let tiles = works
             .par_iter_mut()
@@ -129,7 +134,7 @@ fn press_and_spill(job: &Job, slots: &[Slot], works: &mut [Work]) {
             .with_min_len(2 * LEAST_TILES);
         tiles.for_each_init(Scratch::new, |scratch, (work, tile)| {
             let lattice = &slots[tile.slot as usize].lattice;
-            dispatch!(level, simd => scratch.spill(Site { simd, job, tile, lattice }, work, &shares));
+            dispatch!(level, simd => scratch.spill(Site { simd, job, tile, lattice }, work, shares));
         });
     }
 }

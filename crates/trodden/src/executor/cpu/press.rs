@@ -1,12 +1,11 @@
 //! Brushes, presses and rims, for one tile.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use fearless_simd::{i16x16, mask32x16, prelude::*};
 
-use super::blocks::{self, Bits, Plane, interpolate, nodes};
+use super::Work;
+use super::blocks::{self, Plane, interpolate, nodes};
 use super::lanes::{self, Lanes, offset};
-use super::{Rim, Work};
+use crate::bits::Bits;
 use crate::executor::rule::{self, CLEAR};
 use crate::executor::{Form, Job, JobTile, Lattice, Piece};
 
@@ -21,7 +20,10 @@ pub struct Site<'a, S> {
 
 /// A piece's part in a tile.
 pub struct Visit {
-    piece: usize,
+    pub piece: usize,
+    /// What it has displaced here, and the total weight of the cells here where a rim can land.
+    pub spilled: u32,
+    pub weight: u32,
     /// Where it may hold cells down, and where its rim may have weight.
     body: u64,
     rim: u64,
@@ -82,7 +84,7 @@ impl Scratch {
     }
 
     #[inline(always)]
-    pub fn press<S: Simd>(&mut self, site: Site<S>, work: &mut Work, rims: &[Rim]) {
+    pub fn press<S: Simd>(&mut self, site: Site<S>, work: &mut Work) {
         work.weights.clear();
         work.visits.clear();
         work.held = [0; _];
@@ -108,7 +110,7 @@ impl Scratch {
         }
         if reached != 0 {
             self.lower(site, [reached, brushed], work);
-            self.total(site, work, rims);
+            self.total(site, work);
         }
     }
 
@@ -141,6 +143,8 @@ impl Scratch {
         let form = &{ site.job.forms[piece.form as usize] };
         work.visits.push(Visit {
             piece: index,
+            spilled: 0,
+            weight: 0,
             body,
             rim: all,
         });
@@ -234,11 +238,11 @@ impl Scratch {
         }
     }
 
-    /// Adds this tile's part to each piece's rim, and scales the weights by the room for them.
+    /// Sums up this tile's part of each piece's rim, and scales the weights by the room for them.
     #[inline(always)]
-    fn total<S: Simd>(&self, site: Site<S>, work: &mut Work, rims: &[Rim]) {
+    fn total<S: Simd>(&self, site: Site<S>, work: &mut Work) {
         let (none, mut all_weights) = (Lanes::splat(site.simd, 0), work.weights.iter_mut());
-        for visit in &work.visits {
+        for visit in &mut work.visits {
             let (mut spilled, mut weight) = (none, none);
             for block in Bits(visit.body) {
                 let has_won = site.lanes(&self.winner, block).simd_eq(visit.piece as i32);
@@ -249,12 +253,8 @@ impl Scratch {
                 *weights = narrow(scaled);
                 weight += scaled;
             }
-            rims[visit.piece]
-                .spilled
-                .fetch_add(spilled.reduce_sum() as u64, Relaxed);
-            rims[visit.piece]
-                .weight
-                .fetch_add(weight.reduce_sum() as u32, Relaxed);
+            (visit.spilled, visit.weight) =
+                (spilled.reduce_sum() as u32, weight.reduce_sum() as u32);
         }
     }
 

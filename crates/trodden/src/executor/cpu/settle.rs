@@ -7,10 +7,10 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch, i16x32, mask16x32, prelude::*, u16x32};
 use rayon::prelude::*;
 
-use super::blocks::Bits;
 use super::lanes::{self, Lanes};
 use super::{LEAST_TILES, Work};
 use crate::TILE_SIDE;
+use crate::bits::Bits;
 use crate::executor::rule::{self, EXCHANGES, Soils};
 use crate::executor::{Job, LATTICE_SIDE, Lattice, Settling, Slot, SoilRule};
 
