@@ -142,8 +142,8 @@ fn take_in_input(mut ground: Single<&mut Ground>, mut clients: Query<&mut Link>)
     for mut client in &mut clients {
         client
             .receive()?
-            .iter()
-            .try_for_each(|input| ground.queue(input))?;
+            .into_iter()
+            .try_for_each(|input| ground.queue(&input.contacts_only()))?;
     }
     Ok(())
 }

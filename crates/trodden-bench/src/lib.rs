@@ -93,6 +93,12 @@ pub const BENCHMARKS: &[Benchmark] = &[
         run: |gpu| on_gpu::walkers(required(gpu)?),
     },
     Benchmark {
+        name: "query_lag",
+        about: "By how many frames queries trail the GPU, at 60 frames a second",
+        needs_gpu: true,
+        run: |gpu| on_gpu::query_lag(required(gpu)?),
+    },
+    Benchmark {
         name: "idle",
         about: "What a tick costs when nothing moves",
         needs_gpu: true,

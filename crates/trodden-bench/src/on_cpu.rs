@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use trodden::glam::{UVec2, dvec2};
-use trodden::{Contact, CpuExecutor, Ground, ScalarExecutor, Shape, Soil};
+use trodden::internal::ScalarExecutor;
+use trodden::{Contact, CpuExecutor, Ground, Shape, Soil};
 
 use crate::baselines::CpuWindow;
 use crate::census::{Work, check_same};

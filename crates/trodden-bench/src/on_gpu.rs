@@ -1,9 +1,11 @@
 //! The benchmarks of the GPU executor.
 
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
+use trodden::glam::dvec2;
 use trodden::internal::TileCells;
-use trodden::{Ground, Soil};
+use trodden::{Contact, Ground, Shape, Soil};
 use trodden_gpu::{Gpu, GpuExecutor};
 
 use crate::baselines::{Floor, FullTexture, GpuWindow, wait};
@@ -61,6 +63,9 @@ impl<'a> Session<'a> {
         let mut ground = workload.ground(GpuExecutor::new(gpu.device(), gpu.queue())?)?;
         let [mut host, mut wall, mut on_gpu] = std::array::from_fn(|_| Times::default());
         for tick in 0..warm_up + ticks {
+            if tick == warm_up {
+                self.clock.warm_up()?;
+            }
             let contacts = workload.contacts(tick);
             let queueing = time(|| step(&mut ground, &contacts))?;
             let waiting = time(|| wait(gpu))?;
@@ -69,6 +74,7 @@ impl<'a> Session<'a> {
                 wall.0.push(queueing + waiting);
             }
         }
+        self.clock.warm_up()?;
         for _ in 0..ticks.div_ceil(4) {
             let contacts = workload.contacts(ground.ticks());
             on_gpu
@@ -174,6 +180,31 @@ pub fn walkers(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
     session.run("walkers", &workload(0.0), 100, 200)?;
     session.run("walkers_snowing", &workload(0.01), 100, 200)?;
     Ok(session.results)
+}
+
+pub fn query_lag(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
+    let workload = Workload::wheels(Soil::snow());
+    let mut ground = workload.ground(GpuExecutor::new(gpu.device(), gpu.queue())?)?;
+    let mark = |frame: u64| Contact::new(Shape::Disc, dvec2(frame as f64, 0.0));
+    let (mut lags, mut seen) = (Times::default(), 0);
+    for frame in 0..120 {
+        ground.press(&mark(frame))?;
+        step(&mut ground, &workload.contacts(frame))?;
+        ground.refresh()?;
+        std::thread::sleep(Duration::from_secs(1) / 60);
+        let shows = |&frame: &u64| {
+            ground
+                .probe(mark(frame).at)
+                .is_some_and(|at| at.offset < 0.0)
+        };
+        seen += (seen..=frame).take_while(shows).count() as u64;
+        lags.0.push((frame + 1 - seen) as f64);
+    }
+    check_on_gpu(&ground)?;
+    Ok(vec![
+        Measurement::new("query_lag", lags.median(), "frames"),
+        Measurement::new("query_lag_most", lags.quantile(1.0), "frames"),
+    ])
 }
 
 pub fn idle(gpu: &Gpu) -> Fallible<Vec<Measurement>> {

@@ -87,6 +87,20 @@ impl<'a> GpuClock<'a> {
         Ok(clock)
     }
 
+    /// Keeps the GPU busy for a second. One that has been idle runs at a fifth of its clock, and a
+    /// game's never is.
+    pub fn warm_up(&self) -> Fallible<()> {
+        if self.queries.is_some() {
+            submit(self.gpu, |encoder| self.spin_for(encoder, 1000.0));
+        }
+        wait(self.gpu)
+    }
+
+    fn spin_for(&self, encoder: &mut wgpu::CommandEncoder, milliseconds: f64) {
+        let spins = (milliseconds / self.spin_time.max(0.01)).ceil();
+        (0..spins as u32).for_each(|_| self.spin.run(encoder, [1, 1]));
+    }
+
     pub fn unit(&self) -> &'static str {
         if self.queries.is_some() {
             "ms"
@@ -96,6 +110,7 @@ impl<'a> GpuClock<'a> {
     }
 
     pub fn median(&mut self, samples: usize, mut work: impl FnMut()) -> Fallible<f64> {
+        self.warm_up()?;
         let mut sample = || {
             self.time(|| {
                 work();
@@ -111,9 +126,8 @@ impl<'a> GpuClock<'a> {
         let Some(queries) = &self.queries else {
             return time(|| work().and_then(|()| wait(gpu)));
         };
-        let spins = ((2.0 * self.host_time + 1.0).min(200.0) / self.spin_time.max(0.01)).ceil();
         submit(gpu, |encoder| {
-            (0..spins as u32).for_each(|_| self.spin.run(encoder, [1, 1]));
+            self.spin_for(encoder, (2.0 * self.host_time + 1.0).min(200.0));
             encoder.write_timestamp(queries, 0);
         });
         self.host_time = time(work)?;

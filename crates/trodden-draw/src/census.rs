@@ -13,6 +13,10 @@ const TOP: u32 = 27;
 pub(crate) struct Census(FxHashSet<Square>);
 
 impl Census {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Returns whether the tile is new.
     pub fn insert(&mut self, tile: IVec2) -> bool {
         let added = (0..=TOP).take_while(|&level| self.0.insert(Square::of(tile).above(level)));

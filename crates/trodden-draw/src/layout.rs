@@ -1,12 +1,11 @@
 //! The patches that draw a surface from frame to frame, each keeping its slot while it lasts.
 
-use std::collections::BTreeSet;
-
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 use trodden::{Heightfield, Material, MeshSurface, Surface};
 
 use crate::detail::{Detail, MAX_EYES, MAX_PATCHES};
+use crate::pages::TrackPages;
 use crate::selection::{Selection, View};
 use crate::square::Square;
 use crate::squares::Squares;
@@ -58,13 +57,13 @@ pub struct Layout {
     soil_depth: f32,
     margin: f32,
     slots: FxHashMap<Patch, usize>,
-    free: BTreeSet<usize>,
+    free: Vec<usize>,
     /// Each slot as the shader reads it.
     entries: Vec<u8>,
     /// The corners of the part in which the bounds of patches are out of date.
     stale: Option<[DVec2; 2]>,
     /// What the patches were last chosen for.
-    chosen_for: Option<(Vec<DVec3>, u64)>,
+    chosen_for: Option<Vec<DVec3>>,
 }
 
 impl Layout {
@@ -98,7 +97,7 @@ impl Layout {
             soil_depth: 0.0,
             margin: 0.0,
             slots: FxHashMap::default(),
-            free: BTreeSet::new(),
+            free: Vec::new(),
             entries: Vec::new(),
             stale: None,
             chosen_for: None,
@@ -170,16 +169,9 @@ impl Layout {
         }
     }
 
-    /// Chooses the patches for 1 to [`MAX_EYES`] eyes. `has_tracks` says whether there may be any
-    /// between two corners, and `revision` changes when its answers do.
-    pub fn update(
-        &mut self,
-        eyes: &[DVec3],
-        revision: u64,
-        has_tracks: impl Fn(DVec2, DVec2) -> bool,
-    ) -> Option<PatchChanges> {
-        let before = self.chosen_for.replace((eyes.to_vec(), revision));
-        if before == self.chosen_for {
+    /// Chooses the patches for 1 to [`MAX_EYES`] eyes. Call it after each update of the `pages`.
+    pub fn update(&mut self, eyes: &[DVec3], pages: &TrackPages) -> Option<PatchChanges> {
+        if self.chosen_for.replace(eyes.to_vec()) == self.chosen_for && pages.is_as_before() {
             return None;
         }
         let eye = |i| eyes.get(i).unwrap_or(&eyes[0]).as_vec3().extend(0.0);
@@ -189,8 +181,8 @@ impl Layout {
                 let view = View {
                     eyes,
                     detail: self.detail,
-                    has_tracks: &has_tracks,
-                    has_new_tracks: before.is_none_or(|(_, seen)| seen != revision),
+                    has_tracks: &|min, max| pages.has_tracks(min, max),
+                    has_news: &|min, max| pages.has_news(min, max),
                 };
                 let (gone, changed) = selection.update(squares, &view);
                 let changed =
@@ -225,8 +217,7 @@ impl Layout {
         Some(changes)
     }
 
-    /// New slots are handed out in order, after all that were freed. Patches are drawn by their slots,
-    /// so those that come first in `changed` get the lowest.
+    /// New slots are handed out in order, after all that were freed.
     fn assign<T: bytemuck::Pod>(
         &mut self,
         gone: Vec<Patch>,
@@ -236,11 +227,10 @@ impl Layout {
             .iter()
             .filter_map(|patch| self.slots.remove(patch))
             .collect();
-        self.free.extend(&removed);
         let mut added = Vec::new();
         for (patch, data) in changed {
             let slot = self.slots.get(&patch).copied().unwrap_or_else(|| {
-                let slot = self.free.pop_first().unwrap_or(self.slots.len());
+                let slot = (removed.pop().or_else(|| self.free.pop())).unwrap_or(self.slots.len());
                 self.slots.insert(patch, slot);
                 added.push(self.describe(patch, slot));
                 slot
@@ -249,7 +239,7 @@ impl Layout {
             self.entries.resize(end.max(self.entries.len()), 0);
             self.entries[end - size_of::<T>()..end].copy_from_slice(bytemuck::bytes_of(&data));
         }
-        removed.retain(|slot| self.free.contains(slot));
+        self.free.extend(&removed);
         PatchChanges {
             removed,
             added,

@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 use glam::{UVec2, UVec3, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 use half::f16;
+use trodden::internal::{differences, gradient};
 use trodden::{Grid, Heightfield};
 
 use crate::texels::{Texels, average_bytes, bilinear, tabulate};
@@ -120,7 +121,7 @@ impl HeightMaps {
         let tiling = Tiling::new(field.heights().size(), MAX_SIDE);
         let unpack = |slope: [f16; 2]| Vec2::from(slope.map(f16::to_f32));
         let heights = tiling.cut(|at| field.heights().get(at.x, at.y));
-        let slopes = tiling.cut(|at| pack_slope(field.gradient(at.x, at.y)));
+        let slopes = tiling.cut(|at| pack_slope(gradient(field, at)));
         Self {
             tiling,
             heights: Texels::plain(tiling.tile_size(), &heights),
@@ -146,7 +147,7 @@ impl HeightMaps {
                 0,
                 beside,
                 true,
-                |at| field.gradient(at.x, at.y).xyxy(),
+                |at| gradient(field, at).xyxy(),
                 |slope| pack_slope(slope.xy()),
             ),
         ]
@@ -241,7 +242,7 @@ impl PaintMaps {
 /// for maps that are not that.
 pub fn edited_part<T: Copy>(new: &Grid<T>, old: &Grid<T>) -> Option<Option<[UVec2; 2]>> {
     Some(
-        new.differences(old)?
+        differences(new, old)?
             .into_iter()
             .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]),
     )

@@ -26,8 +26,8 @@ const TILES_A_FRAME: usize = 192;
 pub struct TrackPages {
     store: PageStore,
     census: Census,
-    /// Counts the changes of the census.
-    revision: u64,
+    /// The tiles that the last update has added to it or taken from it.
+    news: Census,
     /// The field's revision that the census has seen.
     seen: Option<u64>,
     /// The nodes whose pages are kept, and the eyes and reach that they were chosen for.
@@ -56,7 +56,7 @@ impl TrackPages {
         Self {
             store: PageStore::new((0..=TOP_LEVEL).map(pages_at).sum::<usize>().min(MOST_PAGES)),
             census: Census::default(),
-            revision: 0,
+            news: Census::default(),
             seen: None,
             wanted: FxHashSet::default(),
             chosen_for: (Vec::new(), 0.0),
@@ -78,15 +78,23 @@ impl TrackPages {
         self.seen.is_some() && self.pending.is_empty()
     }
 
-    /// Changes when the answers of [`has_tracks`](Self::has_tracks) may.
-    pub fn revision(&self) -> u64 {
-        self.revision
+    /// Whether the last update has left every answer of `has_tracks` as it was.
+    pub(crate) fn is_as_before(&self) -> bool {
+        self.news.is_empty()
     }
 
     /// Whether there may be tracks between two corners.
-    pub fn has_tracks(&self, min: DVec2, max: DVec2) -> bool {
-        let [low, high] = [min, max].map(|corner| (corner / self.tile_size).floor().as_ivec2());
-        self.census.any_near(low, high)
+    pub(crate) fn has_tracks(&self, min: DVec2, max: DVec2) -> bool {
+        self.census.any_near(self.tile_at(min), self.tile_at(max))
+    }
+
+    /// Whether the last update may have changed that, there or in any part of it.
+    pub(crate) fn has_news(&self, min: DVec2, max: DVec2) -> bool {
+        !self.is_as_before() && self.news.any_near(self.tile_at(min), self.tile_at(max))
+    }
+
+    fn tile_at(&self, at: DVec2) -> IVec2 {
+        (at / self.tile_size).floor().as_ivec2()
     }
 
     /// Follows the field and the eyes, and returns what to write. It never waits for a tile.
@@ -104,6 +112,7 @@ impl TrackPages {
         if *reach != self.reach || farthest_move(before, &eyes) > 0.04 * self.reach {
             self.choose(eyes);
         }
+        self.news = Census::default();
         self.note_changes(ground);
         self.read_tiles(ground)?;
         Ok(self
@@ -178,7 +187,9 @@ impl TrackPages {
             });
         self.seen = Some(ground.revision());
         for tile in changed {
-            self.revision += u64::from(self.census.insert(tile));
+            if self.census.insert(tile) {
+                self.news.insert(tile);
+            }
             for node in (0..=TOP_LEVEL).map(|level| Square::of(tile).above(level)) {
                 if self.is_in_range(node) {
                     self.pending.insert(tile);
@@ -219,7 +230,7 @@ impl TrackPages {
             if is_blank {
                 let emptied = self.census.remove(tile);
                 self.forget(emptied);
-                self.revision += 1;
+                self.news.insert(tile);
             }
         }
         Ok(())

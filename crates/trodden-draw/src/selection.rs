@@ -37,9 +37,9 @@ pub(crate) struct Selection {
 pub(crate) struct View<'a> {
     pub eyes: &'a [DVec3],
     pub detail: Detail,
-    /// Whether there may be tracks between two corners, and whether its answers may have changed.
+    /// Whether there may be tracks between two corners, and whether that may have changed there.
     pub has_tracks: &'a dyn Fn(DVec2, DVec2) -> bool,
-    pub has_new_tracks: bool,
+    pub has_news: &'a dyn Fn(DVec2, DVec2) -> bool,
 }
 
 /// One update under way.
@@ -55,8 +55,7 @@ struct Pass<'a> {
 }
 
 impl Selection {
-    /// Returns the patches that have gone, and those that are new or may have new borders. The finest
-    /// come first, which is about from near to far.
+    /// Returns the patches that have gone, and those that are new or may have new borders.
     pub fn update(
         &mut self,
         squares: &Squares,
@@ -88,8 +87,6 @@ impl Selection {
             touched.extend(self.covering(square.beside(step)));
             self.add_border(square.beside(step), -step, &mut touched);
         }
-        let mut touched = Vec::from_iter(touched);
-        touched.sort_unstable_by_key(|square| square.level);
         let stitched = touched
             .into_iter()
             .map(|square| (square, self.stitch(square)));
@@ -135,9 +132,9 @@ impl Pass<'_> {
     /// Returns when the node expires.
     fn visit(&mut self, square: Square, is_tracked: bool) -> f64 {
         let old = self.nodes.get(&square).copied();
-        let is_doubted = self.is_fresh || (is_tracked && self.view.has_new_tracks);
+        let is_doubted = || self.is_fresh || (is_tracked && self.ask(self.view.has_news, square));
         let holds = |old: &Node| old.is_tracked == is_tracked && self.travelled < old.expires;
-        if let Some(old) = old.filter(|old| holds(old) && !is_doubted) {
+        if let Some(old) = old.filter(|old| holds(old) && !is_doubted()) {
             return old.expires;
         } else if !self.squares.contains(square) {
             return f64::MAX;
@@ -174,11 +171,18 @@ impl Pass<'_> {
         let distance = distance_to_square(view.eyes, min, max);
         let [plain, fine] =
             [false, is_tracked].map(|kind| view.detail.reach(finer, kind) - distance);
-        // Filtering spreads a track by about two vertices.
-        let margin = 4.0 * finer;
-        let tracked = is_tracked && fine > 0.0 && (view.has_tracks)(min - margin, max + margin);
+        let tracked = is_tracked && fine > 0.0 && self.ask(view.has_tracks, square);
         let split = (tracked || plain > 0.0).then_some(tracked);
         (split, plain.abs().min(fine.abs()))
+    }
+
+    /// Asks about a square and its margin, since filtering spreads a track by about two vertices.
+    fn ask(&self, question: &dyn Fn(DVec2, DVec2) -> bool, square: Square) -> bool {
+        let ([min, max], margin) = (
+            self.squares.extent(square),
+            2.0 * self.squares.spacing(square.level),
+        );
+        question(min - margin, max + margin)
     }
 
     fn remove_children(&mut self, square: Square) {
@@ -212,11 +216,15 @@ mod tests {
         let (mut selection, mut patches) = (Selection::default(), Patches::default());
         let mut last_track = None;
         for &(eye, track) in frames {
+            let before = last_track.replace(track).filter(|&before| before != track);
+            let holds = |at: DVec2, min, max| at.clamp(min, max) == at;
             let view = View {
                 eyes: &[eye],
                 detail,
-                has_tracks: &|min, max| track.clamp(min, max) == track,
-                has_new_tracks: last_track.replace(track) != Some(track),
+                has_tracks: &|min, max| holds(track, min, max),
+                has_news: &|min, max| {
+                    before.is_some_and(|before| holds(before, min, max) || holds(track, min, max))
+                },
             };
             let (removed, changed) = selection.update(squares, &view);
             assert!(removed.iter().all(|gone| patches.remove(gone).is_some()));

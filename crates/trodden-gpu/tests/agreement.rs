@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use scenarios::*;
 use trodden::glam::{DVec2, dvec2};
+use trodden::internal::ScalarExecutor;
 use trodden::*;
 use trodden_gpu::{Gpu, GpuExecutor};
 

@@ -29,7 +29,7 @@ fn play() -> Result<[Ground; 3], Error> {
         player.press(&Contact::new(boot, DVec2::new(x, -0.7 * step as f64)).with_mass(80.0))?;
         let input = player.take_tick().to_bytes();
 
-        server.queue(&Tick::from_bytes(&input)?)?;
+        server.queue(&Tick::from_bytes(&input)?.contacts_only())?;
         let broadcast = server.tick()?.to_bytes();
 
         player.apply(&Tick::from_bytes(&broadcast)?)?;

@@ -109,8 +109,7 @@ impl<T: Copy> Grid<T> {
 
     /// The first and last sample of each block that may differ from another map's. None unless both
     /// are edits of one map.
-    #[doc(hidden)]
-    pub fn differences(&self, other: &Self) -> Option<Vec<[UVec2; 2]>> {
+    pub(crate) fn differences(&self, other: &Self) -> Option<Vec<[UVec2; 2]>> {
         let count = if Arc::ptr_eq(&self.edits, &other.edits) {
             0
         } else {

@@ -123,7 +123,7 @@ impl Heightfield {
     }
 
     /// Rise per metre along x and z at a sample, between its neighbours.
-    pub fn gradient(&self, column: u32, row: u32) -> Vec2 {
+    pub(crate) fn gradient(&self, column: u32, row: u32) -> Vec2 {
         let last = self.heights.size() - 1;
         let at = UVec2::new(column, row).min(last);
         let (low, high) = (at.saturating_sub(UVec2::ONE), (at + 1).min(last));

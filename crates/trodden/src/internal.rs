@@ -1,14 +1,15 @@
 //! What Trodden's other crates need of this one. It changes with any release.
 
-use glam::{IVec2, Vec4};
+use glam::{IVec2, UVec2, Vec2, Vec4};
 
 pub use crate::cell::{Cell, TILE_SIDE, TileCells};
 pub use crate::executor::{
-    Form, Freshness, Job, JobTile, Lattice, Ledger, News, Piece, Settling, Slot, SoilRule,
+    Form, Freshness, Job, JobTile, Lattice, Ledger, News, Piece, ScalarExecutor, Settling, Slot,
+    SoilRule,
 };
 pub use crate::mesh_surface::{Shell, ShellVertex};
 pub use crate::weather::Weathering;
-use crate::{Error, Ground, MeshSurface, Surface};
+use crate::{Error, Grid, Ground, Heightfield, MeshSurface, Overlay, Surface};
 
 /// A mesh as it is prepared to carry soil.
 pub fn shell(mesh: &MeshSurface) -> &Shell {
@@ -27,6 +28,22 @@ pub fn have_same_shape(a: &Surface, b: &Surface) -> bool {
         (Surface::Mesh(a), Surface::Mesh(b)) => std::sync::Arc::ptr_eq(&a.shell, &b.shell),
         _ => false,
     }
+}
+
+/// The first and last sample of each block in which two maps may differ. None unless both are edits
+/// of one map.
+pub fn differences<T: Copy>(a: &Grid<T>, b: &Grid<T>) -> Option<Vec<[UVec2; 2]>> {
+    a.differences(b)
+}
+
+/// Rise per metre along x and z at a sample.
+pub fn gradient(field: &Heightfield, sample: UVec2) -> Vec2 {
+    field.gradient(sample.x, sample.y)
+}
+
+/// Where an overlay's coverage is none and full: by the normal's y, then by altitude.
+pub fn fades(overlay: &Overlay) -> Vec4 {
+    bytemuck::cast([overlay.slope_fade(), overlay.altitude_fade()])
 }
 
 /// How much weather a ground has had.

@@ -44,7 +44,7 @@ use cell::{Cell, TILE_SIDE, TileCells};
 pub use contact::Contact;
 pub use cover::Cover;
 pub use error::Error;
-pub use executor::{CpuExecutor, Executor, ScalarExecutor};
+pub use executor::{CpuExecutor, Executor};
 pub use field::{SaveInfo, Summary, Usage};
 pub use glam;
 pub use grid::Grid;

@@ -59,13 +59,13 @@ impl Overlay {
     }
 
     /// The y of the normal at which the slope rule gives no coverage, and full coverage.
-    pub fn slope_fade(&self) -> [f32; 2] {
+    pub(crate) fn slope_fade(&self) -> [f32; 2] {
         let cos = |degrees: f32| libm::cosf(degrees.max(0.0).to_radians());
         (self.max_slope).map_or([-3.0, -2.0], |max| [cos(max + 4.0), cos(max - 4.0)])
     }
 
     /// The heights at which the altitude rule gives no coverage, and full coverage.
-    pub fn altitude_fade(&self) -> [f32; 2] {
+    pub(crate) fn altitude_fade(&self) -> [f32; 2] {
         (self.min_altitude).map_or([-3.0e6, -2.0e6], |min| [min - 2.0, min + 2.0])
     }
 

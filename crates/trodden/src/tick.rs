@@ -50,6 +50,12 @@ impl Tick {
         self.stamps.is_empty() && self.commands.is_empty()
     }
 
+    /// The tick without its resets and changes of weather, which a server may not want of a client.
+    pub fn contacts_only(mut self) -> Self {
+        (self.commands).retain(|command| matches!(command, Command::Sole(_)));
+        self
+    }
+
     /// 26 bytes, and 32 for each contact. A [`Sole`] is in the first tick that uses it.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut out = Writer::default();

@@ -208,11 +208,7 @@ pub(super) fn follow_cameras(
         {
             writes.buffer(&drawn.pages_buffer, offset, bytes);
         }
-        let has_tracks = |min, max| drawn.pages.has_tracks(min, max);
-        if let Some(changes) = drawn
-            .layout
-            .update(&eyes, drawn.pages.revision(), has_tracks)
-        {
+        if let Some(changes) = drawn.layout.update(&eyes, &drawn.pages) {
             let material = MeshMaterial3d(drawn.material.clone());
             let shared = (
                 ChildOf(drawn.holder),

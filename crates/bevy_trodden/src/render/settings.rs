@@ -135,11 +135,7 @@ impl Settings {
         }
         for (slot, overlay) in self.overlays.iter_mut().zip(&material.overlays) {
             *slot = Overlay {
-                fades: (
-                    Vec2::from(overlay.slope_fade()),
-                    Vec2::from(overlay.altitude_fade()),
-                )
-                    .into(),
+                fades: trodden::internal::fades(overlay),
                 coverage: overlay.coverage,
                 contrast: overlay.contrast,
             };

@@ -29,7 +29,10 @@ use crate::{Error, Note};
 /// The longest scene file. Paths of a million points fit.
 const MAX_BYTES: u64 = 64 << 20;
 
+/// Of the scene file. One that names none has the first.
+const VERSION: u32 = 1;
 const TABLES: &[&str] = &[
+    "version",
     "terrain",
     "layer",
     "blend",
@@ -159,7 +162,10 @@ impl Scene {
 
     fn from_source(source: &Source, options: &LoadOptions) -> Result<Self, Error> {
         let document = source.parse()?;
-        let root = source.root(&document).table(TABLES)?;
+        let root = source.root(&document);
+        // First, since a newer scene may have keys that this version does not know.
+        root.any_table()?.read("version", check_version)?;
+        let root = root.table(TABLES)?;
         let mut files = Files::default();
         Self::read(root, &mut files, options)?;
         files.decode(options.progress.clone());
@@ -184,6 +190,15 @@ impl Scene {
             notes: std::mem::take(&mut files.notes),
             inputs: files.paths.iter().cloned().collect(),
         })
+    }
+}
+
+fn check_version(version: Value) -> Result<(), Error> {
+    match version.whole_in(1..=u32::MAX)? {
+        ..=VERSION => Ok(()),
+        newer => Err(version.error(format!(
+            "the scene is of version {newer}, and this Trodden reads up to {VERSION}"
+        ))),
     }
 }
 

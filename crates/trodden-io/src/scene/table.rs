@@ -295,10 +295,8 @@ impl<'a> Value<'a> {
 
     /// A table that may hold `keys` and no others.
     pub fn table(self, keys: &[&str]) -> Result<Table<'a>, Error> {
-        let Some(entries) = self.node.get_ref().as_table() else {
-            return Err(self.expected(format!("one table, such as [{}]", self.key)));
-        };
-        let unknown = entries
+        let table = self.any_table()?;
+        let unknown = (table.entries)
             .keys()
             .filter(|key| !keys.contains(&&**key.get_ref()));
         if let Some(key) = unknown.min_by_key(|key| key.span().start) {
@@ -306,6 +304,14 @@ impl<'a> Value<'a> {
             let cause = format!("unknown key `{key}` in {table}, expected one of {keys}");
             return Err(self.source.error(key.span().start, cause));
         }
+        Ok(table)
+    }
+
+    /// A table, whatever its keys.
+    pub fn any_table(self) -> Result<Table<'a>, Error> {
+        let Some(entries) = self.node.get_ref().as_table() else {
+            return Err(self.expected(format!("one table, such as [{}]", self.key)));
+        };
         Ok(Table {
             value: self,
             entries,
@@ -313,7 +319,7 @@ impl<'a> Value<'a> {
     }
 }
 
-/// A table whose keys are all known.
+/// A table of the scene.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
     pub value: Value<'a>,

@@ -43,7 +43,7 @@ fn a_scene_of_version_1_opens_with_the_tracks_of_both_surfaces() {
 fn a_save_and_the_tick_after_it_of_version_1_open() {
     let mut ground = blank();
     ground
-        .load_anyway(&std::fs::read(fixture("v1/single.tracks")).unwrap())
+        .load(&std::fs::read(fixture("v1/single.tracks")).unwrap())
         .unwrap();
     assert_eq!((depth(&ground, 0.0), ground.weather().wind), (5.0, 1.0));
     ground
@@ -57,4 +57,12 @@ fn a_save_and_the_tick_after_it_of_version_1_open() {
         ),
         (0.0, 3.0, 2.0)
     );
+}
+
+#[test]
+fn a_scene_of_a_newer_version_is_refused_as_that_and_not_for_its_keys() {
+    let parse = |text| Scene::parse(text, ".", &Default::default());
+    assert!(parse("version = 1").is_ok());
+    let message = parse("tides = true\nversion = 2").unwrap_err().to_string();
+    assert!(message.contains("of version 2"), "{message}");
 }

@@ -16,12 +16,12 @@ pub use scalar::ScalarExecutor;
 
 use crate::{Cell, Weathering};
 
-/// What does the work of a tick: [`CpuExecutor`], `trodden_gpu::GpuExecutor` or [`ScalarExecutor`].
-/// All give the same ground, to the bit.
+/// What does the work of a tick: [`CpuExecutor`] or `trodden_gpu::GpuExecutor`. Both give
+/// the same ground, to the bit.
 ///
 /// Only Trodden's own crates implement it; its hidden methods change with any release.
 pub trait Executor: Send + Sync + 'static {
-    /// What is doing the work now: `cpu`, `gpu` or `scalar`.
+    /// What is doing the work now: `cpu` or `gpu`.
     fn name(&self) -> &'static str;
 
     /// Runs a job on the slots, or starts it elsewhere and marks them [`stale`](Slot::stale).

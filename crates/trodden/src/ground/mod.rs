@@ -214,7 +214,8 @@ impl Ground {
         Ok(())
     }
 
-    /// Queues all that is in a tick, whatever its number. A server merges its clients' input so.
+    /// Queues all that is in a tick, whatever its number. A server merges its clients' input so,
+    /// after [`Tick::contacts_only`] unless they may reset its tracks and set its weather.
     pub fn queue(&mut self, input: &Tick) -> Result<(), Error> {
         let Tick {
             stamps, commands, ..

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use trodden::glam::{DVec2, UVec2, dvec2};
+use trodden::internal::ScalarExecutor;
 use trodden::*;
 
 use crate::scenarios::*;
@@ -189,7 +190,7 @@ fn a_tick_out_of_turn_or_with_an_unknown_shape_is_refused() {
 }
 
 #[test]
-fn a_server_merges_what_its_clients_queued() {
+fn a_server_merges_the_contacts_that_its_clients_queued() {
     let [mut server, mut client] = [(); 2].map(|()| ground_of(Soil::snow(), 0.3));
     client
         .press(&Contact::new(shapes().pop().unwrap(), dvec2(3.0, 0.0)))
@@ -197,8 +198,12 @@ fn a_server_merges_what_its_clients_queued() {
     server
         .press(&Contact::new(Shape::Disc, DVec2::ZERO))
         .unwrap();
-    server.queue(&client.take_tick()).unwrap();
+    client
+        .set_weather(Weather::default().with_wind(9.0))
+        .unwrap();
+    server.queue(&client.take_tick().contacts_only()).unwrap();
     client.apply(&server.tick().unwrap()).unwrap();
     assert!(offset(&client, 0.0, 0.0) < -0.1 && offset(&client, 3.0, 0.0) < -0.1);
     assert_eq!(hash(&mut client), hash(&mut server));
+    assert_eq!(server.weather(), Weather::default());
 }

@@ -3,7 +3,7 @@
 #define_import_path trodden::cover
 
 #import trodden::blend::{height_lerp, slope}
-#import trodden::maps::{MapPoint, paint_map}
+#import trodden::maps::{MapPoint, look_up_paint, paint_map}
 #import trodden::settings::settings
 
 // A point of the hard ground, in the ground's own space.
@@ -31,11 +31,7 @@ struct Paint {
 }
 
 // Four layers' weights, and 0 for those that do not exist.
-fn weights_of(map: u32, site: Site) -> vec4<f32> {
-    var weights = site.weights;
-    if settings.blend_map_count > 0u {
-        weights = paint_map(map, site.place);
-    }
+fn existing(map: u32, weights: vec4<f32>) -> vec4<f32> {
     return select(vec4(0.0), weights, 4u * map + vec4(0u, 1u, 2u, 3u) < vec4(settings.layer_count));
 }
 
@@ -50,42 +46,49 @@ fn lacking(sum: f32) -> vec4<f32> {
     return vec4(max(1.0 / 255.0 - sum, 0.0), 0.0, 0.0, 0.0);
 }
 
+// The strongest layers so far, in order. Each is the bits of its weight, of which the last five say
+// which layer it is. Of equals, the earlier layer ranks higher.
+struct Ranking {
+    four: vec4<u32>,
+    fifth: u32,
+}
+
+fn ranked(before: Ranking, map: u32, weights: vec4<f32>) -> Ranking {
+    let keys = (bitcast<vec4<u32>>(weights) & vec4(~31u)) | (vec4(31u, 30u, 29u, 28u) - 4u * map);
+    var top = before;
+    for (var i = 0; i < 4; i++) {
+        top = Ranking(max(top.four, min(vec4(keys[i], top.four.xyz), vec4(keys[i]))), max(top.fifth, min(top.four.w, keys[i])));
+    }
+    return top;
+}
+
 fn paint_at(site: Site) -> Paint {
-    var weights = weights_of(0u, site);
+    let at = look_up_paint(site.place);
+    var weights = site.weights;
+    if settings.blend_map_count > 0u {
+        weights = paint_map(0u, at);
+    }
+    weights = existing(0u, weights);
     var layers = vec4(0u, 1u, 2u, 3u);
     var totals = totals_of(0u, weights);
     var first = weights.x;
 #ifdef MANY_LAYERS
-    var fifth = 0.0;
+    var ranking = ranked(Ranking(), 0u, weights);
     for (var map = 1u; map < settings.blend_map_count; map++) {
-        let more = weights_of(map, site);
-        if all(more == vec4(0.0)) {
+        let painted = paint_map(map, at);
+        if dot(painted, vec4(1.0)) == 0.0 {
             continue;
         }
-        let is_alone = totals.x == 0.0;
+        let more = existing(map, painted);
         totals += totals_of(map, more);
-        if is_alone && totals.x >= 1.0 / 255.0 {
-            weights = more;
-            layers = 4u * map + vec4(0u, 1u, 2u, 3u);
-            continue;
-        }
-        for (var channel = 0u; channel < 4u; channel++) {
-            let weakest = min(min(weights.x, weights.y), min(weights.z, weights.w));
-            fifth = max(fifth, min(weakest, more[channel]));
-            if more[channel] > weakest {
-                // The last of the weakest, so that the first layer keeps its place while it can.
-                let tied = select(vec4(0u), vec4(0u, 1u, 2u, 3u), weights == vec4(weakest));
-                let replaced = vec4(0u, 1u, 2u, 3u) == vec4(max(max(tied.x, tied.y), max(tied.z, tied.w)));
-                weights = select(weights, vec4(more[channel]), replaced);
-                layers = select(layers, vec4(4u * map + channel), replaced);
-            }
-        }
+        ranking = ranked(ranking, map, more);
     }
+    layers = 31u - (ranking.four & vec4(31u));
     // A layer fades to nothing before it drops out of the four. Five that tie would leave nothing.
-    weights -= fifth * 0.999;
+    weights = bitcast<vec4<f32>>(ranking.four & vec4(~31u)) - 0.999 * bitcast<f32>(ranking.fifth & ~31u);
 #endif
     let extra = lacking(totals.x);
-    weights += select(vec4(0.0), extra, layers.x == 0u);
+    weights += select(vec4(0.0), extra.xxxx, layers == vec4(0u));
     totals += totals_of(0u, extra);
     let shares = vec3(first + extra.x, totals.yz) / totals.x;
     return Paint(layers, weights / dot(weights, vec4(1.0)), shares.x, shares.y, shares.z);
@@ -121,7 +124,7 @@ fn cover_at(site: Site) -> Cover {
     let altitude = dot(vec4(site.position, 1.0), settings.up);
     var cover: Cover;
 #ifdef MASKS
-    let masks = paint_map(settings.blend_map_count, site.place);
+    let masks = paint_map(settings.blend_map_count, look_up_paint(site.place));
 #else
     let masks = vec4(1.0);
 #endif

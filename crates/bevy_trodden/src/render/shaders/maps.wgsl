@@ -28,22 +28,32 @@ fn find_tile(uv: vec2<f32>, tiling: Tiling, tile_size: vec2<u32>) -> InTile {
     return InTile(at - vec2<f32>(tile) * stride, tile.y * tiling.tiles.x + tile.x);
 }
 
-fn sample_map(maps: texture_2d_array<f32>, tiling: Tiling, map: u32, place: MapPoint) -> vec4<f32> {
-    let size = textureDimensions(maps);
-    let found = find_tile(place.uv, tiling, size);
-    let slice = map * tiling.tiles.x * tiling.tiles.y + found.tile;
-    let scale = tiling.last / vec2<f32>(size);
-    let uv = (found.at + 0.5) / vec2<f32>(size);
-    return textureSampleGrad(maps, map_sampler, uv, slice, place.dx * scale, place.dy * scale);
+// Where to read any of the maps in one texture array.
+struct Lookup {
+    uv: vec2<f32>,
+    tile: u32,
+    level: f32,
+}
+
+fn look_up(place: MapPoint, tiling: Tiling, tile_size: vec2<u32>) -> Lookup {
+    let found = find_tile(place.uv, tiling, tile_size);
+    let samples = max(length(place.dx * tiling.last), length(place.dy * tiling.last));
+    return Lookup((found.at + 0.5) / vec2<f32>(tile_size), found.tile, log2(max(samples, 1.0)));
+}
+
+fn look_up_paint(place: MapPoint) -> Lookup {
+    return look_up(place, settings.paint_tiling, textureDimensions(paint_maps));
 }
 
 // Four layers' weights. The map after the last blend map holds the overlays' masks.
-fn paint_map(map: u32, place: MapPoint) -> vec4<f32> {
-    return sample_map(paint_maps, settings.paint_tiling, map, place);
+fn paint_map(map: u32, at: Lookup) -> vec4<f32> {
+    let tiles = settings.paint_tiling.tiles;
+    return textureSampleLevel(paint_maps, map_sampler, at.uv, map * tiles.x * tiles.y + at.tile, at.level);
 }
 
 fn terrain_normal(place: MapPoint) -> vec3<f32> {
-    let gradient = sample_map(slope_map, settings.heights_tiling, 0u, place).xy;
+    let at = look_up(place, settings.heights_tiling, textureDimensions(slope_map));
+    let gradient = textureSampleLevel(slope_map, map_sampler, at.uv, at.tile, at.level).xy;
     return normalize(vec3(-gradient.x, 1.0, -gradient.y));
 }
 

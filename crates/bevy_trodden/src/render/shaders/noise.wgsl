@@ -3,24 +3,29 @@
 
 #import trodden::tracks::FieldPoint
 
-fn random_level(corner: vec2<i32>) -> f32 {
-    var bits = bitcast<u32>(corner.x) * 0x9e3779b1u + bitcast<u32>(corner.y) * 0x85ebca77u;
-    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
-    return f32((bits ^ (bits >> 13u)) & 0xffffu) / 65535.0;
+// At the four corners of a level square.
+fn random_levels(corner: vec3<i32>) -> vec4<f32> {
+    let steps = vec3(0x9e3779b1u, 0xc2b2ae3du, 0x85ebca77u);
+    var bits = dot(bitcast<vec3<u32>>(corner), steps) + vec4(0u, steps.x, 0u, steps.x) + vec4(0u, 0u, steps.zz);
+    bits = (bits ^ (bits >> vec4(15u))) * 0x2c1b3c6du;
+    return vec4<f32>(bits >> vec4(16u)) / 65535.0;
 }
 
-// Value noise from 0 to 1 with bumps `cells` apart, then how fast it rises over that distance.
-fn bumps(place: FieldPoint, cells: f32) -> vec3<f32> {
-    // Turned, so that its lattice does not line up with the cells. It repeats every 4096 of them.
-    let turn = mat2x2(0.8, 0.6, -0.6, 0.8);
-    let whole = place.cell + vec2<i32>(floor(place.within));
-    let at = turn * (vec2<f32>(whole & vec2(4095)) + fract(place.within)) / cells;
-    let corner = vec2<i32>(floor(at));
+// Value noise with bumps `cells` apart, at a `height` in cells: how fast it rises over that distance
+// along x, y and z, then its value from 0 to 1.
+fn bumps(place: FieldPoint, height: f32, cells: f32) -> vec4<f32> {
+    // Turned, so that its lattice lines up with no cell or wall. It repeats every 4096 cells.
+    let turn = mat3x3(0.8, 0.36, 0.48, 0.0, 0.8, -0.6, -0.6, 0.48, 0.64);
+    let flat = vec2<f32>((place.cell + vec2<i32>(floor(place.within))) & vec2(4095)) + fract(place.within);
+    let at = turn * vec3(flat.x, height, flat.y) / cells;
     let t = fract(at);
     let ease = t * t * (3.0 - 2.0 * t);
-    let near = vec2(random_level(corner), random_level(corner + vec2(1, 0)));
-    let far = vec2(random_level(corner + vec2(0, 1)), random_level(corner + vec2(1, 1)));
-    let sides = mix(near, far, ease.y);
-    let rise = vec2(sides.y - sides.x, mix(far.x - near.x, far.y - near.y, ease.x)) * 6.0 * t * (1.0 - t);
-    return vec3(mix(sides.x, sides.y, ease.x), rise * turn);
+    let low = random_levels(vec3<i32>(floor(at)));
+    let up = random_levels(vec3<i32>(floor(at)) + vec3(0, 1, 0)) - low;
+    let level = low + up * ease.y;
+    let sides = mix(level.xy, level.zw, ease.z);
+    let ends = mix(level.xz, level.yw, ease.x);
+    let ups = mix(up.xy, up.zw, ease.z);
+    let rise = vec3(sides.y - sides.x, mix(ups.x, ups.y, ease.x), ends.y - ends.x) * 6.0 * t * (1.0 - t);
+    return vec4(rise * turn, mix(sides.x, sides.y, ease.x));
 }

@@ -45,8 +45,11 @@ fn pbr_input(in: Varyings, shading: Shading) -> PbrInput {
     let sunlit = (1.0 - 0.25 * saturate(depth / 0.05)) * (1.0 - 0.75 * saturate(pit));
     pbr.material.base_color = vec4(color * sunlit, 1.0);
     pbr.diffuse_occlusion = with_bounces(open, color) / sunlit;
-    // The wall that faces the sun lights the rest of a print. In snow, `snow.wgsl` sees to that.
-    pbr.diffuse_occlusion *= 1.0 + vec3(1.0, 0.7, 0.3) * saturate(depth / 0.04) * saturate(1.0 - surface.finish.y) * (1.0 - unresolved);
-    pbr.specular_occlusion = open;
+    // Sunlit soil beside a wall or a steep rim lights it. In snow, `snow.wgsl` sees to that.
+    let bounced = saturate(depth / 0.04 + smoothstep(0.6, 1.8, length(shading.track.gradient)));
+    pbr.diffuse_occlusion *= 1.0 + vec3(1.0, 0.6, 0.4) * bounced * saturate(1.0 - surface.finish.y) * (1.0 - unresolved);
+    // A wall that mirrors what is below the horizon mirrors the track, and not the far landscape.
+    let mirrored = dot(reflect(-pbr.V, pbr.N), mesh_normal_local_to_world(shading.outward, in.instance));
+    pbr.specular_occlusion = open * mix(1.0, smoothstep(-0.05, 0.25, mirrored), saturate(length(shading.track.gradient)));
     return pbr;
 }

@@ -107,13 +107,12 @@ fn crumbs(in: Varyings, track: Track, finish: vec3<f32>, pixel: f32) -> vec3<f32
     if broken == 0.0 || pixel > 0.025 {
         return vec3(0.0);
     }
-    // Shifted with the height, or it would run down a wall in streaks.
-    let place = FieldPoint(in.cell, in.within + 0.7 * track.offset / settings.cell_size);
+    let place = FieldPoint(in.cell, in.within);
+    let height = track.offset / settings.cell_size;
     let sticky = saturate(finish.y + finish.z);
-    let clods = bumps(place, 0.024 / settings.cell_size).yz * (1.0 - smoothstep(0.008, 0.025, pixel)) * (0.1 + 0.35 * sticky);
-    let grains = bumps(place, 0.008 / settings.cell_size).yz * (1.0 - smoothstep(0.003, 0.008, pixel)) * (0.15 + 0.2 * sticky);
-    let tilt = broken * (clods + grains);
-    return vec3(tilt.x, 0.7 * (tilt.x + tilt.y), tilt.y);
+    let clods = bumps(place, height, 0.024 / settings.cell_size).xyz * (1.0 - smoothstep(0.008, 0.025, pixel)) * (0.1 + 0.35 * sticky);
+    let grains = bumps(place, height, 0.008 / settings.cell_size).xyz * (1.0 - smoothstep(0.003, 0.008, pixel)) * (0.15 + 0.2 * sticky);
+    return broken * (clods + grains);
 }
 
 // How much of a pixel is under water, which gathers here and there at the bottom of tracks in wet soil.
@@ -121,7 +120,7 @@ fn puddle(in: Varyings, form: Form, surface: Surface, depth: f32) -> f32 {
     if surface.finish.z * form.track.mark == 0.0 {
         return 0.0;
     }
-    let damp = bumps(FieldPoint(in.cell, in.within), 1.1 / settings.cell_size).x;
+    let damp = bumps(FieldPoint(in.cell, in.within), 0.0, 1.1 / settings.cell_size).w;
     let water_level = (0.95 - 0.42 * damp * surface.finish.z) * clamp(depth, 0.06, 0.2);
     let is_level = smoothstep(0.96, 0.99, dot(form.site.normal, settings.up.xyz));
     return is_level * smoothstep(0.0, 0.005, -form.track.offset - water_level - 0.01 * (surface.height - 0.5));
