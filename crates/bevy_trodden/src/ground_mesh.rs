@@ -59,7 +59,7 @@ impl GroundMesh {
             self.mapping,
         )?
         .with_blend_maps(self.blend_maps.clone())?
-        .with_pose(rotation, translation.y);
+        .with_orientation(rotation, translation.y);
         surface
             .warnings()
             .iter()

@@ -138,6 +138,6 @@ pub(crate) fn spawn_scenes(
             );
         }
         old.for_each(|entity| commands.entity(entity).try_despawn());
-        commands.entity(root).insert(ScriptPlayer(playback));
+        commands.entity(root).insert(ScriptPlayer::new(playback));
     }
 }

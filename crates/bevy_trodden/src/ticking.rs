@@ -23,7 +23,14 @@ pub struct Ticked {
 /// Plays scripted stamps and tracks on the grounds that are its entity's children, or on its own.
 #[derive(Component, Clone, Debug, Deref, DerefMut)]
 #[require(Transform)]
-pub struct ScriptPlayer(pub Playback);
+pub struct ScriptPlayer(Playback);
+
+impl ScriptPlayer {
+    /// Plays on from where the playback is.
+    pub fn new(playback: Playback) -> Self {
+        Self(playback)
+    }
+}
 
 pub(crate) fn most_ticks(ground: &Ground) -> u32 {
     (LONGEST_FRAME * f64::from(ground.settings().tick_rate)).ceil() as u32

@@ -213,7 +213,8 @@ impl TrackPages {
             let mut cells = cells.to_vec();
             let is_blank = cells.iter().all(|&cell| cell == Cell::UNDISTURBED);
             for level in 0..=TOP_LEVEL {
-                let is_wanted = self.wanted.contains(&Square::of(tile).above(level));
+                // A page may be kept for its apron, and a blank tile is never read again.
+                let is_wanted = is_blank || self.wanted.contains(&Square::of(tile).above(level));
                 if is_wanted
                     && self
                         .store

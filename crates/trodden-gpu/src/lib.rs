@@ -27,7 +27,7 @@ mod readback;
 
 pub use device::Gpu;
 pub use executor::GpuExecutor;
-pub use wgpu;
+pub use {trodden, wgpu};
 
 /// How a shader reads a cell. For `bevy_trodden`; it changes with any release.
 #[doc(hidden)]

@@ -29,6 +29,7 @@ pub use export::{ExportOptions, Preset, Product, export};
 pub use inspect::{FileKind, InspectOptions, Report, inspect};
 pub use output::{Written, write_atomically};
 pub use reading::Note;
-pub use scene::{Camera, LoadOptions, Scene, SceneMesh, Subdivision, Sun, load_brush};
+pub use scene::{Camera, LoadOptions, Scene, SceneMesh, Subdivision, Sun, load_sole};
 pub use starter::{NewOptions, new_scene};
 pub use tracks::{PageFile, load_tracks, save_tracks};
+pub use trodden;

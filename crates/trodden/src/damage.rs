@@ -28,7 +28,7 @@ fn samples() -> [Vec<u8>; 2] {
     for shape in [
         Shape::Sole(sole),
         Shape::Wheel,
-        Shape::SOFT,
+        Shape::soft(1.0, 1.0),
         Shape::Paw,
         Shape::Capsule,
     ] {

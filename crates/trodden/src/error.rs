@@ -20,7 +20,7 @@ pub enum Error {
     /// newer version, or something else.
     #[error("{0}")]
     Unreadable(String),
-    /// Saved tracks or a tick belong to a field with other ground, soils or rule.
+    /// Saved tracks belong to other ground, soils or rule, or a tick does not follow the last one.
     #[error("{0}")]
     Mismatch(String),
     /// The store that tiles are paged to failed. No track was lost by it.

@@ -2,6 +2,7 @@
 
 use glam::{IVec2, UVec2, Vec2, Vec4};
 
+pub use crate::blend::{height_blend, height_lerp, slope};
 pub use crate::cell::{Cell, TILE_SIDE, TileCells};
 pub use crate::executor::{
     Form, Freshness, Job, JobTile, Lattice, Ledger, News, Piece, ScalarExecutor, Settling, Slot,

@@ -7,7 +7,7 @@
 //! `(x, z)`. Headings start at -z and turn clockwise seen from above.
 
 mod bits;
-pub mod blend;
+mod blend;
 mod bytes;
 mod cell;
 mod contact;
@@ -40,6 +40,7 @@ mod texturing;
 mod tick;
 mod weather;
 
+pub use blend::BlendMode;
 use cell::{Cell, TILE_SIDE, TileCells};
 pub use contact::Contact;
 pub use cover::Cover;

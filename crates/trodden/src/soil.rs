@@ -85,7 +85,7 @@ impl Soil {
     }
 
     /// The built-in soil of that name: `snow`, `sand` or `mud`.
-    pub fn builtin(name: &str) -> Option<Self> {
+    pub fn named(name: &str) -> Option<Self> {
         let all = [Self::snow(), Self::sand(), Self::mud()];
         all.into_iter().find(|soil| soil.name == name)
     }

@@ -156,8 +156,8 @@ impl Stamp {
     }
 
     /// The same in two ticks only if pressing it in the second adds nothing. A brush digs on.
-    pub fn fingerprint(&self, tick: u64) -> u64 {
-        let hash = XxHash3_64::oneshot(bytemuck::bytes_of(self));
+    pub fn fingerprint(&self, tick: u64, salt: u64) -> u64 {
+        let hash = XxHash3_64::oneshot_with_seed(salt, bytemuck::bytes_of(self));
         match self.shape {
             Self::SOFT => hash.wrapping_add(tick),
             _ => hash,

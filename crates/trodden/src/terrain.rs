@@ -1,7 +1,7 @@
 use glam::{DVec2, DVec3, Vec3};
 
 use crate::cover::Site;
-use crate::{Cover, Error, Grid, Heightfield, Material, Shares, Soil};
+use crate::{Cover, Error, Grid, Heightfield, Material, Shares};
 
 /// Undisturbed ground: a heightfield, a material and where each layer is painted.
 ///
@@ -56,11 +56,6 @@ impl Terrain {
     /// The height of the undisturbed surface: the heightfield and the soil on it.
     pub fn height(&self, at: DVec2) -> f64 {
         self.heightfield.height(at) + f64::from(self.cover(at).total_depth)
-    }
-
-    /// The soil of a cover.
-    pub fn soil(&self, cover: Cover) -> Option<&Soil> {
-        cover.soil(&self.material)
     }
 
     /// The soft ground at a point. Outside the terrain, that at the nearest border.

@@ -73,7 +73,7 @@ impl<'a> Foot<'a> {
             .probe_near(self.middle.lerp(point, INSET).as_dvec3())?;
         let soil = inside.soil?;
         let by_load = soil.sinkage(contact.pressure?, contact.size.min_element());
-        let floor = inside.depth * (1.0 - soil.packed_floor);
+        let floor = inside.soil_depth * (1.0 - soil.packed_floor);
         Some(depth(self.ground, point)? - by_load.min(floor).max(-inside.offset))
     }
 

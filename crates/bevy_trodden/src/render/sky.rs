@@ -30,7 +30,7 @@ pub struct Sky {
 
 impl Default for Sky {
     fn default() -> Self {
-        Self::new(120.0, 20.0)
+        Self::new(120.0, 25.0)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy::shader::ShaderDefVal;
-use trodden::blend::BlendMode;
+use trodden::BlendMode;
 use trodden::{CliffDriver, Layer, Surface};
 
 /// What ground shows: its lit surface, or one of the things that go into it.

@@ -117,9 +117,26 @@ impl Document {
         &self.sources
     }
 
-    /// Adds a layer or an overlay on top. `source` is a folder of textures, a picture, or the name of a
-    /// built-in set. One that is named for a soil is made of it.
-    pub fn add(
+    /// Adds a layer. `source` is a folder of textures, a picture, or the name of a built-in set. One
+    /// that is named for a soil is made of it.
+    pub fn add_layer(
+        &mut self,
+        grounds: &mut [&mut Ground],
+        source: impl AsRef<Path>,
+    ) -> Result<Slot, Error> {
+        self.add(grounds, source.as_ref(), false)
+    }
+
+    /// As [`add_layer`](Self::add_layer), for an overlay on top.
+    pub fn add_overlay(
+        &mut self,
+        grounds: &mut [&mut Ground],
+        source: impl AsRef<Path>,
+    ) -> Result<Slot, Error> {
+        self.add(grounds, source.as_ref(), true)
+    }
+
+    fn add(
         &mut self,
         grounds: &mut [&mut Ground],
         source: &Path,
@@ -202,14 +219,15 @@ impl Document {
         Ok(())
     }
 
-    /// Replaces a terrain's paint with a blend map or, for any other `kind`, its heights and its size
-    /// with those of a heightmap. The rest of it stays, tracks included.
+    /// Replaces a terrain's paint with a blend map, or its heights and its size with those of a
+    /// heightmap. The rest of it stays, tracks included.
     pub fn import_map(
-        &self,
+        &mut self,
         terrain: &mut Ground,
-        path: &Path,
+        path: impl AsRef<Path>,
         kind: FileKind,
     ) -> Result<Vec<Note>, Error> {
+        let path = path.as_ref();
         let old = terrain
             .surface()
             .as_terrain()
@@ -225,32 +243,33 @@ impl Document {
                     &mut reading,
                 )?,
             ),
-            _ => (
+            FileKind::Heightmap => (
                 crate::starter::heightfield(path, &mut reading)?,
                 old.blend_maps().to_vec(),
             ),
+            _ => return Err(Error::file(path, "expected a heightmap or a blend map")),
         };
         terrain.set_surface(Terrain::new(heights, old.material().clone())?.with_blend_maps(maps)?);
         Ok(reading.notes)
     }
 
-    /// The scene with one more mesh, as a new document and that mesh's ground, which comes last.
-    pub fn with_mesh(
-        &self,
-        path: &Path,
+    /// Adds a mesh and returns its ground, which comes after all the others.
+    pub fn add_mesh(
+        &mut self,
+        path: impl AsRef<Path>,
         position: glam::DVec3,
         material: &Material,
-    ) -> Result<(Self, Ground), Error> {
-        let (table, text) = text::new_mesh(path, position)?;
+    ) -> Result<Ground, Error> {
+        let (table, text) = text::new_mesh(path.as_ref(), position)?;
         let mut alone = Scene::parse(&text, ".", &LoadOptions::default())?;
         (alone.material, alone.field) = (material.clone(), self.sources.field);
         let ground = alone.grounds()?.remove(0);
-        let (mut document, mut scene) = (self.clone(), Scene::clone(&self.sources));
-        document.text.add_mesh(table, scene.meshes.len());
+        let mut scene = Scene::clone(&self.sources);
+        self.text.add_mesh(table, scene.meshes.len());
         scene.meshes.extend(alone.meshes);
         scene.inputs.extend(alone.inputs);
-        document.sources = scene.into();
-        Ok((document, ground))
+        self.sources = scene.into();
+        Ok(ground)
     }
 
     /// All that a save needs, which can then be written on another thread. `grounds` are those of
@@ -278,9 +297,10 @@ impl Document {
     }
 
     /// The scene as it is now, for [`export`](crate::export).
-    pub fn edited_scene(&self, grounds: &[&mut Ground]) -> Scene {
+    pub fn edited_scene(&self, first_ground: Option<&Ground>) -> Scene {
         let mut scene = Scene::clone(&self.sources);
-        if let Some(surface) = grounds.first().map(|ground| ground.surface()) {
+        (scene.sun, scene.weather, scene.subdivision) = (self.sun, self.weather, self.subdivision);
+        if let Some(surface) = first_ground.map(Ground::surface) {
             (scene.material, scene.terrain) =
                 (surface.material().clone(), surface.as_terrain().cloned());
         }

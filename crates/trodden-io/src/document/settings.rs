@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use toml_edit::{DocumentMut, Item, Table};
-use trodden::blend::BlendMode;
+use trodden::BlendMode;
 use trodden::{CliffDriver, Layer, Material, Overlay, Soil, Textures};
 
 use super::Document;
@@ -139,7 +139,7 @@ fn without_files(look: &mut Table) -> bool {
 fn name_soil(text: &mut Text, soil: &Soil) {
     let has_table = list(&mut text.tables, "soil")
         .any(|table| table.get("name").and_then(Item::as_str) == Some(soil.name()));
-    if !has_table && Soil::builtin(soil.name()).as_ref() != Some(soil) {
+    if !has_table && Soil::named(soil.name()).as_ref() != Some(soil) {
         text.edit_list("soil", |tables| {
             tables.push(Table::from_iter([("name", soil.name())]))
         });

@@ -1,4 +1,3 @@
-use std::str::FromStr;
 use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
@@ -150,33 +149,5 @@ impl Preset {
             Self::Unreal => samples.map(|wanted| landscape(wanted).unwrap_or(8129)),
             Self::Generic | Self::Godot => samples,
         }
-    }
-}
-
-fn named<T: Copy>(text: &str, all: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
-    let names: Vec<&str> = all.iter().copied().map(name).collect();
-    let index = names
-        .iter()
-        .position(|name| name.eq_ignore_ascii_case(text));
-    index
-        .map(|index| all[index])
-        .ok_or_else(|| format!("expected one of {}", names.join(", ")))
-}
-
-/// Takes a preset's name in any case.
-impl FromStr for Preset {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        named(text, Self::ALL, Self::name)
-    }
-}
-
-/// Takes a product's name in any case.
-impl FromStr for Product {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        named(text, Self::ALL, Self::name)
     }
 }

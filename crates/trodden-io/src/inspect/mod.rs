@@ -111,7 +111,7 @@ impl FileKind {
     }
 }
 
-/// Takes a kind's name, or the start of it, in any case and with any separators.
+/// Takes a kind's name, in any case, with any separators, and with or without "map" or a plural.
 impl FromStr for FileKind {
     type Err = String;
 
@@ -120,10 +120,11 @@ impl FromStr for FileKind {
             .to_lowercase()
             .replace(['-', '_', ' '], "")
             .replace("splat", "blend");
-        let mut kinds = Self::ALL
+        let stem = |name: &str| name.trim_end_matches('s').replace("map", "");
+        if let Some(&kind) = Self::ALL
             .iter()
-            .filter(|kind| kind.name().starts_with(&name));
-        if let (Some(&kind), None) = (kinds.next(), kinds.next()) {
+            .find(|kind| stem(kind.name()) == stem(&name))
+        {
             return Ok(kind);
         }
         let names: Vec<_> = Self::ALL.iter().map(|kind| kind.name()).collect();

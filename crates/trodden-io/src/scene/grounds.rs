@@ -58,7 +58,7 @@ impl Scene {
             mesh.tracks,
         )?
         .with_blend_maps(mesh.blend_maps.clone())?
-        .with_pose(mesh.rotation, mesh.position.y as f32);
+        .with_orientation(mesh.rotation, mesh.position.y as f32);
         let mut ground = self.ground(surface.into())?;
         ground.set_pose(DAffine3::from_rotation_translation(
             mesh.rotation.as_dquat(),

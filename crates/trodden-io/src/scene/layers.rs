@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use trodden::blend::BlendMode;
+use trodden::BlendMode;
 use trodden::{Builtin, Cliff, CliffDriver, Finish, Layer, Material, Overlay, Soil};
 
 use super::LoadOptions;
@@ -138,14 +138,12 @@ fn grounds(root: Table) -> Result<Vec<Ground>, Error> {
         if named(&grounds, name).is_some() {
             return Err(value.expected("a name that no other [[soil]] has"));
         }
-        let base = table.read("base", |value| {
-            // The core knows a finish by the soil's name, which is about to change.
-            let base = choose_ground(value, &builtin)?;
-            let finish = Some(Layer::new(base.soil.name(), Builtin::Grass).finish());
-            Ok(Ground { finish, ..base })
-        })?;
+        let base = table.read("base", |value| choose_ground(value, &builtin))?;
         let [_, sand, _] = &builtin;
         let mut ground = base.or(named(&builtin, name)).unwrap_or(sand.clone());
+        // The core knows a finish by the soil's name, which is about to change.
+        let finish = Layer::new(ground.soil.name(), Builtin::Grass).finish();
+        ground.finish = (ground.soil.name() != name).then_some(finish);
         ground.soil = ground.soil.with_name(name);
         let soil = &mut ground.soil;
         for (key, setting) in [

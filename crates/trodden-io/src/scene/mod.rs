@@ -18,7 +18,7 @@ use trodden::{FieldSettings, Material, Script, Terrain, Weather};
 
 use self::files::Files;
 pub use self::mesh::SceneMesh;
-pub use self::script::load_brush;
+pub use self::script::load_sole;
 pub(crate) use self::table::with_forward_slashes;
 use self::table::{Source, Table, Value};
 pub use self::view::{Camera, Subdivision, Sun};
@@ -32,7 +32,6 @@ const MAX_BYTES: u64 = 64 << 20;
 /// Of the scene file. One that names none has the first.
 const VERSION: u32 = 1;
 const TABLES: &[&str] = &[
-    "version",
     "terrain",
     "layer",
     "blend",
@@ -47,6 +46,7 @@ const TABLES: &[&str] = &[
     "track",
     "camera",
     "sun",
+    "version",
 ];
 
 /// A scene file, with the files that it names read and every setting checked.
@@ -69,7 +69,7 @@ const TABLES: &[&str] = &[
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Scene {
-    /// What the terrain and the meshes are made of.
+    /// What the meshes are made of. A change here does not reach the terrain's copy.
     pub material: Material,
     /// The terrain, with a copy of the material. None without a `[terrain]` table.
     pub terrain: Option<Terrain>,

@@ -63,12 +63,15 @@ fn shape(table: Table, files: &mut Files) -> Result<Shape, Error> {
         ("paw", Some(Shape::Paw)),
         ("hoof", Some(Shape::Hoof)),
         ("wheel", Some(Shape::Wheel)),
-        ("soft", Some(Shape::SOFT)),
+        ("soft", Some(Shape::soft(1.0, 1.0))),
         ("image", None),
     ];
     let mut shape = table.get("image").is_none().then_some(Shape::Disc);
     table.set("shape", &mut shape, |value| value.choice(&shapes))?;
-    if let Some(Shape::Soft { strength, falloff }) = &mut shape {
+    if let Some(Shape::Soft {
+        strength, falloff, ..
+    }) = &mut shape
+    {
         table.set("strength", strength, Value::float)?;
         table.set("falloff", falloff, Value::float)?;
     } else {
@@ -96,7 +99,7 @@ fn shape(table: Table, files: &mut Files) -> Result<Shape, Error> {
 
 /// Reads a grey picture as a shape to press, or to paint with. The level of its border leaves the
 /// ground untouched.
-pub fn load_brush(path: impl AsRef<Path>) -> Result<Sole, Error> {
+pub fn load_sole(path: impl AsRef<Path>) -> Result<Sole, Error> {
     let (path, progress) = (path.as_ref(), crate::progress::Progress::default());
     Sole::from_image(&brush(path, &mut Reading::new(&progress))?, None, false).in_file(path)
 }

@@ -157,26 +157,23 @@ impl Editor {
         match kind {
             0..11 => _ = self.stroke(0, tools[kind].clone(), at),
             11..13 => _ = self.stroke(1, tools[kind - 11].clone(), at),
-            13 => _ = document.add(&mut grounds, &folder.path("art/lawn"), false),
-            14 => _ = document.add(&mut grounds, Path::new("mud"), index == 0),
+            13 => _ = document.add_layer(&mut grounds, folder.path("art/lawn")),
+            14 if index == 0 => _ = document.add_overlay(&mut grounds, "mud"),
+            14 => _ = document.add_layer(&mut grounds, "mud"),
             15 => _ = document.remove(&mut grounds, Slot::Layer(index)),
             16 => _ = document.move_to(&mut grounds, Slot::Layer(index), 0),
             17 => {
                 _ = document
                     .import_map(
                         grounds[0],
-                        &folder.path("art/other.png"),
+                        folder.path("art/other.png"),
                         FileKind::Heightmap,
                     )
                     .unwrap()
             }
             18 => {
                 _ = document
-                    .import_map(
-                        grounds[0],
-                        &folder.path("art/paint.png"),
-                        FileKind::BlendMap,
-                    )
+                    .import_map(grounds[0], folder.path("art/paint.png"), FileKind::BlendMap)
                     .unwrap()
             }
             19 => document.sun.azimuth = at.x as f32,

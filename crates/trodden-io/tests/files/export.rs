@@ -262,16 +262,6 @@ fn a_single_texel_has_the_slope_and_the_colour_of_the_ground() {
 }
 
 #[test]
-fn presets_and_products_are_read_by_name() {
-    assert_eq!("Unity".parse(), Ok(Preset::Unity));
-    assert_eq!("R16".parse(), Ok(Product::R16));
-    assert_says(
-        &"obj".parse::<Product>().unwrap_err(),
-        &["png, r16, exr", "mesh"],
-    );
-}
-
-#[test]
 fn a_refused_export_changes_nothing() {
     let folder = Folder::new();
     let scene = hills(&folder);

@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex};
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use proptest::prelude::*;
-use trodden::blend::BlendMode;
+use trodden::BlendMode;
 use trodden::{Builtin, CliffDriver, Layer, Shape, Soil, Textures, TrackKind};
 use trodden_io::{Error, LoadOptions, Scene};
 
@@ -157,13 +157,7 @@ fn every_table_reaches_its_setting() {
 
     let (stamp, track) = (&scene.script.stamps[0], &scene.script.tracks[0]);
     let contact = &stamp.contact;
-    assert_eq!(
-        contact.shape,
-        Shape::Soft {
-            strength: 3.0,
-            falloff: 1.0
-        }
-    );
+    assert_eq!(contact.shape, Shape::soft(3.0, 1.0));
     assert_eq!(
         (contact.at, contact.size),
         (DVec2::new(1.0, -2.0), Vec2::new(0.5, 0.25))

@@ -58,8 +58,8 @@ fn a_scene_from_an_artists_files_shows_them_all_and_can_be_moved_with_them() {
         [Some(2), Some(1), Some(3)]
     );
     assert_eq!(
-        terrain
-            .soil(terrain.cover(DVec2::new(-60.0, 0.0)))
+        (terrain.cover(DVec2::new(-60.0, 0.0)).layer)
+            .and_then(|layer| terrain.material().layers[layer].soil.as_ref())
             .unwrap()
             .name(),
         "sand"

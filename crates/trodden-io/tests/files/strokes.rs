@@ -71,7 +71,7 @@ fn a_dab_far_out_lands_under_the_cursor_and_costs_its_own_area() {
             .unwrap();
         history.commit(&mut [&mut ground], ()).unwrap();
     }
-    assert!(history.bytes() <= 1 << 20 && (2..40).contains(&history.steps()[0]));
+    assert!(history.bytes() <= 1 << 20 && (2..40).contains(&history.undo_steps()));
 }
 
 #[test]

@@ -94,7 +94,7 @@ impl Performer<'_, '_> {
             Action::Export(folder, preset) => self.export(&folder, preset)?,
             Action::Screenshot(path) => self.screenshot(path)?,
             Action::Import(path) => self.import(path)?,
-            Action::LoadBrush(path) => self.toolbox.image = Some(trodden_io::load_brush(path)?),
+            Action::LoadBrush(path) => self.toolbox.image = Some(trodden_io::load_sole(path)?),
             Action::Undo => self.editing.travel(true)?,
             Action::Redo => self.editing.travel(false)?,
             edit => self.edit(edit)?,
@@ -106,10 +106,10 @@ impl Performer<'_, '_> {
         let (studio, mut grounds) = self.editing.split();
         studio.is_changed = true;
         match action {
-            Action::Add { source, is_overlay } => {
-                self.toolbox
-                    .select(studio.document.add(&mut grounds, &source, is_overlay)?)
-            }
+            Action::Add { source, is_overlay } => self.toolbox.select(match is_overlay {
+                true => studio.document.add_overlay(&mut grounds, source)?,
+                false => studio.document.add_layer(&mut grounds, source)?,
+            }),
             Action::Remove(slot) => studio.document.remove(&mut grounds, slot)?,
             Action::Move(slot, to) => {
                 studio.document.move_to(&mut grounds, slot, to)?;
@@ -135,7 +135,7 @@ impl Performer<'_, '_> {
                 grounds.iter_mut().try_for_each(|ground| ground.reset())?;
                 self.commands
                     .entity(studio.root)
-                    .insert(ScriptPlayer(Playback::new(
+                    .insert(ScriptPlayer::new(Playback::new(
                         &scene.script,
                         scene.field.tick_rate,
                     )?));
@@ -202,9 +202,10 @@ impl Performer<'_, '_> {
         let (studio, grounds) = self.editing.split();
         let mut options = ExportOptions::default();
         options.preset = preset;
+        let first = grounds.first().map(|ground| &**ground);
         let written = trodden_io::export(
-            &studio.document.edited_scene(&grounds),
-            grounds.first().map(|ground| &**ground),
+            &studio.document.edited_scene(first),
+            first,
             folder,
             &options,
         )?;
@@ -297,7 +298,8 @@ impl Performer<'_, '_> {
             .map_or(&studio.document.scene().material, |ground| {
                 ground.surface().material()
             });
-        let (document, mut ground) = studio.document.with_mesh(path, at, material)?;
+        let mut document = studio.document.clone();
+        let mut ground = document.add_mesh(path, at, material)?;
         studio.history.adopt(&mut ground)?;
         studio.shown.push(grounds.len());
         (studio.document, studio.is_changed) = (document, true);

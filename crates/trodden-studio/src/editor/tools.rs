@@ -56,7 +56,7 @@ pub const KINDS: [(Kind, &str, &str); 8] = [
 
 pub const SHAPES: [(&str, Shape); 10] = [
     ("Sphere", Shape::Sphere),
-    ("Soft brush", Shape::SOFT),
+    ("Soft brush", Shape::soft(1.0, 1.0)),
     ("Disc", Shape::Disc),
     ("Box", Shape::Box),
     ("Capsule", Shape::Capsule),
@@ -142,13 +142,7 @@ impl Toolbox {
     /// As long as the brush is wide, and at full strength as deep as 0.16 m or its radius.
     fn contact(&self, brush: &Brush) -> Contact {
         let (shape, depth) = match (self.image.clone(), SHAPES[self.shape].1.clone()) {
-            (None, Shape::Soft { .. }) => (
-                Shape::Soft {
-                    strength: 2.0 * brush.strength,
-                    falloff: brush.falloff,
-                },
-                100.0,
-            ),
+            (None, Shape::Soft { .. }) => (Shape::soft(2.0 * brush.strength, brush.falloff), 100.0),
             (image, shape) => (
                 image.map_or(shape, Shape::Sole),
                 brush.strength * brush.radius.clamp(0.16, 2.0),

@@ -152,10 +152,7 @@ fn every_view_compiles_for_terrain_and_mesh_with_features_on_and_off() {
             .windows(2)
             .all(|pair| difference(&pair[0], &pair[1]) > 2.0)
     );
-    for mode in [
-        trodden::blend::BlendMode::Linear,
-        trodden::blend::BlendMode::Additive,
-    ] {
+    for mode in [trodden::BlendMode::Linear, trodden::BlendMode::Additive] {
         let mut material =
             trodden::Material::new([trodden::Builtin::Grass, trodden::Builtin::Rock])
                 .with_cliff(trodden::Cliff::new(1));

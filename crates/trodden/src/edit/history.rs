@@ -165,9 +165,14 @@ impl<T: PartialEq> History<T> {
         Ok(Some(&self.state.own))
     }
 
-    /// How many steps there are to undo, and to redo.
-    pub fn steps(&self) -> [usize; 2] {
-        [self.done.len(), self.undone.len()]
+    /// How many steps there are to undo.
+    pub fn undo_steps(&self) -> usize {
+        self.done.len()
+    }
+
+    /// How many steps there are to redo.
+    pub fn redo_steps(&self) -> usize {
+        self.undone.len()
     }
 
     /// A number for the present step, which no other step has: to tell whether it has been saved.

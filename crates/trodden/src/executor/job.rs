@@ -25,9 +25,9 @@ pub struct Job {
     pub pieces: Vec<Piece>,
     /// The forms that pieces index.
     pub forms: Vec<Form>,
-    /// The awake tiles.
+    /// The tiles that can change.
     pub tiles: Vec<JobTile>,
-    /// For each tile in turn, the indices of the pieces that reach it, in rising order.
+    /// Each tile has a part, with the indices of the pieces that reach it in rising order.
     pub lists: Vec<u32>,
     /// The tiles whose soil can slump.
     pub settling: Vec<Settling>,
@@ -55,7 +55,7 @@ impl Job {
     }
 }
 
-/// An awake tile.
+/// A tile that is pressed, or settles.
 #[derive(Clone, Copy, Debug)]
 pub struct JobTile {
     /// Its index among the field's slots.

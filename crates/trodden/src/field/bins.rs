@@ -72,6 +72,8 @@ pub(super) struct Dealer<'a> {
     overlaps: &'a AtomicU64,
     /// What it has not added to those yet.
     unreported: u64,
+    /// Once it is not, the tick will be refused, and nothing more is dealt.
+    is_within_limit: bool,
     field: [IVec2; 2],
 }
 
@@ -86,6 +88,7 @@ impl Sorter {
             hands,
             overlaps,
             unreported: 0,
+            is_within_limit: true,
             field,
         };
         self.hands.chunks_mut(self.shards).map(dealer).collect()
@@ -130,8 +133,8 @@ fn sort_shard<'a>(
 ) -> Vec<Bin> {
     let mut found = FxHashMap::with_capacity_and_hasher(lists.len().min(512), Default::default());
     let (mut bins, mut places) = (Vec::new(), Vec::with_capacity(lists.len()));
-    for hand in hands.clone() {
-        places.extend(hand.visits.iter().map(|visit| {
+    for visits in hands.clone().flat_map(|hand| hand.visits.chunks(4096)) {
+        places.extend(visits.iter().map(|visit| {
             found.get(&word(visit.tile)).copied().unwrap_or_else(|| {
                 found.insert(word(visit.tile), bins.len() as u32);
                 bins.push(Bin {
@@ -204,7 +207,10 @@ impl Dealer<'_> {
         let size = (last - first + 1).max(IVec2::ZERO);
         let (area, mask) = (size.as_u64vec2().element_product(), self.hands.len() - 1);
         self.unreported += area;
-        if self.unreported > REPORTED_OVERLAPS && !self.report() {
+        if self.unreported > REPORTED_OVERLAPS {
+            self.report();
+        }
+        if !self.is_within_limit {
             return;
         }
         if size.max_element() <= 2 {
@@ -235,10 +241,10 @@ impl Dealer<'_> {
         }
     }
 
-    /// Ends a batch. Returns whether the tick is still within its limit.
-    pub fn report(&mut self) -> bool {
+    /// Adds to the tick's count of overlaps. A batch ends with this.
+    pub fn report(&mut self) {
         let more = std::mem::take(&mut self.unreported);
-        self.overlaps.fetch_add(more, Relaxed) + more <= MOST_OVERLAPS
+        self.is_within_limit = self.overlaps.fetch_add(more, Relaxed) + more <= MOST_OVERLAPS;
     }
 }
 

@@ -32,6 +32,7 @@ pub(super) struct Cutter<'a> {
     pub atlas: &'a Atlas,
     pub tick_rate: u32,
     pub tick: u64,
+    pub salt: u64,
 }
 
 /// How a stamp moves in its tick.
@@ -109,7 +110,7 @@ impl Cutter<'_> {
                     form,
                     ..self.place(simd, stamp, mould, &motion, index)
                 };
-                fingerprints.push(stamp.fingerprint(self.tick));
+                fingerprints.push(stamp.fingerprint(self.tick, self.salt));
             }
         }
         output.dealer.clear();

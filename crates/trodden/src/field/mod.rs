@@ -15,8 +15,11 @@ mod restore;
 mod save;
 mod store;
 
+use std::hash::{BuildHasher, RandomState};
+
 use glam::IVec2;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use tracing::trace_span;
 
 use self::bed::Bed;
@@ -37,7 +40,7 @@ use crate::stamp::Stamp;
 use crate::tick::Command;
 use crate::weather::Sky;
 use crate::{
-    Cell, CpuExecutor, Error, Executor, FieldSettings, Surface, TILE_SIDE, Tick, Weathering,
+    Cell, CpuExecutor, Error, Executor, FieldSettings, Sole, Surface, TILE_SIDE, Tick, Weathering,
 };
 
 pub(crate) struct Field {
@@ -55,6 +58,8 @@ pub(crate) struct Field {
     awake: Vec<u32>,
     /// The weather that the last tick pressed in. None if cells or the bed have been edited since.
     pressed_in: Option<Weathering>,
+    /// Seeds the stamps' fingerprints, so that no peer can make two agree. No result depends on it.
+    salt: u64,
     sorter: Sorter,
     /// A failure of the disk that no caller has been told of.
     fault: std::sync::OnceLock<Error>,
@@ -75,6 +80,7 @@ impl Field {
             store: Store::default(),
             awake: Vec::new(),
             pressed_in: None,
+            salt: RandomState::new().hash_one(()),
             sorter: Sorter::default(),
             fault: Default::default(),
         }
@@ -129,9 +135,9 @@ impl Field {
 
     /// Refuses a tick whose stamps name a sole that is neither known nor among `more`.
     pub fn check_soles(&self, tick: &Tick, more: &Tick) -> Result<(), Error> {
-        let is_new = |id| tick.soles().chain(more.soles()).any(|sole| sole.id() == id);
+        let new: FxHashSet<_> = tick.soles().chain(more.soles()).map(Sole::id).collect();
         let atlas = &self.atlas;
-        let is_known = |id| id < Stamp::FIRST_SOLE || atlas.get(id).is_some() || is_new(id);
+        let is_known = |id| id < Stamp::FIRST_SOLE || atlas.get(id).is_some() || new.contains(&id);
         let stamps = tick.stamps.par_iter().with_min_len(LEAST_LOOKUPS);
         match stamps.all(|stamp| is_known(stamp.shape)) {
             true => Ok(()),
@@ -141,14 +147,20 @@ impl Field {
         }
     }
 
-    /// Runs a tick, or changes no cell. Without `wait` it returns false in place of waiting.
+    /// Runs a tick, or changes nothing. Without `wait` it returns false in place of waiting.
     pub fn apply(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
+        let atlas = tick.soles().next().map(|_| self.atlas.clone());
         // From outside the pool, each parallel step would put this thread to sleep and wake it.
-        if tick.stamps.len() > LEAST_LOOKUPS {
+        let outcome = if tick.stamps.len() > LEAST_LOOKUPS {
             rayon::scope(|_| self.step(tick, wait))
         } else {
             self.step(tick, wait)
+        };
+        // Peers never see a tick that has not run, so a later one must bring its soles again.
+        if let Some(atlas) = atlas.filter(|_| outcome != Ok(true)) {
+            self.atlas = atlas;
         }
+        outcome
     }
 
     fn step(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
@@ -195,6 +207,7 @@ impl Field {
             atlas: &self.atlas,
             tick_rate: self.settings.tick_rate,
             tick: self.ticks,
+            salt: self.salt,
         };
         cutter.cut(&tick.stamps, job, &mut self.sorter)
     }

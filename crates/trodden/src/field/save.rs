@@ -263,6 +263,7 @@ impl Field {
         );
         (self.sky, self.atlas) = (sky, atlas);
         self.store.clear();
+        self.pressed_in = None;
         tiles
             .into_iter()
             .for_each(|(tile, packed)| self.store.cold.insert(tile, packed));

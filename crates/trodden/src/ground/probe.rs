@@ -33,7 +33,7 @@ pub struct Probe<'a> {
     /// The topmost soil. None on hard ground.
     pub soil: Option<&'a Soil>,
     /// Metres of that soil before any track.
-    pub depth: f32,
+    pub soil_depth: f32,
 }
 
 impl Probe<'_> {
@@ -157,7 +157,7 @@ impl Ground {
             packing: track.packing,
             trail: track.mark,
             soil: cover.soil(self.surface().material()),
-            depth: cover.depth,
+            soil_depth: cover.depth,
         }
     }
 

@@ -69,7 +69,7 @@ impl MeshSurface {
 
     /// Says how the mesh lies in the world, for the rules on slope and altitude. Soil stays where
     /// it is if the mesh moves later. By default it is upright at y = 0.
-    pub fn with_pose(self, rotation: Quat, altitude: f32) -> Self {
+    pub fn with_orientation(self, rotation: Quat, altitude: f32) -> Self {
         let up = (rotation.inverse() * Vec3::Y).extend(altitude);
         Self { up, ..self }
     }

@@ -39,7 +39,8 @@ pub enum Shape {
     /// A grey picture, or the underside of a mesh.
     Sole(Sole),
     /// A brush that digs for as long as it is held, and raises no rim. At a distance `d` from its
-    /// centre it digs `strength * (1 - d / radius) ^ falloff` metres a second.
+    /// centre it digs `strength * (1 - d / radius) ^ falloff` metres a second. See [`soft`](Self::soft).
+    #[non_exhaustive]
     Soft {
         /// Metres a second at the centre: 0 to 20, usually 1.
         strength: f32,
@@ -49,11 +50,10 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// The soft brush, with a strength and a falloff of 1.
-    pub const SOFT: Self = Self::Soft {
-        strength: 1.0,
-        falloff: 1.0,
-    };
+    /// The [`Soft`](Self::Soft) brush.
+    pub const fn soft(strength: f32, falloff: f32) -> Self {
+        Self::Soft { strength, falloff }
+    }
 
     /// The width and length that a contact has unless it is given others, in metres.
     pub fn default_size(&self) -> Vec2 {

@@ -190,6 +190,19 @@ fn a_tick_out_of_turn_or_with_an_unknown_shape_is_refused() {
 }
 
 #[test]
+fn a_shape_that_came_in_a_refused_tick_is_sent_again() {
+    let [mut server, mut client] = [(); 2].map(|()| ground_of(Soil::snow(), 0.3));
+    let custom = Contact::new(shapes().pop().unwrap(), DVec2::ZERO);
+    server
+        .press_all(&vec![custom.clone().with_size(40.0, 40.0); 9000])
+        .unwrap();
+    assert!(server.tick().is_err());
+    server.press(&custom).unwrap();
+    client.apply(&server.tick().unwrap()).unwrap();
+    assert!(offset(&client, 0.0, 0.0) < -0.01);
+}
+
+#[test]
 fn a_server_merges_the_contacts_that_its_clients_queued() {
     let [mut server, mut client] = [(); 2].map(|()| ground_of(Soil::snow(), 0.3));
     client

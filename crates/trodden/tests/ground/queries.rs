@@ -41,7 +41,7 @@ fn a_probe_gives_the_height_and_the_normal_of_a_slope() {
     let probe = ground.probe(dvec2(1.0, 2.0)).unwrap();
     assert!((probe.position - dvec3(1.0, 3.3, 2.0)).length() < 1.0e-6);
     assert!(probe.normal.distance(Vec3::new(-0.5, 1.0, 0.0).normalize()) < 1.0e-5);
-    assert_eq!((probe.offset, probe.depth), (0.0, 0.3));
+    assert_eq!((probe.offset, probe.soil_depth), (0.0, 0.3));
     assert!(ground.probe(dvec2(5.1, 0.0)).is_none() && ground.probe(DVec2::NAN).is_none());
 }
 

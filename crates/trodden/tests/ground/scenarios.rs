@@ -101,15 +101,7 @@ pub fn shapes() -> Vec<Shape> {
         Shape::LeftBoot,
         Shape::RightBoot,
     ];
-    shapes.extend([
-        Shape::Paw,
-        Shape::Hoof,
-        Shape::Wheel,
-        Shape::Soft {
-            strength: 3.0,
-            falloff: 1.7,
-        },
-    ]);
+    shapes.extend([Shape::Paw, Shape::Hoof, Shape::Wheel, Shape::soft(3.0, 1.7)]);
     shapes.extend(
         [picture, Sole::from_mesh(&wedge, &[0, 1, 2])].map(|sole| Shape::Sole(sole.unwrap())),
     );

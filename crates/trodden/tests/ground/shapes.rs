@@ -204,14 +204,12 @@ fn ten_thousand_contacts_in_a_tick_all_press_and_a_limit_is_an_error() {
             .contains("the number of contacts in a tick")
     );
     ground.take_tick();
-    (0..9000).for_each(|_| ground.press(&paw.clone().with_size(40.0, 40.0)).unwrap());
-    assert!(
-        ground
-            .tick()
-            .unwrap_err()
-            .to_string()
-            .contains("the number of tiles")
-    );
+    // Binning all of the smaller ones would take 20 GB.
+    for (count, size) in [(9000, 40.0), (1_000_000, 18.0)] {
+        (ground.press_all(&vec![paw.clone().with_size(size, size); count])).unwrap();
+        let message = ground.tick().unwrap_err().to_string();
+        assert!(message.contains("the number of tiles"), "{message}");
+    }
     assert!(
         ground
             .press(&paw.with_heading(f32::NAN))

@@ -171,14 +171,7 @@ fn the_soft_brush_digs_by_the_second() {
             FieldSettings::default().with_tick_rate(rate),
         )
         .unwrap();
-        let brush = Contact::new(
-            Shape::Soft {
-                strength: 0.2,
-                falloff: 2.0,
-            },
-            DVec2::ZERO,
-        )
-        .with_size(2.0, 2.0);
+        let brush = Contact::new(Shape::soft(0.2, 2.0), DVec2::ZERO).with_size(2.0, 2.0);
         (0..rate).for_each(|_| press(&mut ground, brush.clone()));
         assert_within(-offset(&ground, 0.5, 0.0), 0.2 * 0.25, 0.02);
         assert_eq!(offset(&ground, 1.05, 0.0), 0.0);

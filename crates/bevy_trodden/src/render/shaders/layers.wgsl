@@ -4,7 +4,7 @@
 #import trodden::blend::{height_blend, height_lerp, slope}
 #import trodden::cover::{Cover, Paint, Site, paint_at}
 #import trodden::settings::settings
-#import trodden::texturing::{Spot, Texel, sample_slice, tiles_per_pixel, vary}
+#import trodden::texturing::{Spot, sample_slice, tiles_per_pixel, vary}
 
 // Metres of a soft overlay under which the layers below start to show.
 const THIN_COVER: f32 = 0.025;

@@ -289,7 +289,7 @@ impl Screen<'_, '_> {
             sum(|usage| usage.awake_tiles),
             sum(|usage| usage.paged_tiles),
             mebibytes(sum(|usage| usage.bytes)),
-            studio.history.steps()[0],
+            studio.history.undo_steps(),
             mebibytes(studio.history.bytes()),
         ));
     }

@@ -1,7 +1,7 @@
 //! The right panel: the material, and the world around it.
 
 use bevy_egui::egui::Ui;
-use trodden::blend::BlendMode;
+use trodden::BlendMode;
 use trodden::{Cliff, CliffDriver, Material, Soil};
 use trodden_io::Document;
 
