@@ -14,7 +14,7 @@ pub enum Backend {
     /// SIMD and threads: fast enough for hundreds of contacts. Queries see a tick at once.
     #[default]
     Cpu,
-    /// Compute shaders on Bevy's device, for crowds. Queries and the picture are one to three frames
+    /// Compute shaders on Bevy's device, for crowds. Queries and the picture are a frame or more
     /// old. Without a renderer the CPU is used, with a warning.
     Gpu,
 }

@@ -6,8 +6,8 @@ use crate::Ground;
 
 /// Asks all grounds at once, tracks included.
 ///
-/// On the CPU [`Backend`](crate::Backend) answers include the last tick. On the GPU one, tracks are one
-/// to three frames old. A system that also changes grounds asks each [`Ground`] itself.
+/// On the CPU [`Backend`](crate::Backend) answers include the last tick. On the GPU one, tracks are a
+/// frame or more old. A system that also changes grounds asks each [`Ground`] itself.
 #[derive(SystemParam)]
 pub struct Grounds<'w, 's> {
     grounds: Query<'w, 's, (Entity, &'static Ground)>,

@@ -65,6 +65,13 @@ pub fn against_scalar() -> Fallible<Vec<Measurement>> {
             }
         }
         let [scalar, one_core, two_cores] = runs.each_ref().map(|run| run.2.median());
+        let mut steps = Vec::new();
+        for (cores, (pool, ground, _)) in
+            ["reference", "one_core", "two_cores"].iter().zip(&mut runs)
+        {
+            let name = format!("{name}_{cores}");
+            steps.extend(pool.install(|| profile(&name, &workload, ground, 5, || Ok(())))?);
+        }
         let [(_, reference, _), others @ ..] = &mut runs;
         others
             .iter_mut()
@@ -77,6 +84,7 @@ pub fn against_scalar() -> Fallible<Vec<Measurement>> {
             Measurement::new(format!("{name}_two_cores"), two_cores, "ms"),
         ]);
         results.extend(Work::check(&workload, reference)?.measurements(&name));
+        results.extend(steps);
     }
     Ok(results)
 }

@@ -10,8 +10,9 @@ use crate::readback::Readback;
 /// Runs ticks on a GPU. Each ground needs its own.
 ///
 /// Ticks do not wait for it, so queries lag: they see the tiles as they last came back. Those are
-/// sent for by [`Ground::refresh`](trodden::Ground::refresh), which makes queries one to three frames
-/// old. Saves, hashes and [`Ground::synchronize`](trodden::Ground::synchronize) wait, and are exact.
+/// sent for by [`Ground::refresh`](trodden::Ground::refresh), which makes queries a frame old, plus
+/// as many as the GPU is behind. Saves, hashes and
+/// [`Ground::synchronize`](trodden::Ground::synchronize) wait, and are exact.
 ///
 /// If the device is lost, the ticks since tiles last came back are run again on the CPU, and so are
 /// all later ones. No track is lost.
