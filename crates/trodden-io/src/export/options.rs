@@ -101,7 +101,7 @@ impl Product {
         Self::Mesh,
     ];
 
-    /// The name that [`FromStr`] reads.
+    /// Its name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Png => "png",
@@ -121,7 +121,7 @@ impl Preset {
     /// Every preset.
     pub const ALL: &[Self] = &[Self::Generic, Self::Unity, Self::Unreal, Self::Godot];
 
-    /// The name that [`FromStr`] reads.
+    /// Its name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Generic => "generic",
