@@ -70,7 +70,7 @@ pub fn against_scalar() -> Fallible<Vec<Measurement>> {
             ["reference", "one_core", "two_cores"].iter().zip(&mut runs)
         {
             let name = format!("{name}_{cores}");
-            steps.extend(pool.install(|| profile(&name, &workload, ground, 5, || Ok(())))?);
+            steps.extend(pool.install(|| profile(&name, &workload, ground, 5, |_| Ok(())))?);
         }
         let [(_, reference, _), others @ ..] = &mut runs;
         others
@@ -113,7 +113,7 @@ pub fn against_window() -> Fallible<Vec<Measurement>> {
                 Measurement::new(format!("{name}_tick"), ours.median(), "ms"),
                 Measurement::new(format!("{name}_baseline"), theirs.median(), "ms"),
             ]);
-            results.extend(profile(&name, &workload, &mut ground, 200, || Ok(()))?);
+            results.extend(profile(&name, &workload, &mut ground, 200, |_| Ok(()))?);
             results.extend(Work::check(&workload, &mut ground)?.measurements(&name));
         }
         Ok(results)
@@ -142,12 +142,19 @@ pub fn long_drive() -> Fallible<Vec<Measurement>> {
     let (untouched, mut printed) = (first_print(&ground)?, None);
     let mut steps = Vec::new();
     threads(1)?.install(|| -> Fallible<()> {
-        let steps_of = |name, ground: &mut Ground| {
-            profile(name, &workload, ground, KILOMETRE_TICKS, || Ok(()))
-        };
         for kilometre in 1..=100 {
             if kilometre == 99 {
-                steps = steps_of("long_drive_late", &mut ground)?;
+                let weigh = |ground: &Ground| {
+                    most_bytes = most_bytes.max(ground.usage().bytes);
+                    Ok(())
+                };
+                steps = profile(
+                    "long_drive_late",
+                    &workload,
+                    &mut ground,
+                    KILOMETRE_TICKS,
+                    weigh,
+                )?;
                 continue;
             }
             let mut times = Times::default();
@@ -161,7 +168,13 @@ pub fn long_drive() -> Fallible<Vec<Measurement>> {
             medians.push(times.median());
         }
         let mut fresh = workload.ground(CpuExecutor::default())?;
-        steps.extend(steps_of("long_drive_early", &mut fresh)?);
+        steps.extend(profile(
+            "long_drive_early",
+            &workload,
+            &mut fresh,
+            KILOMETRE_TICKS,
+            |_| Ok(()),
+        )?);
         Ok(())
     })?;
     let (paged, most_mb) = (ground.usage().paged_tiles, most_bytes as f64 / 1_048_576.0);

@@ -81,7 +81,9 @@ impl<'a> Session<'a> {
                 .0
                 .push(self.clock.time(|| step(&mut ground, &contacts))?);
         }
-        let steps = profile(name, workload, &mut ground, ticks.div_ceil(2), || wait(gpu))?;
+        let steps = profile(name, workload, &mut ground, ticks.div_ceil(2), |_| {
+            wait(gpu)
+        })?;
         check_on_gpu(&ground)?;
         self.report(name, "gpu", on_gpu.median(), self.clock.unit());
         self.report(name, "host", host.median(), "ms");

@@ -65,13 +65,13 @@ pub fn profile(
     workload: &Workload,
     ground: &mut Ground,
     ticks: u64,
-    after: impl Fn() -> Fallible<()> + Sync,
+    mut after: impl FnMut(&Ground) -> Fallible<()> + Send,
 ) -> Fallible<Vec<Measurement>> {
     let steps = Arc::new(Steps::default());
     let run = || -> Fallible<()> {
         for _ in 0..ticks {
             step(ground, &workload.contacts(ground.ticks()))?;
-            after()?;
+            after(ground)?;
         }
         Ok(())
     };

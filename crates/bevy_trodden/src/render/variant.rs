@@ -2,8 +2,7 @@
 
 use bevy::prelude::*;
 use bevy::shader::ShaderDefVal;
-use trodden::BlendMode;
-use trodden::{CliffDriver, Layer, Surface};
+use trodden::{BlendMode, CliffDriver, Layer, Surface};
 
 /// What ground shows: its lit surface, or one of the things that go into it.
 ///

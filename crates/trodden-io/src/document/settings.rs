@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 use toml_edit::{DocumentMut, Item, Table};
-use trodden::BlendMode;
-use trodden::{CliffDriver, Layer, Material, Overlay, Soil, Textures};
+use trodden::{BlendMode, CliffDriver, Layer, Material, Overlay, Soil, Textures};
 
 use super::Document;
 use super::text::{Text, list, number, numbers, set, table};

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use trodden::BlendMode;
-use trodden::{Builtin, Cliff, CliffDriver, Finish, Layer, Material, Overlay, Soil};
+use trodden::{BlendMode, Builtin, Cliff, CliffDriver, Finish, Layer, Material, Overlay, Soil};
 
 use super::LoadOptions;
 use super::files::Files;

@@ -2,8 +2,7 @@ use std::sync::{Arc, Mutex};
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use proptest::prelude::*;
-use trodden::BlendMode;
-use trodden::{Builtin, CliffDriver, Layer, Shape, Soil, Textures, TrackKind};
+use trodden::{BlendMode, Builtin, CliffDriver, Layer, Shape, Soil, Textures, TrackKind};
 use trodden_io::{Error, LoadOptions, Scene};
 
 use crate::support::{Folder, assert_says, seeded, warnings};

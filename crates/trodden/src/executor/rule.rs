@@ -1,4 +1,4 @@
-//! The rule, for one cell at a time. Its functions have twins of the same names in `cpu/lanes.rs`
+//! The rule, for one cell at a time. Its formulas have twins of the same names in `cpu/lanes.rs`
 //! and in WGSL.
 //!
 //! The ranges of `Piece`, `Form` and `SoilRule` rule overflow out, so results are the same with and

@@ -228,6 +228,7 @@ impl Dealer<'_> {
             }
             return;
         }
+        // Which tiles wake is part of the rule, and a piece on four or fewer wakes them all.
         let is_near = |&tile: &IVec2| area <= 4 || may_reach(piece, form, tile);
         for z in first.y..last.y + 1 {
             let hand = &mut self.hands[z as usize & mask];

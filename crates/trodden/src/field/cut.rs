@@ -105,12 +105,13 @@ impl Cutter<'_> {
         for (stamp, &choice) in stamps.iter().zip(&batch.choices) {
             let (mould, motion) = (&batch.moulds[usize::from(choice)], self.motion(stamp));
             let form = output.first_form + u32::from(choice);
+            let fingerprint = stamp.fingerprint(self.tick, self.salt);
             for (index, piece) in (0..motion.pieces).zip(&mut places) {
                 *piece = Piece {
                     form,
                     ..self.place(simd, stamp, mould, &motion, index)
                 };
-                fingerprints.push(stamp.fingerprint(self.tick, self.salt));
+                fingerprints.push(fingerprint);
             }
         }
         output.dealer.clear();

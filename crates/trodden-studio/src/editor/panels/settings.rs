@@ -1,8 +1,7 @@
 //! The right panel: the material, and the world around it.
 
 use bevy_egui::egui::Ui;
-use trodden::BlendMode;
-use trodden::{Cliff, CliffDriver, Material, Soil};
+use trodden::{BlendMode, Cliff, CliffDriver, Material, Soil};
 use trodden_io::Document;
 
 use super::Screen;
