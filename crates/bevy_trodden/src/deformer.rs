@@ -1,6 +1,6 @@
 use bevy::math::DVec2;
 use bevy::prelude::*;
-use trodden::{Contact, Shape};
+use trodden::{Action, Contact, Shape};
 
 use crate::trace::Trace;
 
@@ -10,6 +10,8 @@ use crate::trace::Trace;
 /// sweeps, unless it jumped: a move at 30 m/s more than twice its speed is a teleport, and so is
 /// any that the game marks as [`Teleported`](crate::Teleported). Lengths are in metres, whatever the
 /// entity's scale.
+///
+/// A boot, a paw or a hoof also scuffs where it lands and lifts, and wades if it sinks deep.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[require(Transform, Trace)]
@@ -34,6 +36,9 @@ pub struct Deformer {
     /// How far it may slide from where it landed before it drags its print along, from 0. Animated
     /// feet always slide a little, so for boots, paws and hooves it is by default 0.3, and otherwise 0.
     pub slack: f32,
+    /// What it does in each tick in which it touches. By default it presses.
+    #[reflect(ignore)]
+    pub action: Action,
 }
 
 impl Default for Deformer {
@@ -46,10 +51,7 @@ impl Deformer {
     /// A shape at its usual size.
     pub fn new(shape: Shape) -> Self {
         let size = shape.default_size();
-        let is_foot = matches!(
-            shape,
-            Shape::LeftBoot | Shape::RightBoot | Shape::Paw | Shape::Hoof
-        );
+        let is_foot = shape.is_foot();
         Self {
             shape,
             size,
@@ -58,6 +60,7 @@ impl Deformer {
             right: Dir3::X,
             sink: 0.05,
             slack: if is_foot { 0.3 } else { 0.0 },
+            action: Action::Press,
         }
         .with_size(size.x, size.y)
     }
@@ -67,9 +70,15 @@ impl Deformer {
         Self::new(Shape::Sphere).with_size(2.0 * radius, 2.0 * radius)
     }
 
-    /// A tyre around the entity's origin. It may spin.
+    /// A tyre around the entity's origin. If it turns faster than it rolls, it digs and throws soil.
     pub fn wheel(radius: f32, width: f32) -> Self {
         Self::new(Shape::Wheel).with_size(width, 2.0 * radius)
+    }
+
+    /// A plough's blade, whose cutting edge is at the entity's origin.
+    pub fn blade(width: f32) -> Self {
+        let board = Self::new(Shape::Box).with_size(width, 0.1);
+        board.with_sink(0.0).with_action(Action::Plough)
     }
 
     /// Sets [`size`](Self::size), and for a round shape the [`offset`](Self::offset) down to match.
@@ -111,6 +120,11 @@ impl Deformer {
         Self { slack, ..self }
     }
 
+    /// Sets [`action`](Self::action).
+    pub fn with_action(self, action: Action) -> Self {
+        Self { action, ..self }
+    }
+
     fn plain_shape() -> Shape {
         Shape::Disc
     }
@@ -119,6 +133,7 @@ impl Deformer {
     pub(crate) fn contact(&self) -> Contact {
         let contact =
             Contact::new(self.shape.clone(), DVec2::ZERO).with_size(self.size.x, self.size.y);
+        let contact = contact.with_action(self.action);
         match self.mass {
             Some(mass) => contact.with_mass(mass),
             None => contact.with_pressure(Contact::DEFAULT_PRESSURE),

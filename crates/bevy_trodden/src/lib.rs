@@ -2,6 +2,7 @@
 
 mod backend;
 mod deformer;
+mod earthwork;
 mod feet;
 mod ground;
 mod ground_mesh;
@@ -21,6 +22,7 @@ use bevy::prelude::*;
 
 pub use backend::Backend;
 pub use deformer::Deformer;
+pub use earthwork::{Earthwork, Scooped};
 pub use feet::Feet;
 pub use ground::{Ground, Subdivision};
 pub use ground_mesh::GroundMesh;
@@ -44,11 +46,12 @@ pub mod prelude {
     pub use trodden_io::{load_tracks, save_tracks};
 
     pub use crate::{
-        Backend, Deformer, Feet, Ground, GroundContact, GroundContactKind, GroundHit, GroundMesh,
+        Backend, Deformer, Earthwork, Feet, Ground, GroundContact, GroundContactKind, GroundHit,
+        GroundMesh,
     };
     pub use crate::{
-        GroundSceneRoot, Grounds, Replica, Sky, Subdivision, Teleported, Ticked, TroddenPlugin,
-        TroddenSystems,
+        GroundSceneRoot, Grounds, Replica, Scooped, Sky, Subdivision, Teleported, Ticked,
+        TroddenPlugin, TroddenSystems,
     };
     #[cfg(feature = "avian")]
     pub use crate::{IgnoreSoil, TroddenPhysicsPlugin};
@@ -78,7 +81,7 @@ pub enum TroddenSystems {
     Prepare,
     /// Finds where each [`Deformer`] touches, and sends [`GroundContact`].
     Touch,
-    /// Runs the ticks that are due, and sends [`Ticked`].
+    /// Runs the ticks that are due, and sends [`Ticked`] and [`Scooped`].
     Tick,
     /// Brings the picture up to date.
     Draw,
@@ -96,6 +99,7 @@ impl Plugin for TroddenPlugin {
         );
         app.insert_resource(self.backend)
             .add_message::<GroundContact>()
+            .add_message::<Scooped>()
             .add_message::<Ticked>()
             .configure_sets(
                 PostUpdate,
@@ -116,7 +120,12 @@ impl Plugin for TroddenPlugin {
                     .chain()
                     .in_set(Touch),
             )
-            .add_systems(PostUpdate, ticking::run_ticks.in_set(Tick))
+            .add_systems(
+                PostUpdate,
+                (ticking::run_ticks, earthwork::report_scoops)
+                    .chain()
+                    .in_set(Tick),
+            )
             .add_observer(trace::forget_removed)
             .register_type::<Backend>()
             .register_type::<GroundSceneRoot>()

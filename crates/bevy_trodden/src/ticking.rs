@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use trodden::{Error, Playback, Tick};
 
-use crate::trace::Trace;
+use crate::trace::{Footfall, Trace};
 use crate::{Ground, Replica};
 
 /// The most seconds of ticks that one frame runs. The ground's clock loses the rest of a long frame,
@@ -71,6 +71,15 @@ pub(crate) fn run_ticks(
         for (ground, contact) in trace.owed.drain(..) {
             if let Ok((_, mut ground, ..)) = grounds.get_mut(ground) {
                 log(ground.press(&contact));
+            }
+        }
+        for (ground, footfall) in trace.footfalls.drain(..) {
+            if let Ok((_, mut ground, ..)) = grounds.get_mut(ground) {
+                let scuffs = match footfall {
+                    Footfall::Landing(foot, last) => ground.heel_strike(&foot, Some(last)),
+                    Footfall::Lifting(foot) => ground.toe_off(&foot).into_iter().collect(),
+                };
+                log(ground.press_all(&scuffs));
             }
         }
     }

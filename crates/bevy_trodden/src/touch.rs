@@ -2,7 +2,7 @@
 
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use trodden::{Contact, Soil};
+use trodden::{Contact, Shape, Soil};
 
 use crate::trace::Trace;
 use crate::{Deformer, Ground};
@@ -28,7 +28,7 @@ pub struct GroundContact {
     pub position: Vec3,
     /// None on hard ground.
     pub soil: Option<Soil>,
-    /// Metres below the undisturbed surface that it presses to.
+    /// Metres below the undisturbed surface that it presses to: negative on a heap.
     pub depth: f32,
     /// Metres a second.
     pub speed: f32,
@@ -52,6 +52,8 @@ struct Touch<'a> {
     soil: Option<&'a Soil>,
     /// Metres that its lowest point is under the undisturbed surface.
     immersion: f32,
+    /// Its right, its up and its back on the ground, in the world.
+    frame: Mat3,
 }
 
 pub(crate) fn find_contacts(
@@ -81,6 +83,10 @@ pub(crate) fn find_contacts(
                 .as_ref()
                 .map(|touch| (touch.entity, touch.contact.clone()));
             let has_landed = trace.follow(transform.translation(), now, time.delta_secs());
+            let turns = touch
+                .as_ref()
+                .filter(|touch| touch.ground.settings().rule > 1);
+            trace.turn(turns.and_then(|touch| touch.axle_angle(deformer, &transform)));
             if has_landed {
                 trace.slack = deformer.slack;
             }
@@ -149,9 +155,13 @@ fn touch<'a>(
     {
         return None;
     }
-    let contact = deformer
-        .contact()
-        .with_depth((immersion + deformer.sink).clamp(0.0, 100.0));
+    let highest = if ground.settings().rule == 1 {
+        0.0
+    } else {
+        -2.0
+    };
+    let contact =
+        (deformer.contact()).with_depth((immersion + deformer.sink).clamp(highest, 100.0));
     let contact = ground.place(&contact, lowest, forward, Vec3::ZERO)?;
     Some(Touch {
         entity,
@@ -160,10 +170,20 @@ fn touch<'a>(
         position: probe.position,
         soil: probe.soil,
         immersion,
+        frame,
     })
 }
 
 impl Touch<'_> {
+    /// Radians that a wheel has turned forwards on its axle.
+    fn axle_angle(&self, deformer: &Deformer, transform: &GlobalTransform) -> Option<f32> {
+        let spoke = transform
+            .affine()
+            .transform_vector3(deformer.right.any_orthonormal_vector());
+        let spoke = self.frame.transpose() * spoke;
+        (deformer.shape == Shape::Wheel).then(|| (-spoke.z).atan2(spoke.y))
+    }
+
     fn report(&self, kind: GroundContactKind, deformer: Entity, speed: f32) -> GroundContact {
         let bearing = self.ground.bearing(&self.contact).unwrap_or_default();
         GroundContact {

@@ -1,5 +1,7 @@
 //! Remembers a deformer's way, and cuts it into ticks.
 
+use std::f32::consts::{PI, TAU};
+
 use bevy::math::DVec2;
 use bevy::prelude::*;
 use trodden::Contact;
@@ -13,6 +15,17 @@ use crate::{Deformer, GroundContact};
 #[reflect(Component, Default)]
 #[component(storage = "SparseSet")]
 pub struct Teleported;
+
+/// A wheel's rim may move this many times as far as the wheel before it digs. An animated wheel is
+/// seldom exact.
+const ROLLING: f32 = 1.25;
+
+/// A part of a step, for the ground to scuff by.
+pub(crate) enum Footfall {
+    /// With where the foot's last print is.
+    Landing(Contact, DVec2),
+    Lifting(Contact),
+}
 
 /// What is remembered of a deformer. Its way is in a ground's own field, so moving the world's origin
 /// changes nothing.
@@ -30,7 +43,17 @@ pub(crate) struct Trace {
     skipped: Option<(Entity, Contact)>,
     /// Contacts that no tick would reach: frames may be shorter than ticks.
     pub owed: Vec<(Entity, Contact)>,
+    pub footfalls: Vec<(Entity, Footfall)>,
+    /// Where it last lifted off and how deep it had stood, unless it has jumped since.
+    last_print: Option<(Entity, DVec2, f32)>,
+    /// The greatest depth of its contact since it landed.
+    deepest: f32,
     rolled: f64,
+    /// A wheel's angle on its axle in the last frame, and the metres that it has moved forwards in it.
+    angle: Option<f32>,
+    advanced: f32,
+    /// Metres that its rim has slid and no tick has dug by yet.
+    spin: f32,
     /// For its speed while it touches nothing.
     position: Option<Vec3>,
     pace: Pace,
@@ -59,6 +82,7 @@ impl Trace {
         let moved = swept
             .as_ref()
             .map_or(in_world, |(_, swept)| swept.sweep.extend(0.0).xzy());
+        self.advanced = swept.as_ref().map_or(0.0, |(_, swept)| forwards(swept));
         let kind = self.pace.follow(moved, seconds);
         let is_unbroken = kind != Move::Jump && swept.is_some();
         match kind {
@@ -68,15 +92,39 @@ impl Trace {
         }
         if !is_unbroken {
             self.lift();
+            let last = self
+                .last_print
+                .take_if(|_| now.is_some() || kind == Move::Jump);
+            if let Some((ground, foot)) = now.clone().filter(|(_, foot)| foot.shape.is_foot()) {
+                let last = last.filter(|last| last.0 == ground && kind != Move::Jump);
+                // One that is spawned standing, or is put down from far away, has not taken a step.
+                if let Some((_, last, deepest)) = last {
+                    // It has only just touched, and will sink about as it did before.
+                    let depth = foot.depth.map_or(deepest, |depth| depth.max(deepest));
+                    let foot = foot.with_depth(depth);
+                    self.footfalls.push((ground, Footfall::Landing(foot, last)));
+                }
+            }
         }
         (self.now, self.is_ahead) = (now, true);
         !is_unbroken && self.now.is_some()
     }
 
+    /// Takes in a wheel's angle on its axle, after [`follow`](Self::follow).
+    pub fn turn(&mut self, angle: Option<f32>) {
+        let before = std::mem::replace(&mut self.angle, angle);
+        if let (Some(before), Some(angle), Some((_, wheel))) = (before, angle, &self.now) {
+            let rim = ((angle - before + PI).rem_euclid(TAU) - PI) * wheel.size.y / 2.0;
+            if rim.abs() > ROLLING * self.advanced.abs() + 0.001 {
+                self.spin += rim - self.advanced;
+            }
+        }
+    }
+
     /// Whatever comes next is a new start.
     pub fn forget(&mut self) {
         self.lift();
-        (self.position, self.skipped) = (None, None);
+        (self.position, self.skipped, self.last_print) = (None, None, None);
     }
 
     fn lift(&mut self) {
@@ -84,7 +132,16 @@ impl Trace {
             let last = self.ground().zip(self.advance(1));
             self.owed.extend(last);
         }
-        (self.now, self.pressed) = (None, None);
+        if let (Some((ground, foot)), Some((at, heading))) = (self.now.take(), self.pressed.take())
+            && foot.shape.is_foot()
+        {
+            // As it lifts it barely touches, so the scuff goes by how deep it has stood.
+            let mut foot = foot.with_heading(heading).with_depth(self.deepest);
+            foot.at = at;
+            self.footfalls.push((ground, Footfall::Lifting(foot)));
+            self.last_print = Some((ground, at, self.deepest));
+        }
+        (self.angle, self.spin, self.deepest) = (None, 0.0, f32::MIN);
     }
 
     /// Its contact in the first of the `ticks` that are left to reach where it is now.
@@ -100,12 +157,21 @@ impl Trace {
             contact.turn /= ticks as f32;
             contact.at = at + contact.sweep.as_dvec2();
             contact.heading = (heading + contact.turn) % 360.0;
-            let right = Vec2::from_angle(contact.heading.to_radians());
-            self.rolled += f64::from(contact.sweep.perp_dot(right));
+            self.rolled += f64::from(forwards(&contact));
         }
+        contact.spin = (self.spin / ticks as f32).clamp(-Contact::MAX_SIZE, Contact::MAX_SIZE);
+        self.spin -= contact.spin;
+        self.deepest = self.deepest.max(contact.depth.unwrap_or(0.0));
         (self.pressed, self.is_ahead) = (Some((contact.at, contact.heading)), ticks > 1);
         Some(contact.with_rolled(self.rolled))
     }
+}
+
+/// Metres that a contact has swept along its heading.
+fn forwards(contact: &Contact) -> f32 {
+    contact
+        .sweep
+        .perp_dot(Vec2::from_angle(contact.heading.to_radians()))
 }
 
 pub(crate) fn forget_teleported(

@@ -10,7 +10,7 @@ use crate::workload::{Workload, step};
 use crate::{Fallible, Measurement};
 
 /// The work of so many ticks at the end of a run is counted.
-const COUNTED_TICKS: u64 = 8;
+const COUNTED_TICKS: u64 = 12;
 
 #[derive(Default)]
 pub struct Counts {

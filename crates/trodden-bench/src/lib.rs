@@ -7,6 +7,7 @@ mod census;
 mod on_cpu;
 mod on_gpu;
 mod profile;
+mod saves;
 mod timing;
 mod workload;
 
@@ -67,6 +68,12 @@ pub const BENCHMARKS: &[Benchmark] = &[
         about: "The last of 100 km against the first, and whether the first print is intact",
         needs_gpu: false,
         run: |_| on_cpu::long_drive(),
+    },
+    Benchmark {
+        name: "saves",
+        about: "The size of a walk of 1 km as a save, and the time to write and read it on one core",
+        needs_gpu: false,
+        run: |_| saves::walk(),
     },
     Benchmark {
         name: "wheels",

@@ -14,7 +14,7 @@ use crate::timing::Times;
 use crate::workload::{Traffic, Workload, step};
 use crate::{Fallible, Measurement};
 
-fn threads(count: usize) -> Fallible<ThreadPool> {
+pub fn threads(count: usize) -> Fallible<ThreadPool> {
     Ok(ThreadPoolBuilder::new().num_threads(count).build()?)
 }
 
@@ -60,17 +60,17 @@ pub fn against_scalar() -> Fallible<Vec<Measurement>> {
         // They take turns, so that a busy machine slows all alike. The first round warms up.
         for round in 0..6 {
             for (pool, ground, times) in &mut runs {
-                let more = pool.install(|| run(&workload, ground, 3))?;
+                let more = pool.install(|| run(&workload, ground, 6))?;
                 times.0.extend(more.0.iter().filter(|_| round > 0));
             }
         }
-        let [scalar, one_core, two_cores] = runs.each_ref().map(|run| run.2.median());
+        let [scalar, one_core, two_cores] = runs.each_ref().map(|run| run.2.mean());
         let mut steps = Vec::new();
         for (cores, (pool, ground, _)) in
             ["reference", "one_core", "two_cores"].iter().zip(&mut runs)
         {
             let name = format!("{name}_{cores}");
-            steps.extend(pool.install(|| profile(&name, &workload, ground, 5, |_| Ok(())))?);
+            steps.extend(pool.install(|| profile(&name, &workload, ground, 6, |_| Ok(())))?);
         }
         let [(_, reference, _), others @ ..] = &mut runs;
         others
@@ -109,9 +109,9 @@ pub fn against_window() -> Fallible<Vec<Measurement>> {
                 }
             }
             results.extend([
-                Measurement::new(&name, theirs.median() / ours.median(), "x"),
-                Measurement::new(format!("{name}_tick"), ours.median(), "ms"),
-                Measurement::new(format!("{name}_baseline"), theirs.median(), "ms"),
+                Measurement::new(&name, theirs.mean() / ours.mean(), "x"),
+                Measurement::new(format!("{name}_tick"), ours.mean(), "ms"),
+                Measurement::new(format!("{name}_baseline"), theirs.mean(), "ms"),
             ]);
             results.extend(profile(&name, &workload, &mut ground, 200, |_| Ok(()))?);
             results.extend(Work::check(&workload, &mut ground)?.measurements(&name));

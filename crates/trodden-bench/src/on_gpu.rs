@@ -85,7 +85,7 @@ impl<'a> Session<'a> {
             wait(gpu)
         })?;
         check_on_gpu(&ground)?;
-        self.report(name, "gpu", on_gpu.median(), self.clock.unit());
+        self.report(name, "gpu", on_gpu.mean(), self.clock.unit());
         self.report(name, "host", host.median(), "ms");
         self.report(name, "wall", wall.median(), "ms");
         self.report(name, "wall_mean", wall.mean(), "ms");
@@ -97,7 +97,7 @@ impl<'a> Session<'a> {
         self.results.extend(work.measurements(name));
         self.results.extend(steps);
         Ok(Outcome {
-            gpu_time: on_gpu.median(),
+            gpu_time: on_gpu.mean(),
             tiles: work.tiles,
         })
     }

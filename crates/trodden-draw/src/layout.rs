@@ -53,9 +53,10 @@ pub struct Layout {
     tree: Tree,
     detail: Detail,
     segments: Option<u32>,
-    /// Metres that soil and relief reach above the hard ground, and rims above that.
+    /// Metres that soil reaches above the hard ground, and relief and tracks from there.
     soil_depth: f32,
-    margin: f32,
+    relief: f32,
+    highest: f32,
     slots: FxHashMap<Patch, usize>,
     free: Vec<usize>,
     /// Each slot as the shader reads it.
@@ -95,7 +96,8 @@ impl Layout {
             },
             segments: None,
             soil_depth: 0.0,
-            margin: 0.0,
+            relief: 0.0,
+            highest: 0.0,
             slots: FxHashMap::default(),
             free: Vec::new(),
             entries: Vec::new(),
@@ -113,29 +115,24 @@ impl Layout {
     }
 
     /// Sets what subdivision depends on, and returns what the shaders must morph by. No edge of the
-    /// source is cut into more than `segments`.
+    /// source is cut into more than `segments`, and no track lies over `highest` metres high.
     pub fn configure(
         &mut self,
         material: &Material,
+        highest: f32,
         near: f64,
         far: f64,
         segments: Option<u32>,
     ) -> Detail {
-        let soils = material
-            .all_layers()
-            .filter_map(|layer| layer.soil.as_ref());
         let relief = material
             .all_layers()
             .map(|layer| layer.relief)
             .fold(0.0, f32::max);
-        let reach = (
-            material.total_depth(),
-            relief + soils.map(|soil| soil.max_rim).fold(0.0, f32::max),
-        );
-        if reach.0 + reach.1 > self.soil_depth + self.margin {
+        let reach = (material.total_depth(), relief, highest);
+        if reach.0 > self.soil_depth || reach.1 > self.relief || reach.2 > self.highest {
             self.stale = Some([DVec2::MIN, DVec2::MAX]);
         }
-        (self.soil_depth, self.margin) = reach;
+        (self.soil_depth, self.relief, self.highest) = reach;
         (self.detail.near, self.detail.far, self.segments) = (near, far, segments);
         if let Tree::Terrain(squares, _) = &self.tree {
             self.detail.finest = squares.finest(segments);
@@ -257,11 +254,17 @@ impl Layout {
             }
             _ => unreachable!("a tree chooses only its own kind of patch"),
         };
-        let reach = directions * (self.soil_depth + self.margin) + 0.001;
+        let reach = directions * (self.soil_depth + self.relief + self.highest) + 0.001;
+        // On a terrain soil lies upwards only.
+        let below = if directions == Vec3::Y {
+            directions * self.relief + 0.001
+        } else {
+            reach
+        };
         NewPatch {
             slot,
             mesh: mesh as usize,
-            bounds: [low - reach, high + reach],
+            bounds: [low - below, high + reach],
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast, cast_slice};
 use rayon::prelude::*;
-use trodden::internal::{Cell, Form, Job, Piece, Slot, SoilRule, Weathering};
+use trodden::internal::{Cell, Form, Job, Noise, Piece, Slot, SoilRule, Weathering};
 
 const NONE: u32 = u32::MAX;
+/// Words of a tile, of which the last has its flags.
+const TILE_WORDS: usize = 11;
 
 /// A count of entries, and where in the words they start.
 type Part = [u32; 2];
@@ -23,6 +25,11 @@ pub(crate) struct Header {
     soils: [SoilRule; 8],
     weathering: Weathering,
     settling: Part,
+    toppling: Part,
+    scoops: Part,
+    first_receipt: u32,
+    exchanges: u32,
+    turn: u32,
     rims: Rims,
     tiles: u32,
     lists: u32,
@@ -52,11 +59,12 @@ impl Input {
     }
 
     /// `on_gpu` gives the weather of a slot whose newest cells the GPU holds. Of the others, those
-    /// that are edited are uploaded.
+    /// that are edited are uploaded. Its scoops get the receipts from `first_receipt` on.
     pub fn set_job(
         &mut self,
         job: &Job,
         slots: &[Slot],
+        first_receipt: u32,
         on_gpu: impl Fn(u32) -> Option<Weathering>,
     ) {
         self.words.clear();
@@ -70,9 +78,38 @@ impl Input {
             let [x, z] = tile.corner.map(i32::cast_unsigned);
             let [fill, wear, fade, _]: [u32; 4] = cast(then);
             let (slot, first, count) = (tile.slot, tile.first, tile.count);
-            self.append(&[slot, x, z, first, count, fill, wear, fade, NONE]);
+            let flags = (Noise::start(tile) as u32) << 3
+                | u32::from(tile.stays_awake) << 1
+                | u32::from(tile.conserves);
+            self.append(&[
+                slot,
+                x,
+                z,
+                first,
+                count,
+                fill,
+                wear,
+                fade,
+                NONE,
+                cast(tile.tilt),
+                flags,
+            ]);
         }
-        let settling = self.append(cast_slice(&job.settling));
+        for tiles in &job.toppling {
+            self.words[TILE_WORDS * (tiles.tile() + 1) - 1] |= 4;
+        }
+        let settling = [
+            job.settling.len() as u32,
+            self.append(cast_slice(&job.settling)),
+        ];
+        let toppling = [
+            job.toppling.len() as u32,
+            self.append(cast_slice(&job.toppling)),
+        ];
+        let scoops = [
+            job.scoops.len() as u32,
+            self.append(job.scoops.as_flattened()),
+        ];
         let has_tracks = |(_, slot): &(usize, &Slot)| {
             (slot.cells.iter()).fold(false, |any, &cell| any | (cell != Cell::UNDISTURBED))
         };
@@ -81,6 +118,7 @@ impl Input {
             let cells = has_tracks.then(|| self.append(cast_slice(&slot.cells)));
             self.words[upload] = self.append(&[cells.unwrap_or(NONE)]);
             self.append(&*slot.lattice);
+            self.append(&cast::<_, [u32; 2]>(slot.surplus));
         }
         let end = size_of::<Header>() + 4 * (self.words.len() + job.lists.len());
         let pieces = end.div_ceil(size_of::<Piece>());
@@ -88,7 +126,12 @@ impl Input {
         self.header = Header {
             soils: job.soils,
             weathering: job.weathering,
-            settling: [job.settling.len() as u32, settling],
+            settling,
+            toppling,
+            scoops,
+            first_receipt,
+            exchanges: job.rounds().last().unwrap_or(0),
+            turn: job.turn,
             rims: Rims::default(),
             tiles: job.tiles.len() as u32,
             lists: self.words.len() as u32,

@@ -4,7 +4,7 @@ use trodden::{CpuExecutor, Executor};
 use crate::Error;
 use crate::encode::Input;
 use crate::journal::Journal;
-use crate::kernels::Kernels;
+use crate::kernels::{Kernels, RECEIPTS};
 use crate::readback::Readback;
 
 /// Runs ticks on a GPU. Each ground needs its own.
@@ -29,6 +29,8 @@ pub struct GpuExecutor {
     spare_buffer: Option<wgpu::Buffer>,
     /// The GPU's volumes as they last came back.
     ledger: Ledger,
+    /// That of the first scoop in the journal.
+    next_receipt: usize,
     news: News,
 }
 
@@ -46,6 +48,7 @@ impl GpuExecutor {
             readback: None,
             spare_buffer: None,
             ledger: Ledger::default(),
+            next_receipt: 0,
             news: News::default(),
         })
     }
@@ -81,16 +84,16 @@ impl GpuExecutor {
         if outcome == Some(false) {
             return self.replay(slots);
         }
-        let before = std::mem::replace(&mut self.ledger, readback.store(slots));
-        self.news.ledger += Ledger {
-            dug: self.ledger.dug.wrapping_sub(before.dug),
-            raised: self.ledger.raised.wrapping_sub(before.raised),
-            brushed: self.ledger.brushed.wrapping_sub(before.brushed),
-        };
+        let (ledger, receipts) = readback.store(slots);
+        self.news.ledger += ledger - std::mem::replace(&mut self.ledger, ledger);
         self.news
             .changed
             .extend(readback.slots.iter().map(|&(slot, _)| slot));
         self.spare_jobs = self.journal.drain_to(readback.jobs).collect();
+        for _ in self.spare_jobs.iter().flat_map(|job| &job.scoops) {
+            self.news.scooped.push(receipts[self.next_receipt]);
+            self.next_receipt = (self.next_receipt + 1) % RECEIPTS;
+        }
         self.stale.retain(|&slot| {
             slots[slot as usize].stale = self.journal.holds(slot);
             slots[slot as usize].stale
@@ -126,6 +129,7 @@ impl GpuExecutor {
         self.cpu.run(job, slots);
         let news = self.cpu.poll(slots, Freshness::Exact);
         self.news.changed.extend(news.changed);
+        self.news.scooped.extend(news.scooped);
         self.news.ledger += news.ledger;
     }
 }
@@ -136,8 +140,13 @@ impl Executor for GpuExecutor {
     }
 
     fn run(&mut self, job: Job, slots: &mut [Slot]) {
+        if self.journal.scoops() + job.scoops.len() > RECEIPTS {
+            self.catch_up(slots);
+        }
+        let receipt = (self.next_receipt + self.journal.scoops()) as u32;
         let on_gpu = |slot| self.journal.weathering(slot);
-        tracing::trace_span!("encode").in_scope(|| self.input.set_job(&job, slots, on_gpu));
+        tracing::trace_span!("encode")
+            .in_scope(|| self.input.set_job(&job, slots, receipt, on_gpu));
         let Some(kernels) = self
             .kernels
             .as_mut()

@@ -25,6 +25,11 @@ impl Journal {
         self.done + self.jobs.len() as u64
     }
 
+    /// How many scoops its jobs have.
+    pub fn scoops(&self) -> usize {
+        self.jobs.iter().map(|job| job.scoops.len()).sum()
+    }
+
     /// Whether a slot is in any of its jobs.
     pub fn holds(&self, slot: u32) -> bool {
         self.weathering(slot).is_some()
@@ -65,6 +70,7 @@ impl Journal {
                 + size_of_val(&job.tiles[..])
                 + size_of_val(&job.lists[..])
                 + size_of_val(&job.settling[..])
+                + size_of_val(&job.toppling[..])
         };
         (self.jobs.len() / JOBS).max(self.jobs.iter().map(bytes).sum::<usize>() / BYTES)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::cast_slice;
 use rayon::prelude::*;
 use tracing::trace_span;
-use trodden::internal::{Job, Lattice, TileCells};
+use trodden::internal::{Job, Lattice, Ledger, Noise, TileCells};
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePipeline, Device, Queue};
 
 use crate::Error;
@@ -15,18 +15,25 @@ const SOURCE: &str = concat!(
     include_str!("shaders/cell.wgsl"),
     include_str!("shaders/job.wgsl"),
     include_str!("shaders/rule.wgsl"),
+    include_str!("shaders/underside.wgsl"),
     include_str!("shaders/batch.wgsl"),
+    include_str!("shaders/topple.wgsl"),
     include_str!("shaders/press.wgsl"),
     include_str!("shaders/spill.wgsl"),
     include_str!("shaders/settle.wgsl"),
+    include_str!("shaders/spread.wgsl"),
     include_str!("shaders/download.wgsl"),
 );
 
-pub(crate) const TILE_BYTES: usize = size_of::<TileCells>();
-/// The volumes, at the start of the buffer of sums.
-pub(crate) const LEDGER_BYTES: usize = 24;
+const TILE_BYTES: usize = size_of::<TileCells>();
+/// A tile as it comes back: its cells and its surplus.
+pub(crate) const DOWNLOAD_BYTES: usize = TILE_BYTES + 8;
+/// How many of the latest scoops it keeps the volumes of, in a ring.
+pub(crate) const RECEIPTS: usize = 1024;
+/// The volumes and those receipts, at the start of the buffer of sums.
+pub(crate) const BOOKS_BYTES: usize = size_of::<Ledger>() + 8 * RECEIPTS;
 /// A piece's sums, on both sides.
-const RIM_BYTES: usize = 24;
+const RIM_BYTES: usize = 48;
 
 /// Bytes that one thread copies in a row.
 const CHUNK: usize = 1 << 18;
@@ -38,9 +45,9 @@ const MOST_GROUPS: usize = 65535;
 #[derive(Clone, Copy)]
 enum Binding {
     Input,
-    Atlas,
+    Tables,
     Cells,
-    Lattices,
+    Beds,
     Scratch,
     Sums,
 }
@@ -48,21 +55,42 @@ enum Binding {
 /// In the order of their numbers in `job.wgsl`, which reads the input as three types.
 const BINDINGS: [Binding; 8] = {
     use Binding::*;
-    [Input, Input, Input, Atlas, Cells, Lattices, Scratch, Sums]
+    [Input, Input, Input, Tables, Cells, Beds, Scratch, Sums]
 };
+
+#[derive(Clone, Copy)]
+enum Kernel {
+    Topple,
+    Press,
+    Spill,
+    SettleEarly,
+    Snapshot,
+    Settle,
+    Download,
+}
+
+const ENTRY_POINTS: [&str; 7] = [
+    "topple",
+    "press",
+    "spill",
+    "settle_early",
+    "snapshot",
+    "settle",
+    "download",
+];
 
 pub(crate) struct Kernels {
     pub device: Device,
     pub queue: Queue,
-    press: ComputePipeline,
-    spill: ComputePipeline,
-    settle: ComputePipeline,
-    download: ComputePipeline,
+    /// By [`Kernel`].
+    pipelines: [ComputePipeline; 7],
     layout: wgpu::BindGroupLayout,
     buffers: [Buffer; 6],
     /// None after a buffer has grown.
     group: Option<wgpu::BindGroup>,
+    /// What is in the buffer of tables.
     atlas: Arc<Vec<u32>>,
+    noise: Noise,
     largest_buffer: usize,
     /// For the next job.
     rims: Rims,
@@ -105,21 +133,20 @@ impl Kernels {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
         });
-        let [press, spill, settle, download] =
-            ["press", "spill", "settle", "download"].map(|name| {
-                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label: Some(name),
-                    layout: Some(&shared),
-                    module: &module,
-                    entry_point: Some(name),
-                    compilation_options: wgpu::PipelineCompilationOptions {
-                        // The shaders clear what they need, on all of their threads.
-                        zero_initialize_workgroup_memory: false,
-                        ..Default::default()
-                    },
-                    cache: None,
-                })
-            });
+        let pipelines = ENTRY_POINTS.map(|name| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(name),
+                layout: Some(&shared),
+                module: &module,
+                entry_point: Some(name),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    // The shaders clear what they need, on all of their threads.
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
+                cache: None,
+            })
+        });
         if let Some(error) = pollster::block_on(scope.pop()) {
             return Err(Error::Unsuitable(error.to_string()));
         }
@@ -127,14 +154,12 @@ impl Kernels {
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
-            press,
-            spill,
-            settle,
-            download,
+            pipelines,
             layout,
             buffers: std::array::from_fn(|_| storage(device, TILE_BYTES)),
             group: None,
             atlas: Arc::default(),
+            noise: Noise::default(),
             rims: Rims::default(),
             largest_buffer: limits
                 .max_storage_buffer_binding_size
@@ -145,13 +170,15 @@ impl Kernels {
 
     /// The most slots.
     pub fn capacity(&self) -> usize {
-        self.largest_buffer / TILE_BYTES
+        self.largest_buffer / DOWNLOAD_BYTES
     }
 
     /// Whether a job is within the device's limits.
     pub fn can_run(&self, job: &Job, input: &Input, slots: usize) -> bool {
-        let largest = length(&input.parts(Some(job))).max(size_of_val(&job.atlas[..]));
-        slots <= self.capacity() && largest <= self.largest_buffer
+        let tables = 4 * (Noise::LENGTH + job.atlas.len());
+        let sums = BOOKS_BYTES + RIM_BYTES * job.pieces.len();
+        let largest = length(&input.parts(Some(job))).max(tables).max(sums);
+        slots <= self.capacity() && largest <= self.largest_buffer && job.scoops.len() <= RECEIPTS
     }
 
     /// Does some work on the device. None if that is lost or out of memory, where wgpu would panic.
@@ -173,17 +200,21 @@ impl Kernels {
             stale: job.pieces.len() as u32,
         };
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        if !Arc::ptr_eq(&self.atlas, &job.atlas) {
-            self.atlas = job.atlas.clone();
-            self.write(Binding::Atlas, &[(0, cast_slice(&job.atlas))]);
+        if !Arc::ptr_eq(&self.atlas, &job.atlas) || self.noise != job.noise {
+            (self.atlas, self.noise) = (job.atlas.clone(), job.noise.clone());
+            let parts = [
+                (0, cast_slice(job.noise.cells())),
+                (4 * Noise::LENGTH, cast_slice(&job.atlas)),
+            ];
+            self.write(Binding::Tables, &parts);
         }
         trace_span!("upload").in_scope(|| self.write(Binding::Input, &input.parts(Some(job))));
         let _span = trace_span!("submit").entered();
         self.reserve(Binding::Scratch, job.tiles.len() * TILE_BYTES);
         let kept = [
             (Binding::Cells, slots * TILE_BYTES),
-            (Binding::Lattices, slots * size_of::<Lattice>()),
-            (Binding::Sums, LEDGER_BYTES + RIM_BYTES * job.pieces.len()),
+            (Binding::Beds, slots * (size_of::<Lattice>() + 8)),
+            (Binding::Sums, BOOKS_BYTES + RIM_BYTES * job.pieces.len()),
         ];
         for (binding, bytes) in kept {
             if let Some(old) = self.reserve(binding, bytes) {
@@ -197,25 +228,34 @@ impl Kernels {
             }
         }
         let parts = if job.tiles.len() < FEW_TILES { 4 } else { 1 };
-        let steps = [
-            (self.press.clone(), parts, job.tiles.len()),
-            (self.spill.clone(), parts, job.tiles.len()),
-            (self.settle.clone(), 1, job.settling.len()),
+        let mut steps = vec![
+            (Kernel::Topple, 1, job.toppling.len()),
+            (Kernel::Press, parts, job.tiles.len()),
+            (Kernel::Spill, parts, job.tiles.len()),
         ];
+        let early = job
+            .rounds()
+            .skip(1)
+            .flat_map(|_| [Kernel::SettleEarly, Kernel::Snapshot]);
+        steps.extend(
+            early
+                .chain([Kernel::Settle])
+                .map(|kernel| (kernel, 1, job.settling.len())),
+        );
         self.dispatch(&mut encoder, &steps);
         self.queue.submit([encoder.finish()]);
     }
 
-    /// Copies the volumes so far, and then the slots that `input` lists, into `target`.
+    /// Copies the volumes so far and the receipts, and then the slots that `input` lists, into `target`.
     pub fn download(&mut self, input: &Input, target: &Buffer) -> wgpu::SubmissionIndex {
         let (mut encoder, count) = (
             self.device.create_command_encoder(&Default::default()),
             input.tiles(),
         );
         self.write(Binding::Input, &input.parts(None));
-        self.reserve(Binding::Scratch, count * TILE_BYTES);
-        self.dispatch(&mut encoder, &[(self.download.clone(), 1, count)]);
-        let [ledger, cells] = [LEDGER_BYTES, count * TILE_BYTES].map(|bytes| bytes as u64);
+        self.reserve(Binding::Scratch, count * DOWNLOAD_BYTES);
+        self.dispatch(&mut encoder, &[(Kernel::Download, 1, count)]);
+        let [ledger, cells] = [BOOKS_BYTES, count * DOWNLOAD_BYTES].map(|bytes| bytes as u64);
         encoder.copy_buffer_to_buffer(&self.buffers[Binding::Sums as usize], 0, target, 0, ledger);
         encoder.copy_buffer_to_buffer(
             &self.buffers[Binding::Scratch as usize],
@@ -227,8 +267,8 @@ impl Kernels {
         self.queue.submit([encoder.finish()])
     }
 
-    /// Each step is a pipeline, its workgroups for a tile, and its tiles.
-    fn dispatch(&mut self, encoder: &mut CommandEncoder, steps: &[(ComputePipeline, u32, usize)]) {
+    /// Each step is a kernel, its workgroups for a tile, and its tiles.
+    fn dispatch(&mut self, encoder: &mut CommandEncoder, steps: &[(Kernel, u32, usize)]) {
         let group = self.group.get_or_insert_with(|| {
             let entries: [_; 8] = std::array::from_fn(|binding| wgpu::BindGroupEntry {
                 binding: binding as u32,
@@ -242,8 +282,8 @@ impl Kernels {
         });
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, &*group, &[]);
-        for (pipeline, parts, tiles) in steps.iter().filter(|step| step.2 > 0) {
-            pass.set_pipeline(pipeline);
+        for (kernel, parts, tiles) in steps.iter().filter(|step| step.2 > 0) {
+            pass.set_pipeline(&self.pipelines[*kernel as usize]);
             let layers = tiles.div_ceil(MOST_GROUPS);
             pass.dispatch_workgroups(*parts, tiles.div_ceil(layers) as u32, layers as u32);
         }

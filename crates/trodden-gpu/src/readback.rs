@@ -2,12 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
+use bytemuck::{pod_collect_to_vec, pod_read_unaligned};
 use rayon::prelude::*;
-use trodden::internal::{Ledger, Slot, Weathering};
+use trodden::internal::{Ledger, Slot, TileCells, Weathering};
 use wgpu::{Buffer, BufferUsages, Device, PollType};
 
 use crate::encode::Input;
-use crate::kernels::{Kernels, LEDGER_BYTES, TILE_BYTES};
+use crate::kernels::{BOOKS_BYTES, DOWNLOAD_BYTES, Kernels};
+
+/// Where in a tile that has come back its surplus starts.
+const SURPLUS: usize = size_of::<TileCells>();
 
 pub(crate) struct Readback {
     /// Each slot, with the weather that it had had.
@@ -28,7 +32,7 @@ impl Readback {
         jobs: u64,
         spare: Option<Buffer>,
     ) -> Self {
-        let size = (LEDGER_BYTES + slots.len() * TILE_BYTES) as u64;
+        let size = (BOOKS_BYTES + slots.len() * DOWNLOAD_BYTES) as u64;
         let buffer = spare
             .filter(|spare| (size..8 * size).contains(&spare.size()))
             .unwrap_or_else(|| {
@@ -76,27 +80,27 @@ impl Readback {
         self.outcome.get().copied()
     }
 
-    /// Stores the tiles that have arrived, and returns the volumes since the executor was made.
-    pub fn store(&self, slots: &mut [Slot]) -> Ledger {
+    /// Stores the tiles that have arrived, and returns the volumes since the executor was made, and the
+    /// ring of receipts.
+    pub fn store(&self, slots: &mut [Slot]) -> (Ledger, Vec<u64>) {
         let bytes = self.buffer.get_mapped_range(..);
-        let (ledger, tiles) = bytes.split_at(LEDGER_BYTES);
+        let (books, tiles) = bytes.split_at(BOOKS_BYTES);
+        let tiles = tiles.as_chunks::<DOWNLOAD_BYTES>().0;
         let take = |&(slot, _): &(u32, _)| std::mem::take(&mut slots[slot as usize].cells);
         let mut taken: Vec<_> = self.slots.iter().map(take).collect();
-        let copies = taken.par_iter_mut().zip(tiles.par_chunks_exact(TILE_BYTES));
-        (copies.with_min_len(256))
-            .for_each(|(cells, tile)| bytemuck::cast_slice_mut(cells).copy_from_slice(tile));
-        for (&(slot, weathering), cells) in self.slots.iter().zip(taken) {
+        let copies = taken.par_iter_mut().zip(tiles);
+        (copies.with_min_len(256)).for_each(|(cells, tile)| {
+            bytemuck::cast_slice_mut(cells).copy_from_slice(&tile[..SURPLUS])
+        });
+        for ((&(slot, weathering), cells), tile) in self.slots.iter().zip(taken).zip(tiles) {
             let slot = &mut slots[slot as usize];
-            slot.cells = cells;
+            (slot.cells, slot.surplus) = (cells, pod_read_unaligned(&tile[SURPLUS..]));
             (slot.weathering, slot.restless_rows) = (weathering, !0);
         }
-        let [dug, raised, brushed] = bytemuck::pod_read_unaligned(ledger);
+        let (ledger, receipts) = books.split_at(size_of::<Ledger>());
+        let books = (pod_read_unaligned(ledger), pod_collect_to_vec(receipts));
         drop(bytes);
         self.buffer.unmap();
-        Ledger {
-            dug,
-            raised,
-            brushed,
-        }
+        books
     }
 }

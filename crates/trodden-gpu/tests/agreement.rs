@@ -3,12 +3,12 @@
 #[path = "../../trodden/tests/ground/scenarios.rs"]
 mod scenarios;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use proptest::prelude::*;
 use scenarios::*;
-use trodden::glam::{DVec2, dvec2};
-use trodden::internal::ScalarExecutor;
+use trodden::glam::{DAffine3, DQuat, DVec2, dvec2};
+use trodden::internal::{Freshness, Job, News, ScalarExecutor, Slot};
 use trodden::*;
 use trodden_gpu::{Gpu, GpuExecutor};
 
@@ -21,11 +21,32 @@ fn executor() -> GpuExecutor {
     on(&GPU)
 }
 
+/// One executor for ground after ground, since building its pipelines takes longer than a case.
+#[derive(Clone)]
+struct Shared(Arc<Mutex<GpuExecutor>>);
+
+impl Executor for Shared {
+    fn name(&self) -> &'static str {
+        self.0.lock().unwrap().name()
+    }
+
+    fn run(&mut self, job: Job, slots: &mut [Slot]) {
+        self.0.lock().unwrap().run(job, slots);
+        assert_eq!(self.name(), "gpu");
+    }
+
+    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News {
+        self.0.lock().unwrap().poll(slots, freshness)
+    }
+}
+
 #[test]
 fn the_pinned_hash_holds_also_under_a_budget_that_forces_eviction() {
     for budget in [256.0, 0.1] {
         let mut ground = playground(executor(), budget);
         assert_eq!(pinned_play(&mut ground), PINNED_HASH);
+        settle(&mut ground);
+        (0..3).for_each(|_| _ = ground.tick().unwrap());
         assert_eq!(ground.executor().name(), "gpu");
         assert_eq!(
             ground.usage().compressed_tiles + ground.usage().paged_tiles > 0,
@@ -35,17 +56,96 @@ fn the_pinned_hash_holds_also_under_a_budget_that_forces_eviction() {
 }
 
 #[test]
+fn rule_1_gives_the_hash_of_the_first_release() {
+    let settings = FieldSettings::default().with_rule(1);
+    assert_eq!(
+        pinned_play(&mut ground_on(strips(4.0), settings, executor())),
+        RULE_1_HASH
+    );
+}
+
+/// `PROPTEST_CASES` asks for more.
+#[test]
 fn random_play_equals_the_scalar_reference() {
-    let on_gpu = std::cell::RefCell::new(playground(executor(), 0.1));
-    let blank = on_gpu.borrow_mut().save().unwrap();
-    proptest!(seeded(24), |(moves in any_moves())| {
-        let mut reference = playground(ScalarExecutor::default(), 256.0);
+    let gpu = Shared(Arc::new(Mutex::new(executor())));
+    proptest!(seeded(24), |((terrain, settings) in any_setting(), moves in any_moves())| {
+        let mut reference = ground_on(terrain.clone(), settings, ScalarExecutor::default());
         perform(&mut reference, &moves);
-        let mut ground = on_gpu.borrow_mut();
-        ground.load(&blank).unwrap();
+        let mut ground = ground_on(terrain, settings.with_memory_budget_mb(0.1), gpu.clone());
         perform(&mut ground, &moves);
-        prop_assert_eq!(ground.summary(), reference.summary());
+        prop_assert_eq!(ground.save(), reference.save());
+        let [own, expected] = [ground, reference].map(|mut ground| {
+            let mut scoops = ground.take_scoops();
+            scoops.sort_by_key(|scoop| scoop.tick);
+            scoops
+        });
+        prop_assert_eq!(own, expected);
     });
+}
+
+/// The host sees a GPU's tracks late, so where a script lands must not depend on them.
+#[test]
+fn scripts_over_a_terrain_and_a_tilted_mesh_equal_the_cpu() {
+    let gpus = [(); 2].map(|()| Shared(Arc::new(Mutex::new(executor()))));
+    let point = || (-1.9..1.9, -1.9..1.9).prop_map(DVec2::from);
+    let kinds = vec![
+        TrackKind::Boots,
+        TrackKind::Paws,
+        TrackKind::Wheel,
+        TrackKind::Sled,
+        TrackKind::Ball,
+    ];
+    let track = (prop::sample::select(kinds), point(), point())
+        .prop_map(|(kind, from, to)| Track::new(kind, [from, to]).with_speed(15.0));
+    let stamp = any_press().prop_map(|contact| ScriptedStamp::new(contact).with_duration(0.1));
+    let parts = (
+        prop::collection::vec(track, 1..3),
+        prop::collection::vec(stamp, 1..4),
+    );
+    proptest!(seeded(8), |((tracks, stamps) in parts, turns in [-0.5..0.5, 0.0..6.0], by_uv: bool, rule in 1u32..=2)| {
+        let mut script = Script::default();
+        (script.tracks, script.stamps) = (tracks, stamps);
+        let rotation = DQuat::from_rotation_y(turns[1]) * DQuat::from_rotation_x(turns[0]);
+        let deck = deck(if by_uv { TrackMapping::Uv } else { TrackMapping::Plane });
+        let deck = deck.surface().as_mesh().unwrap().clone().with_orientation(rotation.as_quat(), 0.0);
+        let [own, expected] = [true, false].map(|is_gpu| {
+            let surfaces: [Surface; 2] = [strips(4.0).into(), deck.clone().into()];
+            let mut grounds = surfaces.map(|surface| Ground::new(surface, FieldSettings::default().with_rule(rule)).unwrap());
+            grounds[1].set_pose(DAffine3::from_quat(rotation)).unwrap();
+            for (ground, gpu) in grounds.iter_mut().zip(&gpus).filter(|_| is_gpu) {
+                ground.set_executor(gpu.clone());
+            }
+            let mut playback = Playback::new(&script, 60).unwrap();
+            while playback.ticks_left() > 0 {
+                playback.press(&mut grounds.each_mut()).unwrap();
+                grounds.iter_mut().for_each(|ground| _ = ground.tick().unwrap());
+            }
+            grounds.map(|mut ground| ground.summary())
+        });
+        prop_assert_eq!(own, expected);
+    });
+}
+
+#[test]
+fn more_scoops_than_the_gpu_keeps_receipts_for_are_all_reported() {
+    let [own, expected] = [true, false].map(|is_gpu| {
+        let mut ground = ground_of(Soil::snow(), 0.3);
+        if is_gpu {
+            ground.set_executor(executor());
+        }
+        for (tick, count) in [700, 700, 1500, 3].into_iter().enumerate() {
+            for i in 0..count {
+                let at = dvec2(f64::from(i % 40), f64::from(i / 40)) * 0.05;
+                ground
+                    .press(&Contact::scoop(at, 0.05, 0.05 + 0.05 * tick as f32).with_id(i))
+                    .unwrap();
+            }
+            ground.tick().unwrap();
+        }
+        ground.synchronize();
+        ground.take_scoops()
+    });
+    assert!(own == expected && own.len() == 2903 && own[2902].volume > 0.0);
 }
 
 /// More pieces on a tile than a workgroup takes at once, and more volume than 32 bits hold.

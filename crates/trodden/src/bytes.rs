@@ -64,13 +64,13 @@ impl<'a> Reader<'a> {
 
     /// Refuses a version after `known`. Call it before `unseal`, as a newer format may be sealed
     /// in another way.
-    pub fn version(&mut self, known: u16) -> Result<(), Error> {
+    pub fn version(&mut self, known: u16) -> Result<u16, Error> {
         match self.get::<u16>()? {
             0 => Err(self.refuse("is corrupt: it has no version")),
             version if version > known => Err(self.refuse(format_args!(
                 "is of format version {version}, newer than the {known} that this Trodden reads"
             ))),
-            _ => Ok(()),
+            version => Ok(version),
         }
     }
 
@@ -121,6 +121,10 @@ impl<'a> Reader<'a> {
         check_range("a sole's height", height, 0.0..=1.0e9)?;
         let lifts = Grid::new(samples.x, samples.y, self.list()?)?;
         Sole::new(lifts, (height > 0.0).then_some(height), size)
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.rest.is_empty()
     }
 
     pub fn finish(self) -> Result<(), Error> {

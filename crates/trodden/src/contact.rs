@@ -1,7 +1,7 @@
 use glam::{DVec2, Vec2};
 
 use crate::error::check_range;
-use crate::{Error, Heightfield, Shape};
+use crate::{Action, Error, Heightfield, Shape};
 
 /// Something that touches the ground during one tick.
 ///
@@ -11,6 +11,7 @@ use crate::{Error, Heightfield, Shape};
 /// let step = Contact::new(Shape::LeftBoot, DVec2::new(2.0, -1.0))
 ///     .with_heading(90.0)
 ///     .with_mass(80.0);
+/// let pit = Contact::scoop(DVec2::ZERO, 0.5, 0.2);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -27,8 +28,9 @@ pub struct Contact {
     /// Its load, in pascals: 0 to 10^9. It sinks by Bekker's law, and no farther than the soil's
     /// packed floor. With neither this nor a depth, [`DEFAULT_PRESSURE`](Self::DEFAULT_PRESSURE).
     pub pressure: Option<f32>,
-    /// Metres from the undisturbed surface down to its lowest point: 0 to 100. Alone, it reaches
-    /// down to the hard ground. With a pressure, the contact stops at the shallower of the two.
+    /// Metres from the undisturbed surface down to its lowest point: -2 to 100, where it is negative
+    /// in a heap. Alone, it reaches down to the hard ground. With a pressure, the contact stops at
+    /// the shallower of the two.
     pub depth: Option<f32>,
     /// Metres that it moved during the tick, along x and z, each at most
     /// [`MAX_SIZE`](Self::MAX_SIZE). It presses all the way. By default 0.
@@ -37,6 +39,13 @@ pub struct Contact {
     pub turn: f32,
     /// Metres that a wheel has rolled forwards so far, which places its tread. By default 0.
     pub rolled: f64,
+    /// Metres that a wheel's rim slid backwards over the ground during the tick, beyond its rolling:
+    /// -40 to 40, by default 0. It digs by that, and throws the soil the way that the rim slides.
+    pub spin: f32,
+    /// What it does. By default it presses.
+    pub action: Action,
+    /// A number of the game's own, which comes back in a [`Scoop`](crate::Scoop). By default 0.
+    pub id: u32,
 }
 
 impl Contact {
@@ -59,7 +68,41 @@ impl Contact {
             sweep: Vec2::ZERO,
             turn: 0.0,
             rolled: 0.0,
+            spin: 0.0,
+            action: Action::Press,
+            id: 0,
         }
+    }
+
+    /// Takes the soil out of a round pit, `width` metres across and `depth` deep.
+    pub fn scoop(at: DVec2, width: f32, depth: f32) -> Self {
+        Self::round(Action::Scoop, at, width).with_depth(depth)
+    }
+
+    /// Pours on a heap of `volume` cubic metres.
+    pub fn heap(at: DVec2, volume: f32) -> Self {
+        Self::new(Shape::Disc, at).with_action(Action::heap(volume))
+    }
+
+    /// Makes a crater, `width` metres across and `depth` deep.
+    pub fn blast(at: DVec2, width: f32, depth: f32) -> Self {
+        Self::round(Action::Blast, at, width).with_depth(depth)
+    }
+
+    /// Melts a round hole, `width` metres across and at most `depth` deep.
+    pub fn melt(at: DVec2, width: f32, depth: f32) -> Self {
+        Self::round(Action::Melt, at, width).with_depth(depth)
+    }
+
+    /// A blade, `width` metres across and held `depth` below the undisturbed surface. Sweep it.
+    pub fn plough(at: DVec2, width: f32, depth: f32) -> Self {
+        let blade = Self::new(Shape::Box, at).with_size(width, 0.1);
+        blade.with_action(Action::Plough).with_depth(depth)
+    }
+
+    fn round(action: Action, at: DVec2, width: f32) -> Self {
+        let disc = Self::new(Shape::Disc, at).with_size(width, width);
+        disc.with_action(action)
     }
 
     /// Sets [`size`](Self::size).
@@ -104,6 +147,21 @@ impl Contact {
         Self { rolled, ..self }
     }
 
+    /// Sets [`spin`](Self::spin).
+    pub fn with_spin(self, spin: f32) -> Self {
+        Self { spin, ..self }
+    }
+
+    /// Sets [`action`](Self::action).
+    pub fn with_action(self, action: Action) -> Self {
+        Self { action, ..self }
+    }
+
+    /// Sets [`id`](Self::id).
+    pub fn with_id(self, id: u32) -> Self {
+        Self { id, ..self }
+    }
+
     /// The square metres that bear its load. For a ball or a wheel, a typical value.
     pub fn area(&self) -> f32 {
         self.size.x * self.size.y * self.shape.bearing_share()
@@ -120,9 +178,39 @@ impl Contact {
         }
         check_range("heading", self.heading, -1.0e6..=1.0e6)?;
         check_range("pressure", self.pressure.unwrap_or(0.0), 0.0..=1.0e9)?;
-        check_range("depth", self.depth.unwrap_or(0.0), 0.0..=100.0)?;
+        check_range("depth", self.depth.unwrap_or(0.0), -2.0..=100.0)?;
         check_range("turn", self.turn, -180.0..=180.0)?;
-        check_range("rolled", self.rolled, -1.0e12..=1.0e12)
+        check_range("rolled", self.rolled, -1.0e12..=1.0e12)?;
+        check_range("spin", self.spin, -Self::MAX_SIZE..=Self::MAX_SIZE)?;
+        match (self.action, &self.shape) {
+            (Action::Press, _) => Ok(()),
+            (_, Shape::Soft { .. }) => {
+                Err(Error::invalid("action", "set", "none for a soft brush"))
+            }
+            (Action::Heap { volume }, _) => {
+                Action::check_heap(volume, self.size.max_element(), 90.0, 0.0)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// As [`validate`](Self::validate), for a ground whose ticks follow that rule.
+    #[inline]
+    pub fn validate_under(&self, rule: u32) -> Result<(), Error> {
+        self.validate()?;
+        if rule > 1 {
+            return Ok(());
+        }
+        check_range("depth", self.depth.unwrap_or(0.0), 0.0..=100.0)?;
+        match (self.action, self.spin) {
+            (Action::Press, 0.0) => Ok(()),
+            (Action::Press, spin) => Err(Error::invalid("spin", spin, "0 under rule 1")),
+            (action, _) => Err(Error::invalid(
+                "action",
+                format_args!("{action:?}"),
+                "a press under rule 1",
+            )),
+        }
     }
 }
 

@@ -36,12 +36,19 @@ fn samples() -> [Vec<u8>; 2] {
             .press(&Contact::new(shape, DVec2::splat(0.1)).swept_from(DVec2::ZERO, 9.0))
             .unwrap();
     }
+    let wheel = Contact::new(Shape::Wheel, DVec2::ZERO).with_spin(0.1);
+    let more = [
+        wheel,
+        Contact::heap(DVec2::X / 4.0, 0.01),
+        Contact::blast(DVec2::ZERO, 0.3, 0.1),
+    ];
+    ground.press_all(&more).unwrap();
     [ground.tick().unwrap().to_bytes(), ground.save().unwrap()]
 }
 
 /// Mostly near the ends of the bytes, where the numbers that matter are.
 fn edits(length: usize) -> impl Strategy<Value = Vec<(usize, u8)>> {
-    let at = prop_oneof![0..130usize, length - 170..length, 0..length];
+    let at = prop_oneof![0..160usize, length - 310..length, 0..length];
     prop::collection::vec(
         (at, prop_oneof![Just(0), Just(255), Just(128), any::<u8>()]),
         1..6,
@@ -67,7 +74,7 @@ proptest! {
         let mut ground = ground();
         let outcome = Tick::from_bytes(&forge(&samples()[0], &edits, cut)).and_then(|tick| ground.apply(&tick));
         prop_assert_eq!(ground.ticks(), u64::from(outcome.is_ok()));
-        prop_assert!((-0.301..=1.0).contains(&ground.probe(DVec2::ZERO).unwrap().offset));
+        prop_assert!((-0.301..=2.0).contains(&ground.probe(DVec2::ZERO).unwrap().offset));
     }
 
     #[test]

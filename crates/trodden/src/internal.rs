@@ -5,8 +5,8 @@ use glam::{IVec2, UVec2, Vec2, Vec4};
 pub use crate::blend::{height_blend, height_lerp, slope};
 pub use crate::cell::{Cell, TILE_SIDE, TileCells};
 pub use crate::executor::{
-    Form, Freshness, Job, JobTile, Lattice, Ledger, News, Piece, ScalarExecutor, Settling, Slot,
-    SoilRule,
+    Form, Freshness, Job, JobTile, Lattice, Ledger, Neighbours, News, Noise, Piece, ScalarExecutor,
+    Slot, SoilRule,
 };
 pub use crate::mesh_surface::{Shell, ShellVertex};
 pub use crate::weather::Weathering;
@@ -45,6 +45,11 @@ pub fn gradient(field: &Heightfield, sample: UVec2) -> Vec2 {
 /// Where an overlay's coverage is none and full: by the normal's y, then by altitude.
 pub fn fades(overlay: &Overlay) -> Vec4 {
     bytemuck::cast([overlay.slope_fade(), overlay.altitude_fade()])
+}
+
+/// The most metres by which a ground's tracks may lie above its undisturbed surface.
+pub fn highest(ground: &Ground) -> f32 {
+    ground.field.highest()
 }
 
 /// How much weather a ground has had.

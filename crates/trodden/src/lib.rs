@@ -6,6 +6,7 @@
 //! Units are metres, seconds, kilograms, pascals and degrees. Y is up, and points on the ground are
 //! `(x, z)`. Headings start at -z and turn clockwise seen from above.
 
+mod action;
 mod bits;
 mod blend;
 mod bytes;
@@ -18,6 +19,7 @@ pub mod edit;
 mod error;
 mod executor;
 mod field;
+mod fingerprint;
 mod grid;
 mod ground;
 mod heightfield;
@@ -40,13 +42,14 @@ mod texturing;
 mod tick;
 mod weather;
 
+pub use action::Action;
 pub use blend::BlendMode;
 use cell::{Cell, TILE_SIDE, TileCells};
 pub use contact::Contact;
 pub use cover::Cover;
 pub use error::Error;
 pub use executor::{CpuExecutor, Executor};
-pub use field::{SaveInfo, Summary, Usage};
+pub use field::{SaveInfo, Scoop, Summary, Usage};
 pub use glam;
 pub use grid::Grid;
 pub use ground::{Bearing, Ground, Probe};

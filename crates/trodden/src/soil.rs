@@ -31,15 +31,27 @@ pub struct Soil {
     pub packed_share: f32,
     /// The share of its depth that is left when it is fully packed, where a load stops: 0 to 1.
     pub packed_floor: f32,
-    /// The highest that a rim is piled, in metres: 0 to [`MAX_RIM`](Self::MAX_RIM).
+    /// The highest that a press piles its rim, in metres: 0 to [`MAX_RIM`](Self::MAX_RIM). What
+    /// finds no room is packed. At the most, a soil that packs nothing keeps all of its volume.
     pub max_rim: f32,
+    /// The steepest slope of a rim or a heap, in degrees, if that is less than
+    /// [`repose`](Self::repose): 15 to 90. This and the settings below it are new in rule 2.
+    pub loose_repose: f32,
+    /// How much it breaks: 0 to 1. Walls tear and shed debris, rims come in clods, and in a soil
+    /// that packs, thin walls topple.
+    pub crumble: f32,
+    /// How much it smears: 0 to 1. Walls are round, rims low and wide, and in a soil that
+    /// packs, thin ridges sink.
+    pub smear: f32,
+    /// Whether [`Action::Melt`](crate::Action::Melt) takes it away.
+    pub melts: bool,
 }
 
 impl Soil {
     /// The most that [`max_rim`](Self::max_rim) may be, in metres.
     pub const MAX_RIM: f32 = 1.0;
 
-    /// Snow: packs, and holds steep walls.
+    /// Snow: packs, holds steep walls, and crumbles.
     pub fn snow() -> Self {
         Self {
             name: "snow".into(),
@@ -51,6 +63,10 @@ impl Soil {
             packed_share: 0.9,
             packed_floor: 0.15,
             max_rim: 0.08,
+            loose_repose: 52.0,
+            crumble: 1.0,
+            smear: 0.0,
+            melts: true,
         }
     }
 
@@ -66,6 +82,10 @@ impl Soil {
             packed_share: 0.0,
             packed_floor: 0.1,
             max_rim: 1.0,
+            loose_repose: 90.0,
+            crumble: 0.0,
+            smear: 0.0,
+            melts: false,
         }
     }
 
@@ -81,6 +101,10 @@ impl Soil {
             packed_share: 0.25,
             packed_floor: 0.15,
             max_rim: 0.08,
+            loose_repose: 28.0,
+            crumble: 0.0,
+            smear: 1.0,
+            melts: false,
         }
     }
 
@@ -114,6 +138,16 @@ impl Soil {
         self.modulus(width) * libm::powf(sinkage.max(0.0), self.n)
     }
 
+    /// Degrees that a rim or a heap holds.
+    pub(crate) fn heap_repose(&self) -> f32 {
+        self.repose.min(self.loose_repose)
+    }
+
+    /// Whether nothing of it is ever packed, as in dry sand.
+    pub(crate) fn keeps_volume(&self) -> bool {
+        self.packed_share == 0.0 && self.max_rim == Self::MAX_RIM
+    }
+
     /// Pascals at a depth of one metre.
     fn modulus(&self, width: f32) -> f32 {
         1000.0 * (self.kc / width.max(0.001) + self.kphi)
@@ -128,6 +162,9 @@ impl Soil {
         check_range("flow", self.flow, 0.01..=1.0)?;
         check_range("packed_share", self.packed_share, 0.0..=1.0)?;
         check_range("packed_floor", self.packed_floor, 0.0..=1.0)?;
-        check_range("max_rim", self.max_rim, 0.0..=Self::MAX_RIM)
+        check_range("max_rim", self.max_rim, 0.0..=Self::MAX_RIM)?;
+        check_range("loose_repose", self.loose_repose, 15.0..=90.0)?;
+        check_range("crumble", self.crumble, 0.0..=1.0)?;
+        check_range("smear", self.smear, 0.0..=1.0)
     }
 }

@@ -6,7 +6,7 @@ use twox_hash::XxHash3_64;
 
 use crate::error::check_range;
 use crate::shape::FEET;
-use crate::{Cell, Contact, Error, Shape};
+use crate::{Action, Cell, Contact, Error, FieldSettings, Shape};
 
 /// A full turn, in units of heading.
 pub(crate) const TURN: f32 = 65536.0;
@@ -15,6 +15,9 @@ pub(crate) const FARTHEST_CELL: i32 = 900_000_000;
 /// Units of size, and of sweep, in a metre.
 const SIZE_UNITS: f32 = 1600.0;
 const SWEEP_UNITS: f32 = 800.0;
+/// A sweep of metres between these is lengthened to the second, so that it keeps its direction at
+/// any speed and tick rate.
+const SHORT_SWEEP: [f32; 2] = [2.0e-5, 0.005];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
@@ -35,7 +38,23 @@ pub(crate) struct Stamp {
     pub depth: u16,
     /// The phase of a wheel's tread, Q16. For a brush, its falloff, Q5.
     pub pattern: u16,
+    pub extra: Extra,
 }
+
+/// What rule 2 has added to a stamp. For most it is all 0, and is not sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Extra {
+    pub id: u32,
+    /// The bits of a float: a heap's volume, or else a wheel's spin.
+    amount: u32,
+    pub action: u16,
+    /// Units of offset that it stays above the undisturbed surface. Its depth is then 0.
+    pub height: u16,
+}
+
+/// A stamp without its [`Extra`].
+pub(crate) type Plain = [u32; 8];
 
 impl Stamp {
     pub const DISC: u32 = 0;
@@ -47,9 +66,21 @@ impl Stamp {
     /// No sole has an id below this.
     pub const FIRST_SOLE: u32 = 256;
 
-    /// `contact` is valid.
+    /// The actions.
+    pub const PRESS: u16 = 0;
+    pub const SCOOP: u16 = 1;
+    pub const HEAP: u16 = 2;
+    pub const BLAST: u16 = 3;
+    pub const MELT: u16 = 4;
+    pub const PLOUGH: u16 = 5;
+
+    /// `contact` is valid under the settings' rule.
     #[inline(always)]
-    pub fn new(contact: &Contact, cell_size: f64) -> Self {
+    pub fn new(contact: &Contact, settings: &FieldSettings) -> Self {
+        let (cell_size, mut sweep) = (settings.cell_size, contact.sweep);
+        if settings.rule > 1 && sweep.length_squared() > SHORT_SWEEP[0] * SHORT_SWEEP[0] {
+            sweep = sweep.clamp_length_min(SHORT_SWEEP[1]);
+        }
         let fixed = (contact.at / cell_size * 256.0 + 0.5).floor().as_i64vec2();
         let angle = |degrees: f32| (degrees * (TURN / 360.0)).round() as i32;
         let default_load = contact.depth.is_none().then_some(Contact::DEFAULT_PRESSURE);
@@ -69,7 +100,7 @@ impl Stamp {
                 Shape::Sole(sole) => sole.id(),
             },
             size: (contact.size * SIZE_UNITS + 0.5).as_u16vec2().into(),
-            sweep: (contact.sweep * SWEEP_UNITS).round().as_i16vec2().into(),
+            sweep: (sweep * SWEEP_UNITS).round().as_i16vec2().into(),
             within: fixed.as_u8vec2().into(),
             heading: angle(contact.heading) as u16,
             turn: angle(contact.turn).clamp(-32767, 32767) as i16,
@@ -79,7 +110,11 @@ impl Stamp {
                 .depth
                 .map_or(u16::MAX, |metres| (metres / Cell::UNIT + 0.5) as u16),
             pattern: 0,
+            extra: Extra::default(),
         };
+        if settings.rule > 1 {
+            stamp.set_action(contact);
+        }
         match contact.shape {
             Shape::Wheel => {
                 let periods = contact.rolled / f64::from(stamp.tread_period(cell_size as f32));
@@ -92,6 +127,57 @@ impl Stamp {
             _ => {}
         }
         stamp
+    }
+
+    #[inline(always)]
+    fn set_action(&mut self, contact: &Contact) {
+        let spin = if self.shape == Self::WHEEL {
+            contact.spin
+        } else {
+            0.0
+        };
+        // A board that is pushed face first at a set depth is a blade.
+        let is_blade =
+            (self.shape, self.load) == (Self::BOX, 0) && contact.size.x > 2.0 * contact.size.y && {
+                let (sin, cos) = libm::sincosf(contact.heading.to_radians());
+                self.sweep().perp_dot(Vec2::new(cos, sin)).abs() > 0.5 * self.sweep().length()
+            };
+        let (action, amount) = match contact.action {
+            Action::Press if !is_blade => (Self::PRESS, spin),
+            Action::Press | Action::Plough => (Self::PLOUGH, 0.0),
+            Action::Scoop => (Self::SCOOP, 0.0),
+            Action::Heap { volume } => (Self::HEAP, volume),
+            Action::Blast => (Self::BLAST, 0.0),
+            Action::Melt => (Self::MELT, 0.0),
+        };
+        self.extra = Extra {
+            id: contact.id,
+            amount: (amount + 0.0).to_bits(),
+            action,
+            height: (0.5 - contact.depth.unwrap_or(0.0) / Cell::UNIT).min(32767.0) as u16,
+        };
+    }
+
+    pub fn from_plain(plain: Plain) -> Self {
+        let mut stamp = Self::zeroed();
+        bytemuck::bytes_of_mut(&mut stamp)[..size_of::<Plain>()]
+            .copy_from_slice(bytemuck::bytes_of(&plain));
+        stamp
+    }
+
+    #[inline(always)]
+    pub fn plain(&self) -> Plain {
+        bytemuck::pod_read_unaligned(&bytemuck::bytes_of(self)[..size_of::<Plain>()])
+    }
+
+    /// Cubic metres that a heap pours, or metres that a wheel's rim slides.
+    pub fn amount(&self) -> f32 {
+        f32::from_bits(self.extra.amount)
+    }
+
+    /// Whether it is a boot, a paw or a hoof.
+    pub fn is_foot(&self) -> bool {
+        FEET[..4].iter().any(|sole| sole.id() == self.shape)
     }
 
     const STRENGTH_UNITS: f32 = 1.0e6;
@@ -146,22 +232,28 @@ impl Stamp {
             load,
             depth,
             pattern,
+            extra: Extra {
+                id: 0,
+                ..self.extra
+            },
             ..Self::zeroed()
         }
     }
 
-    /// A hash of all but the cell.
+    /// A hash of all of its plain part but the cell.
     pub fn seed(&self) -> u32 {
-        XxHash3_64::oneshot(&bytemuck::bytes_of(self)[8..]) as u32
+        XxHash3_64::oneshot(&bytemuck::bytes_of(self)[8..size_of::<Plain>()]) as u32
     }
 
-    /// The same in two ticks only if pressing it in the second adds nothing. A brush digs on.
-    pub fn fingerprint(&self, tick: u64, salt: u64) -> u64 {
-        let hash = XxHash3_64::oneshot_with_seed(salt, bytemuck::bytes_of(self));
-        match self.shape {
-            Self::SOFT => hash.wrapping_add(tick),
-            _ => hash,
-        }
+    /// The same in two ticks only if pressing it in the second adds nothing.
+    pub fn fingerprint(&self, tick: u64) -> u64 {
+        let hash = XxHash3_64::oneshot(bytemuck::bytes_of(self));
+        hash.wrapping_add(if self.goes_on() { tick } else { 0 })
+    }
+
+    /// A brush and a spinning wheel dig on, and a heap is poured on.
+    pub fn goes_on(&self) -> bool {
+        self.shape == Self::SOFT || self.extra.amount != 0
     }
 
     pub fn is_still(&self) -> bool {
@@ -182,8 +274,17 @@ impl Stamp {
                 0.001..=Contact::MAX_SIZE,
             )?;
         }
+        check_range("a stamp's action", self.extra.action, 0..=Self::PLOUGH)?;
+        check_range("a stamp's height", self.extra.height, 0..=32767)?;
+        let amounts = match (self.extra.action, self.shape) {
+            (Self::HEAP, _) => 0.0..=1000.0,
+            (Self::PRESS, Self::WHEEL) => -Contact::MAX_SIZE..=Contact::MAX_SIZE,
+            _ => 0.0..=0.0,
+        };
+        check_range("a stamp's volume or spin", self.amount(), amounts)?;
         if self.shape == Self::SOFT {
             check_range("a stamp's falloff", self.pattern, 0..=256)?;
+            check_range("a brush's action", self.extra.action, 0..=0)?;
         } else if self.shape < Self::FIRST_SOLE {
             check_range("a stamp's shape", self.shape, 0..=Self::SOFT)?;
         }

@@ -1,12 +1,9 @@
 //! Undisturbed ground of either kind.
 
-use std::hash::Hasher;
-
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
-use twox_hash::XxHash3_64;
 
 use crate::cover::Site;
-use crate::{CliffDriver, Error, Grid, Layer, Material, MeshSurface, Terrain, TrackMapping};
+use crate::{Error, Grid, Material, MeshSurface, Terrain, TrackMapping};
 
 /// What a [`Ground`](crate::Ground) is before any track. Clones share their data, and so are cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -121,53 +118,5 @@ impl Surface {
             Self::Terrain(_) => self.location(point.xz()),
             Self::Mesh(mesh) => point.is_finite().then(|| mesh.locate(point))?,
         }
-    }
-
-    /// A hash of all that decides which soil lies where, and how it behaves.
-    pub fn fingerprint(&self) -> u64 {
-        fn grid<T: bytemuck::Pod>(hasher: &mut XxHash3_64, grid: &Grid<T>) {
-            hasher.write(bytemuck::bytes_of(&grid.size()));
-            hasher.write(bytemuck::cast_slice(&grid.samples()));
-        }
-        let (mut hasher, material) = (XxHash3_64::new(), self.material());
-        let mut numbers: Vec<f32> = material.all_layers().map(Layer::soft_depth).collect();
-        match self {
-            Self::Terrain(terrain) => grid(&mut hasher, terrain.heightfield().heights()),
-            Self::Mesh(mesh) => {
-                hasher.write(bytemuck::cast_slice(&mesh.shell.triangles));
-                for (vertex, weights) in mesh.shell.vertices.iter().zip(mesh.weights()) {
-                    numbers.extend(vertex.position.to_array().iter().chain(weights));
-                    numbers.extend(vertex.field.to_array());
-                }
-                numbers.extend(mesh.up.to_array());
-            }
-        }
-        hasher.write(bytemuck::bytes_of(&self.extent()));
-        self.blend_maps()
-            .iter()
-            .for_each(|map| grid(&mut hasher, map));
-        for soil in material
-            .all_layers()
-            .filter_map(|layer| layer.soil.as_ref())
-        {
-            numbers.extend([soil.n, soil.kc, soil.kphi, soil.repose, soil.flow]);
-            numbers.extend([soil.packed_share, soil.packed_floor, soil.max_rim]);
-        }
-        for overlay in &material.overlays {
-            numbers.push(overlay.coverage);
-            numbers.extend(
-                overlay
-                    .slope_fade()
-                    .into_iter()
-                    .chain(overlay.altitude_fade()),
-            );
-            overlay.mask.iter().for_each(|mask| grid(&mut hasher, mask));
-        }
-        if let Some(cliff) = material.cliff {
-            let driver = f32::from(cliff.driver == CliffDriver::Height);
-            numbers.extend([cliff.layer as f32, cliff.range, cliff.contrast, driver]);
-        }
-        hasher.write(bytemuck::cast_slice(&numbers));
-        hasher.finish()
     }
 }

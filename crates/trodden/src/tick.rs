@@ -4,19 +4,31 @@ use glam::IVec2;
 
 use crate::bytes::{Reader, Writer};
 use crate::error::check_range;
-use crate::stamp::{FARTHEST_CELL, Stamp};
+use crate::executor::rule;
+use crate::stamp::{Extra, FARTHEST_CELL, Plain, Stamp};
 use crate::{Error, Sole, Weather};
-
-const VERSION: u16 = 1;
 
 /// All that happens to a [`Ground`](crate::Ground) in one step of its time.
 ///
 /// Grounds that are alike, and apply the same ticks, stay alike to the bit on any machine.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tick {
+    /// Also the version of its format.
+    pub(crate) rule: u32,
     pub(crate) number: u64,
     pub(crate) commands: Vec<Command>,
     pub(crate) stamps: Vec<Stamp>,
+}
+
+impl Default for Tick {
+    fn default() -> Self {
+        Self {
+            rule: rule::VERSION,
+            number: 0,
+            commands: Vec::new(),
+            stamps: Vec::new(),
+        }
+    }
 }
 
 /// What a tick does before it presses.
@@ -40,6 +52,11 @@ impl Tick {
         self.number
     }
 
+    /// The [`rule`](crate::FieldSettings::rule) that it runs by, on any ground.
+    pub fn rule(&self) -> u32 {
+        self.rule
+    }
+
     /// How many contacts press in it.
     pub fn contact_count(&self) -> usize {
         self.stamps.len()
@@ -56,10 +73,11 @@ impl Tick {
         self
     }
 
-    /// 26 bytes, and 32 for each contact. A [`Sole`] is in the first tick that uses it.
+    /// 26 bytes, and 32 for each contact, or 48 for one with an action, a spin, an id or a negative
+    /// depth. A [`Sole`] is in the first tick that uses it.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut out = Writer::default();
-        out.put(VERSION);
+        out.put(self.rule as u16);
         out.put(self.number);
         out.put(self.commands.len() as u32);
         for command in &self.commands {
@@ -78,25 +96,40 @@ impl Tick {
                 }
             }
         }
-        out.list(&self.stamps);
+        out.put(self.stamps.len() as u32);
+        self.stamps.iter().for_each(|stamp| out.put(stamp.plain()));
+        for (stamp, index) in self.stamps.iter().zip(0u32..) {
+            if stamp.extra != Extra::default() {
+                out.put(index);
+                out.put(stamp.extra);
+            }
+        }
         out.seal()
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, and checks every size and range in it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let mut input = Reader::new(bytes, "the tick");
-        input.version(VERSION)?;
+        let rule = input.version(rule::VERSION as u16)?.into();
         input.unseal()?;
         let (number, count) = (input.get()?, input.get::<u32>()? as usize);
         Self::check_counts(0, count)?;
         let commands = (0..count)
             .map(|_| read_command(&mut input))
             .collect::<Result<_, _>>()?;
-        let stamps: Vec<Stamp> = input.list()?;
-        Self::check_counts(stamps.len(), 0)?;
+        let plain: Vec<Plain> = input.list()?;
+        Self::check_counts(plain.len(), 0)?;
+        let mut stamps: Vec<_> = plain.into_iter().map(Stamp::from_plain).collect();
+        while rule > 1 && !input.is_at_end() {
+            let stamp = stamps.get_mut(input.get::<u32>()? as usize);
+            stamp
+                .ok_or_else(|| input.refuse("is corrupt: it adds to a contact that it lacks"))?
+                .extra = input.get()?;
+        }
         stamps.iter().try_for_each(Stamp::validate)?;
         input.finish()?;
         Ok(Self {
+            rule,
             number,
             commands,
             stamps,

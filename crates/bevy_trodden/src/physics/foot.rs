@@ -24,6 +24,8 @@ pub(super) struct Foot<'a> {
     pub points: Vec<Vec3>,
     /// Metres that the deepest of them is under the undisturbed surface.
     pub immersion: f32,
+    /// Metres that a heap under its middle is over that surface, or 0.
+    pub heap: f32,
     pub deformer: Deformer,
 }
 
@@ -36,7 +38,8 @@ impl<'a> Foot<'a> {
         rotation: Quat,
         own: Option<&Deformer>,
     ) -> Option<Self> {
-        let up = ground.probe_near(origin.as_dvec3())?.outward;
+        let under = ground.probe_near(origin.as_dvec3())?;
+        let (up, heap) = (under.outward, under.offset.max(0.0));
         let normal = slope(ground, origin, up);
         let Footing {
             deformer,
@@ -61,25 +64,24 @@ impl<'a> Foot<'a> {
             right: rotation * *deformer.right,
             points,
             immersion,
+            heap,
             deformer,
         })
     }
 
-    /// Metres that one of its points is below where it would rest: by its load, or in a deeper rut.
+    /// Metres that one of its points is below where it would rest: by its load, on a heap, or in a deeper rut.
     /// Its own rut is never deeper than that, so it cannot dig itself in. None on hard ground.
     pub fn overshoot(&self, point: Vec3, contact: &Contact) -> Option<f32> {
         let inside = self
             .ground
             .probe_near(self.middle.lerp(point, INSET).as_dvec3())?;
-        let soil = inside.soil?;
-        let by_load = soil.sinkage(contact.pressure?, contact.size.min_element());
-        let floor = inside.soil_depth * (1.0 - soil.packed_floor);
-        Some(depth(self.ground, point)? - by_load.min(floor).max(-inside.offset))
+        let rest = inside.sinkage(contact.pressure?, contact.size.min_element())?;
+        Some(depth(self.ground, point)? - rest)
     }
 
     /// Newtons that it takes to plough on in a direction.
     pub fn resistance(&self, contact: &Contact, direction: Vec3) -> Option<f32> {
-        let contact = contact.clone().with_depth(self.immersion.max(0.0));
+        let contact = contact.clone().with_depth(self.immersion.max(-2.0));
         let (forward, sweep) = (self.up.cross(self.right), direction.try_normalize()?);
         let contact = self
             .ground

@@ -116,7 +116,7 @@ pub(super) fn bear_bodies(
                 Some((part, nearest, own.is_none()))
             })
             .collect();
-        let is_down = |foot: &Foot| foot.immersion > -step.give();
+        let is_down = |foot: &Foot| foot.immersion + foot.heap > -step.give();
         let down = feet.iter().filter(|(_, foot, _)| is_down(foot)).count();
         for (part, mut foot, follows_collider) in feet {
             foot.deformer

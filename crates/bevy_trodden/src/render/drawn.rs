@@ -17,8 +17,8 @@ use crate::{Ground, Sky, Subdivision};
 /// How far the drawing of a [`Ground`] has come. The plugin adds this where there is a renderer.
 #[derive(Component)]
 pub struct Drawn {
-    /// What the material was last made from.
-    source: Option<(Surface, Subdivision, GroundView)>,
+    /// What the material was last made from, and how high tracks could be then.
+    source: Option<(Surface, Subdivision, GroundView, f32)>,
     material: Handle<PatchMaterial>,
     layout: Layout,
     layout_buffer: Handle<ShaderBuffer>,
@@ -132,7 +132,10 @@ pub(super) fn update_materials(
     for (ground, &subdivision, mut drawn) in &mut grounds {
         let surface = ground.surface();
         // Replaced even by an equal one, since only clones compare quickly.
-        let source = drawn.source.replace((surface.clone(), subdivision, *view));
+        let highest = trodden::internal::highest(ground);
+        let source = drawn
+            .source
+            .replace((surface.clone(), subdivision, *view, highest));
         if source == drawn.source {
             continue;
         }
@@ -162,9 +165,10 @@ pub(super) fn update_materials(
         uploads.paint(surface, source.as_ref().map(|was| &was.0), &mut target);
         uploads.material(surface.material(), &mut target);
         let [near, far] = [subdivision.near, subdivision.far].map(f64::from);
-        let detail = drawn
-            .layout
-            .configure(surface.material(), near, far, subdivision.max);
+        let detail =
+            drawn
+                .layout
+                .configure(surface.material(), highest, near, far, subdivision.max);
         target
             .settings
             .set_detail(&detail, ground.settings().cell_size);

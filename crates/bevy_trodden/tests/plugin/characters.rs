@@ -108,7 +108,7 @@ fn a_fox_leaves_paw_prints_where_its_four_feet_land() {
             }
             let untouched = way
                 .iter()
-                .filter(|at| game.depth(ground, at.x, at.z) <= 0.0)
+                .filter(|at| game.depth(ground, at.x, at.z) < 0.01)
                 .count();
             assert!(
                 untouched > frames / 4,

@@ -2,10 +2,12 @@
 
 mod characters;
 mod deformers;
+mod earthworks;
 mod examples;
 mod gameplay;
 #[cfg(feature = "avian")]
 mod physics;
+mod release_1;
 mod replicas;
 mod scenes;
 mod support;

@@ -257,3 +257,21 @@ fn a_pause_stores_up_no_force() {
     game.frames(2);
     assert_near(game.position(ball).distance(rested), 0.0, 0.001);
 }
+
+#[test]
+fn a_light_crate_rests_on_top_of_a_heap() {
+    let (mut game, ground) = hill(covered_with(Soil::snow()), 0.0);
+    let heap = Contact::heap(DVec2::ZERO, 0.9).with_size(4.0, 4.0);
+    game.get::<Ground>(ground).press(&heap).unwrap();
+    game.frames(2);
+    let top = -game.depth(ground, 0.0, 0.0);
+    let load = game.spawn(body(
+        Collider::cuboid(0.3, 0.3, 0.3),
+        0.5,
+        Vec3::Y * (DEPTH + 0.45),
+    ));
+    game.frames(48);
+    assert_near(top, 0.215, 0.015);
+    assert_near(-game.depth(ground, 0.0, 0.0), top, 0.025);
+    assert_near(game.position(load).y - 0.15, DEPTH + top, 0.03);
+}

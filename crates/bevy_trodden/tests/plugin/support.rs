@@ -78,6 +78,7 @@ impl Game {
         game.add_plugins(plugins);
         game.set_rate(60.0);
         game.listen::<GroundContact>();
+        game.listen::<Scooped>();
         game.listen::<Ticked>();
         game.finish();
         game.cleanup();

@@ -8,6 +8,11 @@ struct Member {
     form: Form,
 }
 
+// Sums are split this many ways, so that threads seldom add to the same word at once.
+const WAYS = 256u / BATCH;
+
+// What each member has displaced, or has laid down.
+var<workgroup> batch_volumes: array<atomic<u32>, 256>;
 var<workgroup> lattice: array<u32, LATTICE_AREA>;
 var<workgroup> members: array<Member, BATCH>;
 var<workgroup> shares: array<u32, BATCH>;
@@ -25,6 +30,7 @@ struct Spot {
     nodes: vec4<u32>,
     depth: i32,
     soil: u32,
+    noise: u32,
 }
 
 fn spot_of(tile: JobTile, cell: u32) -> Spot {
@@ -32,7 +38,7 @@ fn spot_of(tile: JobTile, cell: u32) -> Spot {
     let first = at.y / 4u * 9u + at.x / 4u;
     let nodes = vec4(lattice[first], lattice[first + 1u], lattice[first + 9u], lattice[first + 10u]);
     let depth = between_nodes(vec4<i32>(nodes & vec4(0xffffu)), at);
-    return Spot(at, tile.corner + vec2<i32>(at), nodes, depth, square_soil(nodes.x));
+    return Spot(at, tile.corner + vec2<i32>(at), nodes, depth, square_soil(nodes.x), tables[tile.noise + cell]);
 }
 
 // A thread's cell in a quarter of the tile. Each 32 threads take one block.
@@ -50,7 +56,7 @@ fn load_member(member: u32, index: u32, spills: bool) {
     var share = 1u;
     if spills {
         let rim = rim_of(index, job.side);
-        share = rim_share(vec2(atomicLoad(&sums[rim]), atomicLoad(&sums[rim + 1u])), atomicLoad(&sums[rim + 2u]));
+        share = rim_share(load_wide(rim + SPILLED), atomicLoad(&sums[rim + WEIGHT]));
     }
     shares[member] = share;
     let piece = pieces[job.pieces + index];
@@ -110,11 +116,11 @@ fn turn_to_batch(tile: JobTile, thread: u32, first: u32, spills: bool) {
 }
 
 // How much of a member's rim lands on a cell that has some `room`.
-fn weight_at(member: u32, in_field: vec2<i32>, room: i32) -> i32 {
+fn weight_at(member: u32, in_field: vec2<i32>, room: i32, noise: u32) -> i32 {
     let piece = members[member].piece;
     let form = members[member].form;
     let cell = in_field - piece.origin;
     let at = place(piece, form, cell);
-    let weight = rim_weight(piece, form, at, underside(piece, form, at).distance, cell);
+    let weight = rim_weight(piece, form, at, underside(piece, form, at).distance, cell, noise);
     return select(0, (weight * room) >> 8u, all(abs(cell) <= piece.reach));
 }

@@ -1,9 +1,17 @@
-// Lines tiles up for the host. A workgroup takes a tile, and the job's words are only slots.
+// Lines tiles up for the host, each with its surplus after it. A workgroup takes a tile, and the job's
+// words are only slots.
 
 @compute @workgroup_size(256)
 fn download(group: Group, @builtin(local_invocation_index) thread: u32) {
     let index = tile_index(group);
-    for (var i = thread; i < TILE_AREA && index < job.tiles; i += 256u) {
-        scratch[index * TILE_AREA + i] = cells[job.words[index] * TILE_AREA + i];
+    if index >= job.tiles {
+        return;
+    }
+    let first = index * (TILE_AREA + 2u);
+    for (var i = thread; i < TILE_AREA; i += 256u) {
+        scratch[first + i] = cells[job.words[index] * TILE_AREA + i];
+    }
+    if thread < 2u {
+        scratch[first + TILE_AREA + thread] = atomicLoad(&beds[job.words[index] * BED_WORDS + LATTICE_AREA + thread]);
     }
 }

@@ -5,10 +5,17 @@ struct SoilRule {
     give: i32,
     loose: i32,
     max_rim: i32,
-    side_talus: i32,
-    corner_talus: i32,
     rate: i32,
-    padding: vec2<i32>,
+    talus: vec2<i32>,
+    loose_talus: vec2<i32>,
+    loosening: i32,
+    refill: i32,
+    crest: i32,
+    crest_noise: u32,
+    topple: i32,
+    stump: i32,
+    rounding: i32,
+    padding: i32,
 }
 
 struct Piece {
@@ -18,6 +25,9 @@ struct Piece {
     start: vec2<i32>,
     slide: vec2<i32>,
     ahead: vec2<i32>,
+    across: vec2<i32>,
+    aside: i32,
+    swath: i32,
     key: u32,
     seed: u32,
     phase: i32,
@@ -44,6 +54,26 @@ struct Form {
     lip: i32,
     halo: i32,
     ticks: u32,
+    volume: vec2<u32>,
+    rule: u32,
+    action: u32,
+    sinkage: i32,
+    limit: i32,
+    tear: i32,
+    wall_noise: u32,
+    rim_noise: u32,
+    debris: i32,
+    scree: i32,
+    dig: i32,
+    thrown: i32,
+    inset: i32,
+    rise: i32,
+    gain: i32,
+    clods: i32,
+    least_side: i32,
+    rounding: i32,
+    conserves: u32,
+    shakes: u32,
 }
 
 const ROUND = 1u;
@@ -52,8 +82,17 @@ const SOLID = 3u;
 const PICTURE = 4u;
 const BRUSH = 5u;
 
+const PRESS = 0u;
+const TAKE = 2u;
+const POUR = 3u;
+
+const FOLDS = 16u;
+const NOISE_LENGTH = 102400u;
+
 const TILE_AREA = 1024u;
 const LATTICE_AREA = 81u;
+// A slot's lattice, and then its surplus.
+const BED_WORDS = 83u;
 const NONE = 0xffffffffu;
 
 struct Part {
@@ -66,6 +105,12 @@ struct Job {
     soils: array<SoilRule, 8>,
     weathering: vec4<u32>,
     settling: Part,
+    toppling: Part,
+    scoops: Part,
+    first_receipt: u32,
+    // In the last round.
+    exchanges: u32,
+    turn: u32,
     side: u32,
     stale_rims: u32,
     tiles: u32,
@@ -79,20 +124,32 @@ struct Job {
 const DUG = 0u;
 const RAISED = 2u;
 const BRUSHED = 4u;
+const ADDED = 6u;
+const TAKEN = 8u;
+// Then comes a ring of what the latest scoops took.
+const RECEIPTS = 10u;
+const RECEIPT_COUNT = 1024u;
 
-// After those, each piece has what it spilled and the weight of its rim. Jobs take turns at two sides.
+// After those, each piece has the parts of a `Rim`. Jobs take turns at two sides.
+const SPILLED = 0u;
+const WEIGHT = 2u;
+const HOME = 3u;
+const LAID = 4u;
+const RIM_WORDS = 6u;
+
 fn rim_of(piece: u32, side: u32) -> u32 {
-    return 6u + 3u * (2u * piece + side);
+    return RECEIPTS + 2u * RECEIPT_COUNT + RIM_WORDS * (2u * piece + side);
 }
 
 @group(0) @binding(0) var<storage> job: Job;
 @group(0) @binding(1) var<storage> pieces: array<Piece>;
 @group(0) @binding(2) var<storage> forms: array<Form>;
-@group(0) @binding(3) var<storage> atlas: array<u32>;
+// The noise, and then the atlas.
+@group(0) @binding(3) var<storage> tables: array<u32>;
 // By slot.
 @group(0) @binding(4) var<storage, read_write> cells: array<u32>;
-@group(0) @binding(5) var<storage, read_write> lattices: array<u32>;
-// By a tile's index in the job: each cell's grain.
+@group(0) @binding(5) var<storage, read_write> beds: array<atomic<u32>>;
+// By a tile's index in the job: each cell's grain, or before that the cell once it has toppled.
 @group(0) @binding(6) var<storage, read_write> scratch: array<u32>;
 @group(0) @binding(7) var<storage, read_write> sums: array<atomic<u32>>;
 
@@ -103,12 +160,19 @@ struct JobTile {
     count: u32,
     // The weather that its cells have had.
     weathering: vec4<u32>,
-    // Unless none, the words that replace the slot: where its cells are (none if blank), then its lattice.
+    // Unless none, the words that replace the slot: where its cells are (none if blank), then its bed.
     upload: u32,
+    tilt: vec2<i32>,
+    // Where its noise starts.
+    noise: u32,
+    conserves: bool,
+    stays_awake: bool,
+    topples: bool,
 }
 
 fn job_tile(index: u32) -> JobTile {
-    let at = 9u * index;
+    let at = 11u * index;
+    let flags = job.words[at + 10u];
     return JobTile(
         job.words[at],
         bitcast<vec2<i32>>(vec2(job.words[at + 1u], job.words[at + 2u])),
@@ -116,7 +180,40 @@ fn job_tile(index: u32) -> JobTile {
         job.words[at + 4u],
         vec4(job.words[at + 5u], job.words[at + 6u], job.words[at + 7u], 0u),
         job.words[at + 8u],
+        bitcast<vec2<i32>>(vec2(job.words[at + 9u]) << vec2(16u, 0u)) >> vec2(16u),
+        flags >> 3u,
+        (flags & 1u) != 0u,
+        (flags & 2u) != 0u,
+        (flags & 4u) != 0u,
     );
+}
+
+fn rank(tile: JobTile, piece: Piece) -> u32 {
+    let place = vec2<u32>(tile.corner - piece.origin + 32768);
+    return (place.y << 16u) | place.x;
+}
+
+// A cell as it was before this job.
+fn stored_cell(tile: JobTile, cell: u32) -> u32 {
+    if tile.upload == NONE {
+        return cells[tile.slot * TILE_AREA + cell];
+    } else if job.words[tile.upload] == NONE {
+        return 0u;
+    }
+    return job.words[job.words[tile.upload] + cell];
+}
+
+// The same for a word of its bed.
+fn stored_bed(tile: JobTile, word: u32) -> u32 {
+    if tile.upload == NONE {
+        return atomicLoad(&beds[tile.slot * BED_WORDS + word]);
+    }
+    return job.words[tile.upload + 1u + word];
+}
+
+// The index of the tile that a cell of the 3 x 3 tiles in a list lies in, or none.
+fn tile_around(list: Part, index: u32, at: vec2<u32>) -> u32 {
+    return job.words[list.start + 9u * index + at.y / 32u * 3u + at.x / 32u];
 }
 
 struct Group {
@@ -129,8 +226,33 @@ fn tile_index(group: Group) -> u32 {
     return group.id.z * group.count.y + group.id.y;
 }
 
-fn add_wide(sum: u32, more: u32) {
-    if more > 0u && atomicAdd(&sums[sum], more) > ~more {
-        atomicAdd(&sums[sum + 1u], 1u);
+fn load_wide(sum: u32) -> vec2<u32> {
+    return vec2(atomicLoad(&sums[sum]), atomicLoad(&sums[sum + 1u]));
+}
+
+fn widened(number: i32) -> vec2<u32> {
+    return bitcast<vec2<u32>>(vec2(number, number >> 31u));
+}
+
+fn wide_sum(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    return a + b + vec2(0u, u32(a.x > ~b.x));
+}
+
+fn wide_difference(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    return a - b - vec2(0u, u32(a.x < b.x));
+}
+
+fn add_wide(sum: u32, more: vec2<u32>) {
+    var high = more.y;
+    if more.x > 0u {
+        high += u32(atomicAdd(&sums[sum], more.x) > ~more.x);
     }
+    if high > 0u {
+        atomicAdd(&sums[sum + 1u], high);
+    }
+}
+
+fn add_surplus(tile: JobTile, more: vec2<u32>) {
+    let surplus = tile.slot * BED_WORDS + LATTICE_AREA;
+    atomicAdd(&beds[surplus + 1u], more.y + u32(atomicAdd(&beds[surplus], more.x) > ~more.x));
 }

@@ -1,13 +1,9 @@
 // Brushes and presses, and weighs each piece's rim. A workgroup takes some quarters of a tile in turn,
 // and a thread one cell of each.
 
-// Sums are split this many ways, so that threads seldom add to the same word at once.
-const WAYS = 256u / BATCH;
-
-var<workgroup> batch_spilled: array<atomic<u32>, 256>;
 var<workgroup> batch_weights: array<atomic<u32>, 256>;
-// Dug, and brushed.
-var<workgroup> volumes: array<atomic<u32>, 2>;
+// Dug, brushed and taken.
+var<workgroup> volumes: array<atomic<u32>, 3>;
 
 fn sink_at(form: Form, spot: Spot) -> i32 {
     let n = spot.nodes;
@@ -25,9 +21,13 @@ struct Demand {
     key: u32,
     // An index into the tile's list.
     winner: u32,
+    // Of the winner.
+    action: u32,
+    thrown: i32,
+    dither: i32,
 }
 
-fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, spot: Spot) {
+fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, spot: Spot, before: u32) {
     let piece = members[member].piece;
     let form = members[member].form;
     let cell = spot.in_field - piece.origin;
@@ -45,11 +45,29 @@ fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, spot: Spot
     }
     let under = underside(piece, form, at);
     if under.distance < 0 {
-        let level = imprint(form, under, sink_at(form, spot));
+        let on = Target(before, spot.noise, sink_at(form, spot), packed_floor(spot.depth, job.soils[spot.soil]));
+        let level = imprint(piece, form, under, on);
         if level < (*demand).lowest || (level == (*demand).lowest && piece.key < (*demand).key) {
-            *demand = Demand((*demand).brush_depth, (*demand).brush_sink, level, piece.key, first + member);
+            let bits = dither(piece, spot.noise) & form.rounding & 4095;
+            *demand = Demand((*demand).brush_depth, (*demand).brush_sink, level, piece.key, first + member, form.action, form.thrown, bits);
         }
     }
+}
+
+// The twin of `Rim::add`, for an entry of the tile's list.
+fn add_to_rim(tile: JobTile, entry: u32, spilled: u32, weight: u32) {
+    let index = job.words[tile.first + entry];
+    let rim = rim_of(index, job.side);
+    let piece = pieces[job.pieces + index];
+    let pours = weight > 0u && forms[job.forms + piece.form].action == POUR;
+    if (spilled > 0u || pours) && atomicMax(&sums[rim + HOME], rank(tile, piece)) == 0u && pours {
+        add_wide(rim + SPILLED, forms[job.forms + piece.form].volume);
+        add_wide(ADDED, forms[job.forms + piece.form].volume);
+    }
+    if weight > 0u {
+        atomicAdd(&sums[rim + WEIGHT], weight);
+    }
+    add_wide(rim + SPILLED, vec2(spilled, 0u));
 }
 
 // Meets a demand, and adds what that displaces to the winner's rim.
@@ -63,15 +81,15 @@ fn lower(tile: JobTile, thread: u32, spot: Spot, before: u32, demand: Demand) ->
         return cell;
     }
     let soil = job.soils[spot.soil];
-    let after = pressed(cell, demand.lowest, spot.depth, soil.give, soil.loose);
+    let after = pressed(cell, demand.lowest, spot.depth, soil);
     let dug = u32(cell_offset(cell) - cell_offset(after));
-    let spilled = (dug * u32(soil.loose)) >> 12u;
+    let spilled = (dug * u32(max(soil.loose, demand.thrown)) + u32(demand.dither)) >> 12u;
     if dug > 0u {
-        atomicAdd(&volumes[0], dug);
+        atomicAdd(&volumes[select(0u, 2u, demand.action == TAKE)], dug);
         if tile.count > BATCH {
-            add_wide(rim_of(job.words[tile.first + demand.winner], job.side), spilled);
+            add_to_rim(tile, demand.winner, spilled, 0u);
         } else {
-            atomicAdd(&batch_spilled[demand.winner * WAYS + thread % WAYS], spilled);
+            atomicAdd(&batch_volumes[demand.winner * WAYS + thread % WAYS], spilled);
         }
     }
     return after;
@@ -83,35 +101,20 @@ fn flush_rims(tile: JobTile, thread: u32, first: u32) {
     if thread < min(tile.count - first, BATCH) {
         var total = vec2(0u);
         for (var i = thread * WAYS; i < (thread + 1u) * WAYS; i++) {
-            total += vec2(atomicExchange(&batch_spilled[i], 0u), atomicExchange(&batch_weights[i], 0u));
+            total += vec2(atomicExchange(&batch_volumes[i], 0u), atomicExchange(&batch_weights[i], 0u));
         }
-        let rim = rim_of(job.words[tile.first + first + thread], job.side);
-        if total.y > 0u {
-            atomicAdd(&sums[rim + 2u], total.y);
-        }
-        add_wide(rim, total.x);
+        add_to_rim(tile, first + thread, total.x, total.y);
     }
 }
 
-fn take_lattice(tile: JobTile, node: u32, keeps_it: bool) {
-    let stored = tile.slot * LATTICE_AREA + node;
-    if tile.upload == NONE {
-        lattice[node] = lattices[stored];
-    } else {
-        lattice[node] = job.words[tile.upload + 1u + node];
-        if keeps_it {
-            lattices[stored] = lattice[node];
-        }
+fn take_bed(tile: JobTile, word: u32, keeps_it: bool) {
+    let bits = stored_bed(tile, word);
+    if word < LATTICE_AREA {
+        lattice[word] = bits;
     }
-}
-
-fn stored_cell(tile: JobTile, cell: u32) -> u32 {
-    if tile.upload == NONE {
-        return cells[tile.slot * TILE_AREA + cell];
-    } else if job.words[tile.upload] == NONE {
-        return 0u;
+    if keeps_it && tile.upload != NONE {
+        atomicStore(&beds[tile.slot * BED_WORDS + word], bits);
     }
-    return job.words[job.words[tile.upload] + cell];
 }
 
 @compute @workgroup_size(256)
@@ -122,14 +125,15 @@ fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
     }
     let tile = job_tile(index);
     let has_batches = tile.count > BATCH;
-    let needs_all_cells = has_batches || tile.upload != NONE || job.settling.count > 0u || any(tile.weathering.xyz != job.weathering.xyz);
-    atomicStore(&batch_spilled[thread], 0u);
+    let is_replaced = tile.upload != NONE || tile.topples;
+    let needs_all_cells = has_batches || is_replaced || job.settling.count > 0u || any(tile.weathering.xyz != job.weathering.xyz);
+    atomicStore(&batch_volumes[thread], 0u);
     atomicStore(&batch_weights[thread], 0u);
-    if thread < 2u {
+    if thread < 3u {
         atomicStore(&volumes[thread], 0u);
         atomicStore(&open_count, 0u);
-    } else if thread - 128u < LATTICE_AREA {
-        take_lattice(tile, thread - 128u, group.id.x == 0u);
+    } else if thread - 128u < BED_WORDS {
+        take_bed(tile, thread - 128u, group.id.x == 0u);
     }
     load_batch(tile, thread, 0u, false);
     for (var quarter = group.id.x; quarter < 4u; quarter += group.count.x) {
@@ -138,25 +142,31 @@ fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
         let is_needed = needs_all_cells || is_near_rim || atomicLoad(&bodies[block_of(at)]) != 0u;
         var spot = Spot();
         var stored = 0u;
+        var before = 0u;
         if is_needed {
-            stored = stored_cell(tile, at);
+            if tile.topples {
+                before = scratch[index * TILE_AREA + at];
+            } else {
+                stored = stored_cell(tile, at);
+                before = weathered(stored, tile.weathering, job.weathering);
+            }
             spot = spot_of(tile, at);
         }
-        var demand = Demand(0, 0, CLEAR * 256, 0u, NONE);
+        var demand = Demand(0, 0, CLEAR * 256, 0u, NONE, 0u, 0, 0);
         for (var first = 0u; first < tile.count; first += BATCH) {
             turn_to_batch(tile, thread, first, false);
             for (var rest = atomicLoad(&bodies[block_of(at)]); rest != 0u; rest &= rest - 1u) {
-                add_demand(&demand, first, firstTrailingBit(rest), spot);
+                add_demand(&demand, first, firstTrailingBit(rest), spot, before);
             }
         }
         if is_needed {
-            let cell = lower(tile, thread, spot, weathered(stored, tile.weathering, job.weathering), demand);
-            if cell != stored || tile.upload != NONE {
+            let cell = lower(tile, thread, spot, before, demand);
+            if cell != stored || is_replaced {
                 cells[tile.slot * TILE_AREA + at] = cell;
             }
             let held = demand.brush_sink > 0 || demand.winner != NONE;
             scratch[index * TILE_AREA + at] = grain(cell, spot.depth, spot.soil, held);
-            let room = rim_room(cell, spot.depth);
+            let room = rim_room(cell, spot.depth, job.soils[spot.soil], tile.conserves);
             if is_near_rim && room > 0 && !held {
                 open_cells[atomicAdd(&open_count, 1u)] = u32(room) * TILE_AREA + at;
             }
@@ -168,10 +178,11 @@ fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
         for (var i = thread; i < atomicLoad(&open_count); i += 256u) {
             let at = open_cells[i] % TILE_AREA;
             let room = i32(open_cells[i] / TILE_AREA);
+            let noise = tables[tile.noise + at];
             let in_field = tile.corner + vec2<i32>(vec2(at % 32u, at / 32u));
             for (var rest = atomicLoad(&rims[block_of(at)]); rest != 0u; rest &= rest - 1u) {
                 let member = firstTrailingBit(rest);
-                let weight = weight_at(member, in_field, room);
+                let weight = weight_at(member, in_field, room, noise);
                 if weight > 0 {
                     atomicAdd(&batch_weights[member * WAYS + thread % WAYS], u32(weight));
                 }
@@ -179,7 +190,7 @@ fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
         }
         flush_rims(tile, thread, first);
     }
-    if thread >= 254u {
-        add_wide(select(DUG, BRUSHED, thread == 255u), atomicLoad(&volumes[thread - 254u]));
+    if thread >= 253u {
+        add_wide(vec3(DUG, BRUSHED, TAKEN)[thread - 253u], vec2(atomicLoad(&volumes[thread - 253u]), 0u));
     }
 }

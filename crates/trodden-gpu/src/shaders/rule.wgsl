@@ -1,9 +1,13 @@
-// The rule, for one cell at a time. Each function is the twin of the one of the same name in
-// `rule.rs` in the core, which explains it.
+// The rule, for one cell at a time. Each function is the twin of the one of the same name in `rule`
+// in the core, which explains it.
 
 const CLEAR = 1048576i;
-const FAR = 23170i;
+const CEILING = 32767i;
 const FAINT = 64i;
+const LOOSE = 63i;
+const BEARING = 64i;
+const STEP_BITS = 6u;
+const FLATTENED = 1311i;
 
 fn isqrt(x: i32) -> i32 {
     let root = i32(sqrt(f32(x)) + 0.5);
@@ -34,93 +38,70 @@ fn square_soil(node: u32) -> u32 {
     return (node >> 20u) & 7u;
 }
 
-struct Place {
-    along: i32,
-    uv: vec2<i32>,
+fn channel(noise: u32, shift: u32) -> i32 {
+    return i32((noise >> shift) & 255u);
 }
 
-fn place(piece: Piece, form: Form, at: vec2<i32>) -> Place {
-    let turned = vec2(at.x * piece.axis.x + at.y * piece.axis.y, at.y * piece.axis.x - at.x * piece.axis.y);
-    let uv = (turned + piece.start) >> vec2(form.shift);
-    return Place(uv.y, clamp(uv - clamp(uv, -piece.slide, piece.slide), vec2(-FAR), vec2(FAR)));
+struct Target {
+    cell: u32,
+    noise: u32,
+    sink: i32,
+    floor: i32,
 }
 
-struct Underside {
-    distance: i32,
-    lift: i32,
+fn steps(offset: i32) -> i32 {
+    return (offset + 32) >> STEP_BITS;
 }
 
-fn square_length(v: vec2<i32>) -> i32 {
-    return v.x * v.x + v.y * v.y;
+fn unloaded(cell: u32) -> i32 {
+    return select((steps(cell_offset(cell)) + max(cell_packing(cell) - FAINT, 0)) * 64, 0, cell_trail(cell) > FAINT);
 }
 
-fn outline(form: Form, at: Place) -> i32 {
-    let uv = max(abs(at.uv) - form.core, vec2(0));
-    let past = uv - form.radii;
-    let round = isqrt(square_length((uv * form.scale) >> vec2(14u))) - min(form.radii.x, form.radii.y);
-    return max(round, max(past.x, past.y));
+fn base(surface: i32, sink: i32) -> i32 {
+    let slack = select(sink, min(sink, FLATTENED), surface > 0) + 64;
+    return sign(surface) * clamp(2 * (abs(surface) - slack), 0, abs(surface));
 }
 
-fn dome(form: Form, at: Place) -> i32 {
-    let uv = min((max(abs(at.uv) - form.flat, vec2(0)) * form.curve) >> vec2(8u), vec2(16384));
-    return ((16384 - isqrt(max(268435456 - square_length(uv), 0))) * form.height) >> 12u;
+fn dither(piece: Piece, noise: u32) -> i32 {
+    return bitcast<i32>(((noise >> 24u) << 7u) + piece.seed);
 }
 
-fn tread(piece: Piece, form: Form, at: Place) -> i32 {
-    let across = abs(at.uv.x);
-    let along = (at.along - (across >> 1u)) * form.pattern;
-    let stagger = select(0, 4096, at.uv.x < 0);
-    let groove = clamp(triangle(((piece.phase - along) >> 11u) + stagger) * 2 - 2048, 0, 4096);
-    let shoulder = clamp(((min(across, form.core.x + form.radii.x) * form.pattern) >> 10u) - 3000, 0, 4096);
-    return (((groove * shoulder) >> 12u) * form.tread) >> 12u;
-}
-
-// A texel's distance and lift.
-fn texel(index: i32) -> vec2<i32> {
-    let bits = atlas[min(u32(index), arrayLength(&atlas) - 1u)];
-    return vec2(i32(bits & 0xffffu), i32(bits >> 16u));
-}
-
-fn mix_texels(start: vec2<i32>, end: vec2<i32>, t: i32) -> vec2<i32> {
-    return start + (((end - start) * (t & 255)) >> vec2(8u));
-}
-
-fn sole(form: Form, at: Place) -> Underside {
-    let uv = clamp(at.uv, -form.core, form.core);
-    let on = ((uv + form.core) * form.scale) >> vec2(14u);
-    let width = form.flat.y;
-    let index = form.flat.x + (on.y >> 8u) * width + (on.x >> 8u);
-    let above = mix_texels(texel(index), texel(index + 1), on.x);
-    let below = mix_texels(texel(index + width), texel(index + width + 1), on.x);
-    let mixed = mix_texels(above, below, on.y);
-    let distance = isqrt(square_length(at.uv - uv)) + (((mixed.x - 32768) * form.curve.x) >> 14u) - form.radii.x;
-    return Underside(distance, ((mixed.y >> 2u) * form.height) >> 12u);
-}
-
-fn underside(piece: Piece, form: Form, at: Place) -> Underside {
-    if form.kind >= SOLID {
-        return sole(form, at);
+fn imprint(piece: Piece, form: Form, under: Underside, on: Target) -> i32 {
+    let up = 4096 - min((clamp(-under.distance, 0, 4096) * form.wall) >> 8u, 4096);
+    let steepness = 256 + ((channel(on.noise, form.wall_noise) * form.tear) >> 8u);
+    let inside = 4096 - min((up * steepness) >> 8u, 4096);
+    if inside == 0 || on.sink == 0 {
+        return CLEAR * 256;
     }
-    var lift = 0;
-    if form.kind >= ROUND {
-        lift = dome(form, at);
+    var start = 0;
+    if form.sinkage > 0 && on.cell != 0u {
+        start = base(unloaded(on.cell), on.sink);
     }
-    if form.kind == WHEEL {
-        lift += tread(piece, form, at);
-    }
-    return Underside(outline(form, at), lift);
-}
-
-fn imprint(form: Form, under: Underside, sink: i32) -> i32 {
-    let lift = select(under.lift, (under.lift * sink) >> 14u, form.kind == PICTURE);
-    let inside = min((clamp(-under.distance, 0, 4096) * form.wall) >> 8u, 4096);
+    let sink = min(select(min(form.sinkage, on.floor + start), on.sink, start == 0), form.limit + start);
+    let sunk = max(sink, 0);
+    let lift = select(under.lift, (under.lift * sunk) >> 14u, form.kind == PICTURE);
     let cover = (((inside * inside) >> 12u) * (3 * 4096 - 2 * inside)) >> 12u;
     let open = ((4096 - inside) * (4096 - inside)) >> 12u;
-    let lip = (((open * open) >> 12u) * min(sink, form.lip)) >> 12u;
+    let lip = (((open * open) >> 12u) * min(sunk, form.lip)) >> 12u;
     let depth = sink - lift;
-    let level = lip - min(depth, 0) - ((max(depth, 0) * cover) >> 12u);
-    let mark = clamp(min(-level * 2, cover >> 3u), 0, 255);
-    return select(CLEAR * 256, level * 256 + 255 - mark, inside > 0 && sink > 0);
+    let hollow = (max(depth, 0) * cover) >> 12u;
+    var level = start + lip - min(depth, 0) - hollow;
+    if form.debris > 0 {
+        let near = min((clamp(under.distance + form.scree, 0, 4096) * form.wall) >> 7u, 4096);
+        let debris = (((channel(on.noise, form.rim_noise) * form.debris) >> 4u) * near) >> 12u;
+        level += (hollow * debris) >> 12u;
+    }
+    level = max(level & ~(form.rounding >> 12u), start - sink);
+    if form.dig > 0 && hollow > 0 {
+        let dug = (hollow * form.dig + (dither(piece, on.noise) & 4095)) >> 12u;
+        level = min(level, max(min(level, cell_offset(on.cell)) - dug, -on.floor));
+    }
+    var mark = clamp(min(-level * 2, cover >> 3u), 0, 255);
+    if form.rule != 1u {
+        let loosens = form.action != PRESS || (form.loaded == 0u && level > 0);
+        mark = select(select(clamp(-level * 2, FAINT + 1, 255), LOOSE, loosens), BEARING, start != 0);
+    }
+    return level * 256 + 255 - mark;
 }
 
 fn brush_depth(piece: Piece, form: Form, at: Place) -> i32 {
@@ -146,28 +127,50 @@ fn brushed(cell: u32, depth: i32, sink: i32) -> u32 {
     return new_cell(offset, cell_packing(cell), max(cell_trail(cell), mark));
 }
 
-fn pressed(cell: u32, lowest: i32, depth: i32, give: i32, loose: i32) -> u32 {
-    let level = lowest >> 8u;
-    let to_floor = i32(u32(max(-level, 0) * 16) / u32(max((depth * give) >> 12u, 1)));
-    let packing = (min(to_floor, 16) * (4096 - loose) * 255) >> 16u;
-    let lowered = new_cell(level, max(cell_packing(cell), packing), max(cell_trail(cell), 255 - (lowest & 255)));
-    return select(cell, lowered, level <= cell_offset(cell));
+fn packed_floor(depth: i32, soil: SoilRule) -> i32 {
+    return (depth * soil.give) >> 12u;
 }
 
-fn rim_weight(piece: Piece, form: Form, at: Place, distance: i32, cell: vec2<i32>) -> i32 {
-    let out = min((clamp(distance, 0, 16384) * (form.rim >> 2u)) >> 6u, 4096);
-    let rest = ((4096 - out) * (4096 - out)) >> 12u;
-    let profile = (((out * rest) >> 12u) * 27) >> 6u;
-    let ahead = clamp(128 + ((at.uv.x * piece.ahead.x + at.uv.y * piece.ahead.y) >> 12u), 0, 255);
+fn pressed(cell: u32, lowest: i32, depth: i32, soil: SoilRule) -> u32 {
+    let level = lowest >> 8u;
+    let mark = 255 - (lowest & 255);
+    if level > cell_offset(cell) {
+        return cell;
+    } else if soil.loosening > 0 && mark <= FAINT {
+        let sunk = (unloaded(cell) >> STEP_BITS) - steps(level);
+        return new_cell(level, select(0, min(FAINT + sunk, 255), mark == BEARING), FAINT);
+    }
+    let to_floor = min(i32(u32(max(-level, 0) * 16) / u32(max(packed_floor(depth, soil), 1))), 16);
+    let packing = select(cell_packing(cell), 0, soil.loosening > 0 && cell_trail(cell) <= FAINT);
+    return new_cell(level, max(packing, (to_floor * (4096 - soil.loose) * 255) >> 16u), max(cell_trail(cell), mark));
+}
+
+fn waves(piece: Piece, form: Form, cell: vec2<i32>) -> i32 {
     let step = form.rim >> (form.shift - 6u);
     let seeds = bitcast<vec3<i32>>(vec3(piece.seed) >> vec3(0u, 8u, 16u));
     let phases = (((cell.x * vec3(9, -5, -14) + cell.y * vec3(4, 12, -11)) * step) >> vec3(1u)) + seeds;
-    let waves = triangle(phases.x) + triangle(phases.y) + triangle(phases.z);
-    return (profile * ahead * (64 + (waves >> 6u))) >> 16u;
+    return 64 + ((triangle(phases.x) + triangle(phases.y) + triangle(phases.z)) >> 6u);
 }
 
-fn rim_room(cell: u32, depth: i32) -> i32 {
-    return clamp(min(2 * cell_offset(cell) + 256, depth), 0, 256);
+fn rim_weight(piece: Piece, form: Form, at: Place, distance: i32, cell: vec2<i32>, noise: u32) -> i32 {
+    let out = min((clamp(distance + form.inset, 0, 16384) * (form.rim >> 2u)) >> 6u, 4096);
+    var clods = 256 - (((255 - channel(noise, form.rim_noise)) * form.clods) >> 8u);
+    if form.rule == 1u {
+        clods = waves(piece, form, cell);
+    }
+    if form.action == POUR {
+        return ((4096 - out) * clods * 255) >> 20u;
+    }
+    let rest = ((4096 - out) * (4096 - out)) >> 12u;
+    let profile = (((min(out * form.rise, 4096) * rest) >> 12u) * form.gain) >> 6u;
+    let ahead = clamp(128 + ((at.uv.x * piece.ahead.x + at.uv.y * piece.ahead.y) >> 12u), 0, 255);
+    let aside = abs(((at.uv.x * piece.across.x + at.uv.y * piece.across.y) >> 10u) - piece.aside);
+    let side = clamp(piece.swath + select(aside, -aside, piece.swath > 0), form.least_side, 256);
+    return (((profile * ahead * clods) >> 16u) * side) >> 8u;
+}
+
+fn rim_room(cell: u32, depth: i32, soil: SoilRule, conserves: bool) -> i32 {
+    return min(clamp(2 * cell_offset(cell) + 256, select(soil.refill, 256, conserves), 256), depth);
 }
 
 // Long division, since WGSL has no numbers of 64 bits. `spilled` has its low word first.
@@ -194,22 +197,33 @@ fn rim_share(spilled: vec2<u32>, weight: u32) -> u32 {
     return share;
 }
 
-fn heaped(heap: u32, weight: i32, share: u32) -> u32 {
-    return min(heap + u32(weight) * share, 1u << 28u);
+fn laid(piece: Piece, form: Form, weight: i32, share: u32, noise: u32) -> u32 {
+    return (u32(weight) * share + u32(dither(piece, noise) & form.rounding)) & ~u32(form.rounding);
+}
+
+fn heaped(heap: u32, more: u32) -> u32 {
+    return min(heap + more, 1u << 28u);
 }
 
 fn moved(cell: u32, offset: i32) -> u32 {
-    let mark = min((abs(offset) >> 5u) * 8, FAINT);
-    return select(new_cell(offset, cell_packing(cell), max(cell_trail(cell), mark)), cell, offset == cell_offset(cell));
+    let loosened = abs(offset - cell_offset(cell)) * job.soils[0].loosening;
+    let mark = min(max((abs(offset) >> 5u) * 8, cell_trail(cell)), FAINT);
+    let after = new_cell(offset, max(cell_packing(cell) - loosened, 0), max(cell_trail(cell) - loosened, mark));
+    return select(after, cell, offset == cell_offset(cell));
 }
 
-fn raised(cell: u32, heap: u32, max_rim: i32) -> u32 {
+fn raised(cell: u32, heap: u32, soil: SoilRule, noise: u32, conserves: bool) -> u32 {
     let offset = cell_offset(cell);
-    return moved(cell, min(offset + i32(heap >> 12u), max(max_rim, offset)));
+    let dip = ((255 - channel(noise, soil.crest_noise)) * soil.crest) >> 8u;
+    return moved(cell, min(offset + i32(heap >> 12u), max(select((soil.max_rim - dip) & ~soil.rounding, CEILING, conserves), offset)));
+}
+
+fn shifted(offset: i32, change: i32, depth: i32) -> i32 {
+    return select(clamp(offset + change, min(offset, -depth), CEILING), offset, depth == 0);
 }
 
 fn grain(cell: u32, depth: i32, soil: u32, held: bool) -> u32 {
-    return select((cell & 0xffffu) | (u32(depth) >> 3u << 16u) | (soil << 28u) | 0x80000000u, 0u, held || depth == 0);
+    return select((cell & 0xffffu) | ((u32(depth) >> 3u) << 16u) | (soil << 28u) | 0x80000000u, 0u, held || depth == 0);
 }
 
 fn grain_soil(bits: u32) -> u32 {
@@ -220,6 +234,25 @@ fn grain_spare(bits: u32) -> i32 {
     return max((cell_offset(bits) >> 3u) + i32((bits >> 16u) & 0xfffu), 0);
 }
 
-fn flow(excess: i32, rate: i32, spare: i32) -> i32 {
-    return clamp((excess * rate + 2047) >> 11u, 0, spare);
+// For four steps at once.
+fn talus(soil: SoilRule, at_corners: bool, below: vec4<i32>, fall: vec4<i32>) -> vec4<i32> {
+    let firm = select(soil.talus.x, soil.talus.y, at_corners);
+    let loose = select(soil.loose_talus.x, soil.loose_talus.y, at_corners);
+    return clamp(loose - fall, vec4(0), vec4(0xffff)) + clamp(-below, vec4(0), vec4(firm - loose));
+}
+
+fn flow(excess: vec4<i32>, soil: SoilRule, spare: vec4<i32>) -> vec4<i32> {
+    let wanted = max((excess * soil.rate + 2047) >> vec4(11u), vec4(0));
+    return min((wanted + soil.rounding) & vec4(~soil.rounding), spare);
+}
+
+fn toppled(cell: u32, opened: i32, depth: i32, soil: SoilRule, noise: u32) -> u32 {
+    let stump = (soil.stump * (64 + channel(noise, FOLDS))) >> 8u;
+    let offset = cell_offset(cell);
+    let thin = offset - max(opened, -packed_floor(depth, soil)) - stump - clamp(opened + soil.max_rim, 0, soil.max_rim);
+    let after = offset - (((select(0, max(thin, 0), depth > 0) * soil.topple) >> 12u) & ~soil.rounding);
+    if cell_packing(cell) > FAINT && cell_trail(cell) <= FAINT {
+        return new_cell(after, min(cell_packing(cell) + steps(offset) - steps(after), 255), cell_trail(cell));
+    }
+    return moved(cell, after);
 }

@@ -6,10 +6,42 @@ var<workgroup> raised_volume: atomic<u32>;
 fn clear_stale_rims(group: Group, thread: u32) {
     let first = (tile_index(group) * group.count.x + group.id.x) * 256u + thread;
     for (var piece = first; piece < job.stale_rims; piece += job.tiles * group.count.x * 256u) {
-        for (var word = 0u; word < 3u; word++) {
+        for (var word = 0u; word < RIM_WORDS; word++) {
             atomicStore(&sums[rim_of(piece, 1u - job.side) + word], 0u);
         }
     }
+}
+
+fn write_receipts(thread: u32) {
+    for (var scoop = thread; scoop < job.scoops.count; scoop += 256u) {
+        let range = job.scoops.start + 2u * scoop;
+        var taken = vec2(0u);
+        for (var piece = job.words[range]; piece < job.words[range + 1u]; piece++) {
+            taken = wide_sum(taken, load_wide(rim_of(piece, job.side) + SPILLED));
+        }
+        let receipt = RECEIPTS + 2u * ((job.first_receipt + scoop) % RECEIPT_COUNT);
+        atomicStore(&sums[receipt], taken.x);
+        atomicStore(&sums[receipt + 1u], taken.y);
+    }
+}
+
+// Adds a member's part to a cell's heap. A tile that conserves its soil books every unit of that.
+fn lay(tile: JobTile, thread: u32, entry: u32, spot: Spot, room: i32, heap: u32) -> u32 {
+    let member = entry % BATCH;
+    let weight = weight_at(member, spot.in_field, room, spot.noise);
+    let part = laid(members[member].piece, members[member].form, weight, shares[member], spot.noise);
+    let after = heaped(heap, part);
+    if tile.conserves && part > 0u {
+        if tile.count > BATCH {
+            add_wide(rim_of(job.words[tile.first + entry], job.side) + LAID, vec2(part >> 12u, 0u));
+        } else {
+            atomicAdd(&batch_volumes[member * WAYS + thread % WAYS], part >> 12u);
+        }
+        if heap + part > after {
+            add_surplus(tile, vec2((heap + part - after) >> 12u, 0u));
+        }
+    }
+    return after;
 }
 
 @compute @workgroup_size(256)
@@ -19,22 +51,26 @@ fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
         return;
     }
     clear_stale_rims(group, thread);
+    if index == 0u && group.id.x == 0u {
+        write_receipts(thread);
+    }
     let tile = job_tile(index);
     if tile.count == 0u {
         return;
     }
+    atomicStore(&batch_volumes[thread], 0u);
     if thread == 0u {
         atomicStore(&raised_volume, 0u);
         atomicStore(&open_count, 0u);
     } else if thread - 128u < LATTICE_AREA {
-        lattice[thread - 128u] = lattices[tile.slot * LATTICE_AREA + thread - 128u];
+        lattice[thread - 128u] = atomicLoad(&beds[tile.slot * BED_WORDS + thread - 128u]);
     }
     load_batch(tile, thread, 0u, true);
     for (var quarter = group.id.x; quarter < 4u; quarter += group.count.x) {
         let at = cell_of(quarter, thread);
         if tile.count > BATCH || atomicLoad(&rims[block_of(at)]) != 0u {
             let bits = scratch[index * TILE_AREA + at];
-            if bits != 0u && rim_room(bits, 1) > 0 {
+            if bits != 0u && rim_room(bits, 1, job.soils[grain_soil(bits)], tile.conserves) > 0 {
                 open_cells[atomicAdd(&open_count, 1u)] = at;
             }
         }
@@ -50,25 +86,35 @@ fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
             cell = cells[tile.slot * TILE_AREA + at];
             spot = spot_of(tile, at);
         }
+        let room = rim_room(cell, spot.depth, job.soils[spot.soil], tile.conserves);
         var heap = 0u;
         for (var first = 0u; first < tile.count; first += BATCH) {
             turn_to_batch(tile, thread, first, true);
             for (var rest = select(0u, atomicLoad(&rims[block_of(at)]), is_listed); rest != 0u; rest &= rest - 1u) {
-                let member = firstTrailingBit(rest);
-                heap = heaped(heap, weight_at(member, spot.in_field, rim_room(cell, spot.depth)), shares[member]);
+                heap = lay(tile, thread, first + firstTrailingBit(rest), spot, room, heap);
             }
         }
         if heap >= 4096u {
-            let after = raised(cell, heap, job.soils[spot.soil].max_rim);
+            let after = raised(cell, heap, job.soils[spot.soil], spot.noise, tile.conserves);
+            let rise = u32(cell_offset(after) - cell_offset(cell));
             cells[tile.slot * TILE_AREA + at] = after;
-            atomicAdd(&raised_volume, u32(cell_offset(after) - cell_offset(cell)));
+            atomicAdd(&raised_volume, rise);
+            if tile.conserves && rise < (heap >> 12u) {
+                add_surplus(tile, vec2((heap >> 12u) - rise, 0u));
+            }
             if job.settling.count > 0u {
                 scratch[index * TILE_AREA + at] = grain(after, spot.depth, spot.soil, false);
             }
         }
     }
     workgroupBarrier();
-    if thread == 0u {
-        add_wide(RAISED, atomicLoad(&raised_volume));
+    if thread == 255u {
+        add_wide(RAISED, vec2(atomicLoad(&raised_volume), 0u));
+    } else if tile.conserves && thread < min(tile.count, BATCH) {
+        var total = 0u;
+        for (var i = thread * WAYS; i < (thread + 1u) * WAYS; i++) {
+            total += atomicLoad(&batch_volumes[i]);
+        }
+        add_wide(rim_of(job.words[tile.first + thread], job.side) + LAID, vec2(total, 0u));
     }
 }

@@ -174,8 +174,14 @@ fn write_soil(table: &mut Table, soil: &Soil, old: &Soil) {
             ("packed_share", soil.packed_share, old.packed_share),
             ("packed_floor", soil.packed_floor, old.packed_floor),
             ("max_rim", soil.max_rim, old.max_rim),
+            ("loose_repose", soil.loose_repose, old.loose_repose),
+            ("crumble", soil.crumble, old.crumble),
+            ("smear", soil.smear, old.smear),
         ],
     );
+    if soil.melts != old.melts {
+        set(table, "melts", soil.melts);
+    }
 }
 
 fn hex(color: Vec3) -> String {

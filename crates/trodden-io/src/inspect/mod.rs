@@ -319,6 +319,7 @@ fn tracks(path: &Path) -> Result<Report, Error> {
     if let Some(first) = saves.first() {
         report.add("cell_size", first.cell_size);
         report.add("tick_rate", first.tick_rate);
+        report.add("rule", first.rule);
         report.add("ticks", first.ticks);
     }
     report.add("bytes", bytes.len());

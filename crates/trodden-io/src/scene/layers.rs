@@ -42,6 +42,10 @@ const SOIL_KEYS: &[&str] = &[
     "packed_share",
     "packed_floor",
     "max_rim",
+    "loose_repose",
+    "crumble",
+    "smear",
+    "melts",
 ];
 
 /// The tile size of a user's own textures, in metres, whether or not they are decoded.
@@ -154,9 +158,13 @@ fn grounds(root: Table) -> Result<Vec<Ground>, Error> {
             ("packed_share", &mut soil.packed_share),
             ("packed_floor", &mut soil.packed_floor),
             ("max_rim", &mut soil.max_rim),
+            ("loose_repose", &mut soil.loose_repose),
+            ("crumble", &mut soil.crumble),
+            ("smear", &mut soil.smear),
         ] {
             table.set(key, setting, Value::float)?;
         }
+        table.set("melts", &mut soil.melts, Value::boolean)?;
         table.check(soil.validate())?;
         grounds.push(ground);
     }

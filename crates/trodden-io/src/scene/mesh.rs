@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DVec3, EulerRot, Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use trodden::{Grid, Material, Mesh, TrackMapping};
 
 use super::files::Files;
@@ -101,12 +101,27 @@ fn mesh(table: Table, material: &Material, files: &mut Files) -> Result<Option<S
 /// A heading, or degrees about the x, y and z axes.
 fn rotation(value: Value) -> Result<Quat, Error> {
     if !value.is_list() {
-        return Ok(Quat::from_rotation_y(-value.float()?.to_radians()));
+        let (sin, cos) = of_half(-value.float()?.to_radians());
+        return Ok(Quat::from_xyzw(0.0, sin, 0.0, cos));
     }
-    let [x, y, z] = value
+    let [(sx, cx), (sy, cy), (sz, cz)] = value
         .numbers("degrees about [x, y, z]")?
-        .map(|angle| angle.to_radians() as f32);
-    Ok(Quat::from_euler(EulerRot::YXZ, y, x, z))
+        .map(|angle| of_half(angle.to_radians() as f32));
+    // `Quat::from_euler` in the order YXZ.
+    let (cc, cs, sc, ss) = (cy * cz, cy * sz, sy * cz, sy * sz);
+    Ok(Quat::from_xyzw(
+        cx * ss + sx * cc,
+        cx * sc - sx * cs,
+        cx * cs - sx * sc,
+        cx * cc + sx * ss,
+    ))
+}
+
+/// The sine and the cosine of half an angle. glam's are the platform's, and a mesh's rotation decides
+/// its soil and where a script lands on it.
+fn of_half(radians: f32) -> (f32, f32) {
+    let (sin, cos) = libm::sincos(f64::from(radians * 0.5));
+    (sin as f32, cos as f32)
 }
 
 fn scale(value: Value) -> Result<Vec3, Error> {

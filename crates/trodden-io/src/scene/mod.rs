@@ -184,7 +184,7 @@ impl Scene {
             tracks_file,
             is_script_played,
             weather: weather(root)?,
-            script: script::script(root, files)?,
+            script: script::script(root, files, field.rule)?,
             camera: view::camera(root)?,
             sun: view::sun(root)?,
             notes: std::mem::take(&mut files.notes),
@@ -210,6 +210,7 @@ fn field(root: Table) -> Result<(FieldSettings, Option<PathBuf>, bool), Error> {
             "cell_size",
             "memory_budget_mb",
             "tick_rate",
+            "rule",
             "file",
             "played",
         ],
@@ -224,6 +225,7 @@ fn field(root: Table) -> Result<(FieldSettings, Option<PathBuf>, bool), Error> {
         Value::number,
     )?;
     table.set("tick_rate", &mut field.tick_rate, Value::whole)?;
+    table.set("rule", &mut field.rule, Value::whole)?;
     table.check(field.validate())?;
     let is_played = table.read("played", Value::boolean)?.unwrap_or(false);
     Ok((field, table.read("file", Value::any_path)?, is_played))

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::DVec2;
 use rayon::prelude::*;
-use trodden::{Contact, Grid, Script, ScriptedStamp, Shape, Sole, Track, TrackKind};
+use trodden::{Action, Contact, Grid, Script, ScriptedStamp, Shape, Sole, Track, TrackKind};
 
 use super::files::Files;
 use super::table::{Table, Value};
@@ -14,19 +14,21 @@ use crate::raster::{Channel, Raster};
 use crate::reading::Reading;
 
 const STAMP_KEYS: &[&str] = &[
-    "shape", "at", "size", "heading", "depth", "pressure", "time", "duration",
+    "shape", "at", "size", "heading", "depth", "pressure", "time", "duration", "action", "volume",
 ];
 const IMAGE_KEYS: &[&str] = &["image", "neutral", "invert"];
 const SOFT_KEYS: &[&str] = &["strength", "falloff"];
 const TRACK_KEYS: &[&str] = &["kind", "path", "speed", "mass", "width", "start", "rounded"];
+const WHEEL_KEYS: &[&str] = &["slip"];
+const PLOUGH_KEYS: &[&str] = &["depth", "angle"];
 
-pub(super) fn script(root: Table, files: &mut Files) -> Result<Script, Error> {
+pub(super) fn script(root: Table, files: &mut Files, rule: u32) -> Result<Script, Error> {
     let mut script = Script::default();
     for table in root.tables("stamp", &[STAMP_KEYS, IMAGE_KEYS, SOFT_KEYS].concat())? {
-        script.stamps.push(stamp(table, files)?);
+        script.stamps.push(stamp(table, files, rule)?);
     }
-    for table in root.tables("track", TRACK_KEYS)? {
-        script.tracks.push(track(table)?);
+    for table in root.tables("track", &[TRACK_KEYS, WHEEL_KEYS, PLOUGH_KEYS].concat())? {
+        script.tracks.push(track(table, rule)?);
     }
     Ok(script)
 }
@@ -35,7 +37,7 @@ fn point(value: Value) -> Result<DVec2, Error> {
     value.numbers("[x, z]").map(DVec2::from)
 }
 
-fn stamp(table: Table, files: &mut Files) -> Result<ScriptedStamp, Error> {
+fn stamp(table: Table, files: &mut Files, rule: u32) -> Result<ScriptedStamp, Error> {
     let at = table.read("at", point)?.unwrap_or_default();
     let mut contact = Contact::new(shape(table, files)?, at);
     table.set("size", &mut contact.size, |value| {
@@ -44,11 +46,40 @@ fn stamp(table: Table, files: &mut Files) -> Result<ScriptedStamp, Error> {
     table.set("heading", &mut contact.heading, Value::float)?;
     contact.depth = table.read("depth", Value::float)?;
     contact.pressure = table.read("pressure", Value::float)?;
+    contact.action = action(table)?;
+    table.check(contact.validate_under(rule))?;
     let mut stamp = ScriptedStamp::new(contact);
     table.set("time", &mut stamp.time, Value::number)?;
     table.set("duration", &mut stamp.duration, Value::number)?;
     table.check(stamp.validate())?;
     Ok(stamp)
+}
+
+fn action(table: Table) -> Result<Action, Error> {
+    let actions = [
+        ("press", Action::Press),
+        ("scoop", Action::Scoop),
+        ("heap", Action::heap(0.0)),
+        ("blast", Action::Blast),
+        ("melt", Action::Melt),
+    ];
+    let action = table
+        .read("action", |value| value.choice(&actions))?
+        .unwrap_or_default();
+    if action != Action::Press {
+        table.forbid(&["pressure"], "is only for action = \"press\"")?;
+    }
+    if let Action::Heap { .. } = action {
+        table.forbid(
+            &["depth"],
+            "is not for action = \"heap\", which has a volume",
+        )?;
+        return Ok(Action::heap(
+            table.require("volume", "cubic metres")?.float()?,
+        ));
+    }
+    table.forbid(&["volume"], "is only for action = \"heap\"")?;
+    Ok(action)
 }
 
 fn shape(table: Table, files: &mut Files) -> Result<Shape, Error> {
@@ -124,13 +155,14 @@ fn brush(path: &Path, reading: &mut Reading) -> Result<Grid<[f32; 2]>, Error> {
     Grid::new(raster.size.x, raster.size.y, pixels).in_file(path)
 }
 
-fn track(table: Table) -> Result<Track, Error> {
+fn track(table: Table, rule: u32) -> Result<Track, Error> {
     let kinds = [
         ("boots", TrackKind::Boots),
         ("paws", TrackKind::Paws),
         ("wheel", TrackKind::Wheel),
         ("sled", TrackKind::Sled),
         ("ball", TrackKind::Ball),
+        ("plough", TrackKind::Plough),
     ];
     let kind = table.read("kind", |value| value.choice(&kinds))?;
     let form = "a list of points: [[x, z], [x, z], ...]";
@@ -148,7 +180,20 @@ fn track(table: Table) -> Result<Track, Error> {
     table.set("mass", &mut track.mass, Value::float)?;
     table.set("width", &mut track.width, Value::float)?;
     table.set("start", &mut track.start, Value::number)?;
+    if track.kind != TrackKind::Wheel {
+        table.forbid(WHEEL_KEYS, "is only for kind = \"wheel\"")?;
+    }
+    if track.kind != TrackKind::Plough {
+        table.forbid(PLOUGH_KEYS, "is only for kind = \"plough\"")?;
+    }
+    table.set("slip", &mut track.slip, Value::float)?;
+    table.set("depth", &mut track.depth, Value::float)?;
+    table.set("angle", &mut track.angle, Value::float)?;
     table.check(track.validate())?;
+    if rule == 1 && (track.kind == TrackKind::Plough || track.slip > 0.0) {
+        let key = if track.slip > 0.0 { "slip" } else { "kind" };
+        table.forbid(&[key], "needs rule 2 here, and [field] has rule = 1")?;
+    }
     Ok(if table.read("rounded", Value::boolean)? == Some(true) {
         track.rounded()
     } else {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use trodden::{BlendMode, Builtin, CliffDriver, Layer, Shape, Soil, Textures, TrackKind};
 use trodden_io::{Error, LoadOptions, Scene};
 
-use crate::support::{Folder, assert_says, seeded, warnings};
+use crate::support::{Folder, assert_says, seeded, tracks_of, warnings};
 
 fn parse(text: &str) -> Result<Scene, Error> {
     Scene::parse(text, ".", &LoadOptions::default())
@@ -351,5 +351,72 @@ proptest! {
             Ok(scene) => prop_assert!(scene.material.validate().and(scene.script.validate()).is_ok()),
             Err(error) => prop_assert!(matches!(error, Error::Scene { .. }), "{error}"),
         }
+    }
+}
+
+#[test]
+fn stamps_move_soil_and_tracks_plough_and_slip() {
+    let scene = Folder::new().scene(
+        "terrain.size = 40
+        [[layer]]\nsoil = 'snow'
+        [[stamp]]\naction = 'scoop'\nat = [-6, 0]\ndepth = 0.1
+        [[stamp]]\naction = 'heap'\nat = [-3, 0]\nvolume = 0.06\nduration = 0.5
+        [[stamp]]\naction = 'blast'\nsize = 0.8
+        [[stamp]]\naction = 'melt'\nat = [3, 0]
+        [[track]]\nkind = 'plough'\npath = [[8, 0], [8, -2]]\ndepth = 0.15\nangle = 20
+        [[track]]\nkind = 'wheel'\npath = [[12, 0], [12, -2]]\nslip = 0.5",
+    );
+    let [plough, wheel] = &scene.script.tracks[..] else {
+        panic!("there are two")
+    };
+    assert_eq!((plough.angle, wheel.slip), (20.0, 0.5));
+    let mut ground = tracks_of(&scene);
+    let centimetres = |(x, z)| (100.0 * ground.probe(DVec2::new(x, z)).unwrap().offset).round();
+    assert_eq!(
+        [(-6.0, 0.0), (0.0, 0.0), (3.0, 0.0), (8.0, -1.0)].map(centimetres),
+        [-10.0, -20.0, -25.0, -15.0]
+    );
+    assert!((ground.summary().unwrap().added - 0.06).abs() < 1.0e-6);
+}
+
+#[test]
+fn a_key_that_does_not_fit_its_action_kind_or_rule_is_refused_with_its_line() {
+    let track = "[[track]]\npath = [[0, 0], [1, 0]]";
+    for (text, parts) in [
+        (String::from("[[stamp]]\naction = 'dig'"), [":2", "scoop"]),
+        ("[[stamp]]\naction = 'heap'".into(), [":1", "volume"]),
+        (
+            "[[stamp]]\naction = 'heap'\nvolume = -1".into(),
+            [":3", "volume"],
+        ),
+        (
+            "[[stamp]]\naction = 'heap'\nvolume = nan".into(),
+            [":3", "volume"],
+        ),
+        (
+            "[[stamp]]\naction = 'heap'\nvolume = 90".into(),
+            [":3", "m high"],
+        ),
+        ("[[stamp]]\nvolume = 1".into(), [":2", "only for action"]),
+        (
+            "[[stamp]]\naction = 'scoop'\npressure = 9".into(),
+            [":3", "only for action"],
+        ),
+        (
+            "field.rule = 1\n[[stamp]]\naction = 'melt'".into(),
+            [":3", "rule 1"],
+        ),
+        ("field.rule = 3".into(), [":1", "1 to 2"]),
+        (format!("{track}\nslip = 0.5"), [":3", "only for kind"]),
+        (
+            format!("{track}\nkind = 'wheel'\nslip = 1"),
+            [":4", "0 to 0.99"],
+        ),
+        (
+            format!("field.rule = 1\n{track}\nkind = 'plough'"),
+            [":4", "needs rule 2"],
+        ),
+    ] {
+        assert_says(&Folder::new().error(text), &parts);
     }
 }

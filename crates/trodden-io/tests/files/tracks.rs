@@ -61,7 +61,7 @@ fn the_tracks_of_one_ground_or_several_come_back_and_can_be_inspected() {
         let bytes = std::fs::read(folder.path(name)).unwrap();
         let expected = json!({
             "kind": "tracks", "surfaces": surfaces, "tiles": tiles.iter().sum::<usize>(), "cell_size": 0.02,
-            "tick_rate": 60, "ticks": before[0].ticks(), "bytes": bytes.len(), "notes": [],
+            "rule": 2, "tick_rate": 60, "ticks": before[0].ticks(), "bytes": bytes.len(), "notes": [],
         });
         for name in [name, "misnamed.raw"] {
             assert_eq!(inspected(&folder.write(name, &bytes), None), expected);

@@ -60,6 +60,8 @@ pub fn simulate(simulate: &Simulate) -> Result<()> {
             "raised": volume(|summary| summary.raised),
             "packed": volume(|summary| summary.packed),
             "brushed": volume(|summary| summary.brushed),
+            "added": volume(|summary| summary.added),
+            "taken": volume(|summary| summary.taken),
         },
         "probes": simulate.probe.iter().map(|&at| probe(&grounds, at)).collect::<Result<Vec<_>>>()?,
     });

@@ -2,9 +2,9 @@
 
 use bevy::math::{DVec2, DVec3};
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Color32, Event, PointerButton, Pos2};
+use bevy_egui::egui::{self, Color32, Event, Key, PointerButton, Pos2};
 use trodden::edit::{Brush, Stroke, Tool};
-use trodden::{Contact, Ground, Probe, Shape, Sole};
+use trodden::{Action, Contact, Ground, Probe, Shape, Sole};
 use trodden_io::Slot;
 
 use super::camera::Rig;
@@ -20,10 +20,24 @@ pub enum Kind {
     Sculpt,
     Smooth,
     Flatten,
+    Scoop,
+    Heap,
+    Blast,
+    Melt,
 }
 
-/// Each tool with its name and what it does, in the order of the keys 1 to 8.
-pub const KINDS: [(Kind, &str, &str); 8] = [
+impl Kind {
+    /// Whether it moves soft ground, and leaves the terrain and its paint alone.
+    pub fn makes_tracks(self) -> bool {
+        matches!(
+            self,
+            Self::Press | Self::Scoop | Self::Heap | Self::Blast | Self::Melt
+        )
+    }
+}
+
+/// Each tool with its name and what it does, in the order of the [`KEYS`].
+pub const KINDS: [(Kind, &str, &str); 12] = [
     (
         Kind::Press,
         "Press",
@@ -52,7 +66,34 @@ pub const KINDS: [(Kind, &str, &str); 8] = [
         "Flatten",
         "Levels the terrain to the height at which the stroke begins.",
     ),
+    (
+        Kind::Scoop,
+        "Scoop",
+        "Digs soft ground away. Each stroke goes deeper. Ctrl heaps.",
+    ),
+    (
+        Kind::Heap,
+        "Heap",
+        "Pours on more of the soil while it is held. Ctrl scoops.",
+    ),
+    (
+        Kind::Blast,
+        "Blast",
+        "A click makes a crater, and throws its soil around it.",
+    ),
+    (
+        Kind::Melt,
+        "Melt",
+        "Melts snow, and leaves other soils alone.",
+    ),
 ];
+
+pub const KEYS: [Key; 12] = {
+    use Key::*;
+    [
+        Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9, Num0, B, M,
+    ]
+};
 
 pub const SHAPES: [(&str, Shape); 10] = [
     ("Sphere", Shape::Sphere),
@@ -70,8 +111,8 @@ pub const SHAPES: [(&str, Shape); 10] = [
 #[derive(Resource)]
 pub struct Toolbox {
     pub kind: Kind,
-    /// For tracks, for paint and for sculpting, which want different sizes.
-    brushes: [Brush; 3],
+    /// For tracks, for paint, for sculpting and for moving soil, which want different sizes.
+    brushes: [Brush; 4],
     pub image: Option<Sole>,
     /// An index into [`SHAPES`].
     pub shape: usize,
@@ -87,7 +128,7 @@ pub struct Toolbox {
 
 impl Default for Toolbox {
     fn default() -> Self {
-        let brushes = [0.15, 1.0, 2.0].map(Brush::new);
+        let brushes = [0.15, 1.0, 2.0, 0.4].map(Brush::new);
         Self {
             kind: Kind::Press,
             brushes,
@@ -107,7 +148,8 @@ impl Toolbox {
         &mut self.brushes[match self.kind {
             Kind::Press | Kind::EraseTracks => 0,
             Kind::Paint | Kind::Blur | Kind::Cover => 1,
-            _ => 2,
+            Kind::Sculpt | Kind::Smooth | Kind::Flatten => 2,
+            Kind::Scoop | Kind::Heap | Kind::Blast | Kind::Melt => 3,
         }]
     }
 
@@ -135,6 +177,14 @@ impl Toolbox {
             (Kind::Sculpt, true) => Tool::Lower,
             (Kind::Smooth, _) => Tool::Smooth,
             (Kind::Flatten, _) => Tool::Flatten,
+            (Kind::Scoop, false) | (Kind::Heap, true) => earthwork(Action::Scoop, &brush),
+            (Kind::Scoop, true) | (Kind::Heap, false) => {
+                // At half strength a heap as wide as the brush takes about a second.
+                let radius = brush.radius.min(2.0);
+                earthwork(Action::heap(brush.strength * radius.powi(3)), &brush)
+            }
+            (Kind::Blast, _) => earthwork(Action::Blast, &brush),
+            (Kind::Melt, _) => earthwork(Action::Melt, &brush),
         };
         (tool, brush)
     }
@@ -247,6 +297,17 @@ impl Toolbox {
         painter.line(ring, (1.5, Color32::from_rgb(255, 170, 40)));
         Some(centre.as_vec3())
     }
+}
+
+/// As wide as the brush, and at full strength as deep as its radius.
+fn earthwork(action: Action, brush: &Brush) -> Tool {
+    let width = (2.0 * brush.radius).min(Contact::MAX_SIZE);
+    let shape = match action {
+        Action::Scoop | Action::Melt => brush.image.clone().map_or(Shape::Disc, Shape::Sole),
+        _ => Shape::Disc,
+    };
+    let contact = Contact::new(shape, DVec2::ZERO).with_size(width, width);
+    Tool::Press((contact.with_action(action)).with_depth(brush.strength * brush.radius.min(2.0)))
 }
 
 fn hit(ground: &Ground, ray: Ray3d) -> Option<Probe<'_>> {

@@ -62,7 +62,7 @@ fn simulate_gives_one_hash_on_both_back_ends_and_after_a_save() {
     let gpu = json(path, "simulate s.toml --backend gpu");
     assert_eq!(
         (&cpu["backend"], &gpu["backend"], &cpu["stamps"]),
-        (&"cpu".into(), &"gpu".into(), &7.into())
+        (&"cpu".into(), &"gpu".into(), &18.into())
     );
     assert_eq!(
         (&cpu["hash"], &cpu["volume"]),
@@ -82,6 +82,45 @@ fn simulate_gives_one_hash_on_both_back_ends_and_after_a_save() {
         (&cpu["hash"], &0.into(), &0.into())
     );
     assert_eq!(json(path, "inspect all.tracks")["kind"], "tracks");
+}
+
+#[test]
+fn every_demo_gives_one_hash_on_both_back_ends() {
+    for name in trodden_io::Demo::ALL.iter().map(|demo| demo.name()) {
+        // By then the walkers of `mesh` are on its bridge.
+        let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
+            json(
+                Path::new("."),
+                &format!("simulate --demo {name} --time 3 --backend {backend}"),
+            )
+        });
+        assert!(cpu["hash"] == gpu["hash"] && cpu["tiles"] != 0, "{name}");
+    }
+}
+
+/// The hashes are what Trodden 0.1.0 gave.
+#[test]
+#[ignore = "needs TRODDEN_TEST_DATA"]
+fn a_level_of_the_first_release_opens_and_rule_1_gives_its_hashes() {
+    let (samples, folder) = (sample_data().join(".."), tempfile::tempdir().unwrap());
+    let level = json(&samples, "simulate release-1/winter.toml --time 0");
+    assert_eq!(level["hash"], "0fd24a15998854d7");
+    for (name, hash) in [
+        ("scenes/mountain", "ec2d41ee73b11196"),
+        ("scenes/plain/busy_mud", "2a6ede3c9160363b"),
+        ("scenes/plain/busy_sand", "0d3fed90ef77f3ca"),
+        ("scenes/plain/busy_snow", "19ae794c1da59d82"),
+        ("faults/tilted_mesh", "0064309d110f6fc7"),
+    ] {
+        let text = std::fs::read_to_string(samples.join(name).with_extension("toml")).unwrap();
+        let text = text.replace("../data", sample_data().to_str().unwrap());
+        std::fs::write(folder.path().join("s.toml"), text + "\n[field]\nrule = 1\n").unwrap();
+        assert_eq!(
+            json(folder.path(), "simulate s.toml")["hash"],
+            hash,
+            "{name}"
+        );
+    }
 }
 
 #[test]

@@ -11,6 +11,9 @@ use crate::{Contact, Error, Heightfield, Material, Sole};
 #[non_exhaustive]
 pub enum Tool {
     /// Drags a contact along, pointing the way that it goes. The brush plays no part.
+    ///
+    /// A heap pours its volume each second, and a blast goes off once. The depth of any action but a
+    /// press counts from the surface where the stroke began.
     Press(Contact),
     /// Removes tracks.
     EraseTracks,

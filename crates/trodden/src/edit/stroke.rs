@@ -2,7 +2,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::brush::Dab;
 use super::{Brush, Tool};
-use crate::{Contact, Error, Ground, Shape};
+use crate::{Action, Contact, Error, Ground, Shape};
 
 /// Dabs lie this share of the radius apart, and come this often a second when the brush is held.
 const SPACING: f64 = 0.2;
@@ -26,6 +26,8 @@ pub struct Stroke {
     /// The share of the next dab that is due.
     progress: f64,
     level: f32,
+    /// The tracks' offset where it began, in metres.
+    offset: f32,
     heading: f32,
     rolled: f64,
 }
@@ -44,6 +46,7 @@ impl Stroke {
             last: None,
             progress: 1.0,
             level: 0.0,
+            offset: 0.0,
             heading,
             rolled: 0.0,
         }
@@ -61,7 +64,9 @@ impl Stroke {
             self.last = None;
             return Ok(());
         };
+        let is_first = self.last.is_none();
         let last = self.last.replace(here).unwrap_or_else(|| {
+            self.offset = ground.probe(here.1).map_or(0.0, |probe| probe.offset);
             (self.level, self.progress) = (here.0.y as f32, 1.0);
             here
         });
@@ -73,6 +78,7 @@ impl Stroke {
             last.1
         };
         match self.tool.clone() {
+            Tool::Press(contact) if contact.action == Action::Blast && !is_first => Ok(()),
             Tool::Press(contact) => self.press(ground, contact, from, here.1, seconds),
             Tool::EraseTracks => self.erase(ground, from, here.1),
             tool => {
@@ -133,10 +139,20 @@ impl Stroke {
                 * (seconds * f64::from(ground.settings().tick_rate) / parts) as f32)
                 .min(20.0);
         }
+        match &mut contact.action {
+            Action::Press => {}
+            Action::Heap { volume } => *volume *= (seconds / parts) as f32,
+            _ => contact.depth = contact.depth.map(|depth| (depth - self.offset).min(100.0)),
+        }
         let step = (way / parts).clamp_length_max(Contact::MAX_SIZE.into());
         for part in (0..parts as u32).rev() {
             let at = to - step * f64::from(part);
             self.rolled += step.length();
+            if let Action::Heap { volume } = contact.action
+                && (volume == 0.0 || ground.probe(at).is_none_or(|probe| probe.soil.is_none()))
+            {
+                continue;
+            }
             ground.press(
                 &Contact {
                     at,

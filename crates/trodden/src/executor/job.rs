@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::rule::EXCHANGES;
+use super::{Ledger, Noise};
 use crate::Weathering;
 
 /// The most different soils under one field.
@@ -30,11 +32,21 @@ pub struct Job {
     /// Each tile has a part, with the indices of the pieces that reach it in rising order.
     pub lists: Vec<u32>,
     /// The tiles whose soil can slump.
-    pub settling: Vec<Settling>,
+    pub settling: Vec<Neighbours>,
+    /// How many exchanges between neighbours those make.
+    pub exchanges: u32,
+    /// The tiles whose thin walls topple, before anything presses.
+    pub toppling: Vec<Neighbours>,
+    /// The first piece of each scoop, and the one after its last.
+    pub scoops: Vec<[u32; 2]>,
+    /// Differs from tick to tick.
+    pub turn: u32,
     /// The soils that lattices index.
     pub soils: [SoilRule; MAX_SOILS],
     /// The texels of every sole. It is the same allocation until a sole is added.
     pub atlas: Arc<Vec<u32>>,
+    /// What breaks walls and rims up.
+    pub noise: Noise,
     /// The weather that the tiles catch up with first.
     pub weathering: Weathering,
 }
@@ -44,8 +56,34 @@ impl Job {
     #[inline(always)]
     pub(crate) fn pieces_of(&self, tile: &JobTile) -> impl Iterator<Item = (usize, &Piece, &Form)> {
         self.list(tile).iter().map(|&index| {
-            let piece = &self.pieces[index as usize];
-            (index as usize, piece, &self.forms[piece.form as usize])
+            let (piece, form) = self.piece(index as usize);
+            (index as usize, piece, form)
+        })
+    }
+
+    /// A piece and its form.
+    #[inline(always)]
+    pub(crate) fn piece(&self, index: usize) -> (&Piece, &Form) {
+        let piece = &self.pieces[index];
+        (piece, &self.forms[piece.form as usize])
+    }
+
+    /// How many exchanges each round of its settling has. Only a lone round may have none.
+    pub fn rounds(&self) -> impl Iterator<Item = u32> + use<> {
+        let full = self.exchanges.saturating_sub(1) / EXCHANGES;
+        std::iter::repeat_n(EXCHANGES, full as usize).chain([self.exchanges - full * EXCHANGES])
+    }
+
+    /// That of every soil, since it follows from the rule alone.
+    pub(crate) fn loosening(&self) -> i32 {
+        self.soils[0].loosening
+    }
+
+    /// What each scoop has taken.
+    pub(crate) fn scooped(&self, rims: &[Rim]) -> impl Iterator<Item = u64> {
+        (self.scoops.iter()).map(|&[first, end]| {
+            let pieces = &rims[first as usize..end as usize];
+            pieces.iter().map(|rim| rim.spilled).sum()
         })
     }
 
@@ -55,7 +93,7 @@ impl Job {
     }
 }
 
-/// A tile that is pressed, or settles.
+/// A tile that is pressed, settles or topples.
 #[derive(Clone, Copy, Debug)]
 pub struct JobTile {
     /// Its index among the field's slots.
@@ -66,22 +104,81 @@ pub struct JobTile {
     pub first: u32,
     /// The length of that part.
     pub count: u32,
+    /// How much its bed rises from cell to cell, along x and z.
+    pub tilt: [i16; 2],
+    /// Whether soil that finds no room in it goes to its surplus, where it would be packed.
+    pub conserves: bool,
+    /// Whether it settles in the next tick too. Otherwise what is left of its surplus is packed.
+    pub stays_awake: bool,
 }
 
-/// A tile that settles, and those that it exchanges soil with.
+impl JobTile {
+    /// Of the tiles that a piece has displaced soil in, the one where this is greatest takes what
+    /// was not laid down. It is never 0.
+    #[inline(always)]
+    pub(crate) fn rank(&self, piece: &Piece) -> u32 {
+        let [x, z] = [0, 1].map(|axis| (self.corner[axis] - piece.origin[axis] + 32768) as u32);
+        z << 16 | x
+    }
+
+    /// How much lower the bed is at a neighbour of a cell.
+    #[inline(always)]
+    pub(crate) fn fall(&self, (x, z): (isize, isize)) -> i32 {
+        -i32::from(self.tilt[0]) * x as i32 - i32::from(self.tilt[1]) * z as i32
+    }
+}
+
+/// A tile that settles or topples, and those around it that do the same.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Settling {
+pub struct Neighbours {
     /// The 3 x 3 tiles centred on it, as indices into [`Job::tiles`], or [`WALL`](Self::WALL).
     pub around: [u32; 9],
 }
 
-impl Settling {
-    /// Stands for a tile that does not settle.
+impl Neighbours {
+    /// Stands for a tile that takes no part.
     pub const WALL: u32 = u32::MAX;
 
-    pub(crate) fn tile(&self) -> usize {
+    /// The one in the middle.
+    pub fn tile(&self) -> usize {
         self.around[4] as usize
+    }
+}
+
+/// What a piece's parts in all tiles add up to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rim {
+    /// What it has displaced and not packed, or pours.
+    pub spilled: u64,
+    /// Of the cells where that can land.
+    pub weight: u32,
+    /// The greatest [`rank`](JobTile::rank) of its tiles, or 0 while it has spilled nothing.
+    pub home: u32,
+    pub laid: u64,
+}
+
+impl Rim {
+    /// Adds its part in a tile, and books what that takes away or brings.
+    #[inline(always)]
+    pub fn add(&mut self, form: &Form, rank: u32, spilled: u64, weight: u32, ledger: &mut Ledger) {
+        if form.action == Form::POUR && weight > 0 && self.home == 0 {
+            self.spilled = form.poured();
+            ledger.added += self.spilled;
+        }
+        if spilled > 0 || (form.action == Form::POUR && weight > 0) {
+            self.home = self.home.max(rank);
+        }
+        self.spilled += spilled;
+        self.weight = self.weight.wrapping_add(weight);
+    }
+
+    /// What it leaves to the surplus of a tile of that `rank`. Dither can make this negative.
+    pub fn remainder(&self, form: &Form, rank: u32) -> i64 {
+        match form.conserves == 1 && self.home == rank {
+            true => self.spilled.wrapping_sub(self.laid) as i64,
+            false => 0,
+        }
     }
 }
 
@@ -94,11 +191,25 @@ pub struct SoilRule {
     /// The share of displaced soil that is not packed, Q12.
     pub(crate) loose: i32,
     pub(crate) max_rim: i32,
-    /// The greatest step that holds between cells side by side, and corner to corner.
-    pub(crate) talus: [i32; 2],
     /// The share of a step's excess that flows in an exchange, Q11: at most an eighth.
     pub(crate) rate: i32,
-    pub(crate) padding: [i32; 2],
+    /// The greatest step that holds between cells side by side, and corner to corner.
+    pub(crate) talus: [i32; 2],
+    /// The same above the undisturbed surface. It is no greater.
+    pub(crate) loose_talus: [i32; 2],
+    /// Levels of packing and trail mark that a cell loses for each unit that it is moved by.
+    pub(crate) loosening: i32,
+    /// How much an older print welcomes a rim, Q8.
+    pub(crate) refill: i32,
+    /// The most by which noise lowers the highest rim, and the channel of that noise.
+    pub(crate) crest: i32,
+    pub(crate) crest_noise: u32,
+    /// The share of a thin wall that topples at a time, Q12, and about how much of it stays.
+    pub(crate) topple: i32,
+    pub(crate) stump: i32,
+    /// A mask of the bits that what flows or topples is rounded by.
+    pub(crate) rounding: i32,
+    pub(crate) padding: i32,
 }
 
 /// A part of a stamp that has one heading, and slides only along its own axes.
@@ -120,9 +231,15 @@ pub struct Piece {
     pub(crate) slide: [i32; 2],
     /// How the rim grows along `u` and `v`, in 128ths a unit, Q12.
     pub(crate) ahead: [i32; 2],
+    /// How a measure across its motion grows along `u` and `v`, Q10, and where that is 0.
+    pub(crate) across: [i32; 2],
+    pub(crate) aside: i32,
+    /// If positive, the rim ends at this measure, and otherwise it starts at the negative of it.
+    /// It fades over 256.
+    pub(crate) swath: i32,
     /// A hash of the stamp, which breaks ties.
     pub(crate) key: u32,
-    /// Places the noise of the rim. It ignores the cell, so a print is the same anywhere.
+    /// Places the rim's waves, or its dither.
     pub(crate) seed: u32,
     /// The phase of a wheel's tread at `v` = 0, Q24. A brush's dither, Q8.
     pub(crate) phase: i32,
@@ -169,6 +286,42 @@ pub struct Form {
     /// How many cells past its reach it wakes soil that slumps, and for how many ticks.
     pub(crate) halo: i32,
     pub(crate) ticks: u32,
+    /// What it pours, in cells times units of offset. The low word comes first.
+    pub(crate) volume: [u32; 2],
+    pub(crate) rule: u32,
+    pub(crate) action: u32,
+    /// How far its load sinks into moved soil, or 0 if it takes no notice of that.
+    pub(crate) sinkage: i32,
+    /// The deepest that it goes below the undisturbed surface. It may be negative.
+    pub(crate) limit: i32,
+    /// How much steeper noise makes its wall at the most, Q8.
+    pub(crate) tear: i32,
+    /// The channels of noise for its wall, and for its rim and debris.
+    pub(crate) wall_noise: u32,
+    pub(crate) rim_noise: u32,
+    /// The share of its depth that debris fills at the most, Q8, and how far inside that lies.
+    pub(crate) debris: i32,
+    pub(crate) scree: i32,
+    /// The share of its depth that it digs on by in a tick, Q12.
+    pub(crate) dig: i32,
+    /// The least share of what it displaces that is not packed, Q12.
+    pub(crate) thrown: i32,
+    /// How far inside the top of its wall the rim starts.
+    pub(crate) inset: i32,
+    /// How steeply the rim rises from there, and what brings its crest to about 255, Q6.
+    pub(crate) rise: i32,
+    pub(crate) gain: i32,
+    /// How much of the rim's weight is left to noise, Q8.
+    pub(crate) clods: i32,
+    /// The least of it that is left outside a piece's swath, Q8.
+    pub(crate) least_side: i32,
+    /// A mask of the bits that are dithered away from a cell's part of the rim.
+    pub(crate) rounding: i32,
+    /// 1 if all that it spills must be laid down, and none packed for want of room.
+    pub(crate) conserves: u32,
+    /// 1 if thin walls topple around it.
+    pub(crate) shakes: u32,
+    pub(crate) padding: [u32; 3],
 }
 
 impl Form {
@@ -178,6 +331,16 @@ impl Form {
     pub(crate) const SOLID: u32 = 3;
     pub(crate) const PICTURE: u32 = 4;
     pub(crate) const BRUSH: u32 = 5;
+
+    /// Its actions. All but the first leave the soil under them loose.
+    pub(crate) const PRESS: u32 = 0;
+    pub(crate) const PUSH: u32 = 1;
+    pub(crate) const TAKE: u32 = 2;
+    pub(crate) const POUR: u32 = 3;
+
+    pub(crate) fn poured(&self) -> u64 {
+        bytemuck::cast(self.volume)
+    }
 }
 
 impl Piece {

@@ -5,13 +5,17 @@
 
 mod cpu;
 mod job;
+mod noise;
 pub(crate) mod rule;
 mod scalar;
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Sub};
 
+use bytemuck::{Pod, Zeroable, cast};
 pub use cpu::CpuExecutor;
-pub use job::{Form, Job, JobTile, LATTICE_SIDE, Lattice, MAX_SOILS, Piece, Settling, SoilRule};
+use job::Rim;
+pub use job::{Form, Job, JobTile, LATTICE_SIDE, Lattice, MAX_SOILS, Neighbours, Piece, SoilRule};
+pub use noise::Noise;
 pub use scalar::ScalarExecutor;
 
 use crate::{Cell, Weathering};
@@ -63,6 +67,8 @@ pub struct News {
     pub changed: Vec<u32>,
     /// The volume that this moved.
     pub ledger: Ledger,
+    /// What each scoop took, in the order of the jobs and their scoops.
+    pub scooped: Vec<u64>,
     /// Whether no slot is stale.
     pub is_complete: bool,
 }
@@ -76,6 +82,9 @@ pub struct Slot {
     pub lattice: Box<Lattice>,
     /// The weather that the cells have had.
     pub weathering: Weathering,
+    /// Soil that has been displaced and not yet laid down, in cells times units of offset. Only a
+    /// tile that settles has any.
+    pub surplus: i64,
     /// Whether the executor holds newer cells. The field leaves a stale slot alone.
     pub stale: bool,
     /// Whether the field has changed the slot since an executor last copied it.
@@ -97,6 +106,7 @@ impl Default for Slot {
             cells: Box::default(),
             lattice: Box::new([0; _]),
             weathering: Weathering::default(),
+            surplus: 0,
             stale: false,
             edited: true,
             restless_rows: !0,
@@ -104,21 +114,52 @@ impl Default for Slot {
     }
 }
 
-/// Volumes, in cells times units of offset.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Volumes, in cells times units of offset. They wrap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Ledger {
-    /// Removed by presses.
+    /// Displaced by contacts, or toppled.
     pub dug: u64,
-    /// Laid down as rims.
+    /// Laid down on cells, whether it was displaced or poured.
     pub raised: u64,
     /// Removed by soft brushes.
     pub brushed: u64,
+    /// Poured on.
+    pub added: u64,
+    /// Scooped out or melted.
+    pub taken: u64,
+}
+
+impl Ledger {
+    fn zip(self, other: Self, join: fn(u64, u64) -> u64) -> Self {
+        let [own, other]: [[u64; 5]; 2] = cast([self, other]);
+        cast::<[u64; 5], _>(std::array::from_fn(|i| join(own[i], other[i])))
+    }
+
+    /// Books what a piece of that form has removed from cells.
+    fn dig(&mut self, form: &Form, volume: u64) {
+        match form.action {
+            Form::TAKE => self.taken += volume,
+            _ => self.dug += volume,
+        }
+    }
+
+    /// Books a change of a cell, or of several, that may be negative.
+    fn raise(&mut self, by: i64) {
+        self.raised = self.raised.wrapping_add_signed(by);
+    }
 }
 
 impl AddAssign for Ledger {
     fn add_assign(&mut self, other: Self) {
-        self.dug = self.dug.wrapping_add(other.dug);
-        self.raised = self.raised.wrapping_add(other.raised);
-        self.brushed = self.brushed.wrapping_add(other.brushed);
+        *self = self.zip(other, u64::wrapping_add);
+    }
+}
+
+impl Sub for Ledger {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.zip(other, u64::wrapping_sub)
     }
 }

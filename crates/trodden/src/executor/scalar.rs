@@ -1,5 +1,5 @@
-use super::rule::{self, CLEAR, EXCHANGES, NEIGHBOURS, Soils};
-use super::{Executor, Form, Freshness, Job, JobTile, Lattice, News, Piece, Settling, Slot};
+use super::rule::{self, CLEAR, NEIGHBOURS, OCTAGON, Soils, TOPPLING_BORDER, Target, bed_at};
+use super::{Executor, Form, Freshness, Job, JobTile, Lattice, Neighbours, News, Piece, Rim, Slot};
 use crate::TILE_SIDE;
 use crate::cell::{TILE_AREA, weather_all};
 
@@ -8,13 +8,6 @@ use crate::cell::{TILE_AREA, weather_all};
 #[derive(Debug, Default)]
 pub struct ScalarExecutor {
     news: News,
-}
-
-/// What a piece has displaced, and the total weight of the cells where that can land.
-#[derive(Clone, Copy, Default)]
-struct Rim {
-    spilled: u64,
-    weight: u32,
 }
 
 /// What a tile's steps hand on to the next.
@@ -30,20 +23,36 @@ impl Executor for ScalarExecutor {
     }
 
     fn run(&mut self, job: Job, slots: &mut [Slot]) {
-        let mut rims = vec![Rim::default(); job.pieces.len()];
-        let mut notes = Vec::new();
         for tile in &job.tiles {
             let slot = &mut slots[tile.slot as usize];
             weather_all(&mut slot.cells, slot.weathering, job.weathering);
             slot.weathering = job.weathering;
             self.news.changed.push(tile.slot);
-            let held = self.brush(&job, tile, slot);
-            notes.push(self.press(&job, tile, slot, held, &mut rims));
         }
+        self.topple(&job, slots);
+        let mut rims = vec![Rim::default(); job.pieces.len()];
+        let mut notes = Vec::new();
+        for tile in &job.tiles {
+            let slot = &mut slots[tile.slot as usize];
+            notes.push(self.press(&job, tile, slot, &mut rims));
+        }
+        self.news.scooped.extend(job.scooped(&rims));
         for (tile, notes) in job.tiles.iter().zip(&notes) {
-            self.spill(&job, &mut slots[tile.slot as usize], notes, &rims);
+            self.spill(&job, tile, &mut slots[tile.slot as usize], notes, &mut rims);
         }
-        settle(&job, slots, &notes);
+        for exchanges in job.rounds() {
+            settle(&job, slots, &notes, exchanges);
+        }
+        for index in job.settling.iter().map(Neighbours::tile) {
+            let tile = &job.tiles[index];
+            self.spread(
+                &job,
+                tile,
+                &mut slots[tile.slot as usize],
+                &notes[index],
+                &rims,
+            );
+        }
     }
 
     fn poll(&mut self, _: &mut [Slot], _: Freshness) -> News {
@@ -55,6 +64,47 @@ impl Executor for ScalarExecutor {
 }
 
 impl ScalarExecutor {
+    fn topple(&mut self, job: &Job, slots: &mut [Slot]) {
+        const SIDE: usize = TILE_SIDE + 2 * TOPPLING_BORDER;
+        let cells_of = |tile: &JobTile| slots[tile.slot as usize].cells.clone();
+        let before: Vec<_> = match job.toppling.is_empty() {
+            true => return,
+            false => job.tiles.iter().map(cells_of).collect(),
+        };
+        for toppling in &job.toppling {
+            let offset = |index: usize| {
+                let by =
+                    [index % SIDE, index / SIDE].map(|i| i as isize - TOPPLING_BORDER as isize);
+                let place = neighbour(toppling, 0, by.into());
+                place.map_or(i16::MAX, |(tile, cell)| before[tile][cell].offset())
+            };
+            let mut opened: Vec<_> = (0..SIDE * SIDE).map(offset).collect();
+            // Each pass spoils more of the border, and none of the tile.
+            for pick in [i16::min, i16::max] {
+                for (x, z) in OCTAGON {
+                    let step = (z * SIDE as isize + x) as usize;
+                    let last = opened.clone();
+                    for index in step..SIDE * SIDE - step {
+                        opened[index] =
+                            pick(last[index], pick(last[index - step], last[index + step]));
+                    }
+                }
+            }
+            let tile = &job.tiles[toppling.tile()];
+            let slot = &mut slots[tile.slot as usize];
+            for (index, cell) in slot.cells.iter_mut().enumerate() {
+                let [column, row] =
+                    [index % TILE_SIDE, index / TILE_SIDE].map(|i| i + TOPPLING_BORDER);
+                let ((depth, soil), noise) =
+                    (bed_at(&slot.lattice, index), job.noise.of(tile)[index]);
+                let opened = opened[row * SIDE + column].into();
+                let after = rule::toppled(*cell, opened, depth, &job.soils[soil], noise);
+                self.news.ledger.dug += u64::from(cell.offset().abs_diff(after.offset()));
+                *cell = after;
+            }
+        }
+    }
+
     /// Returns the cells that brushes hold down.
     fn brush(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot) -> [bool; TILE_AREA] {
         let (mut depths, mut sinks) = ([0; TILE_AREA], [0; TILE_AREA]);
@@ -79,16 +129,9 @@ impl ScalarExecutor {
         sinks.map(|sink| sink > 0)
     }
 
-    fn press(
-        &mut self,
-        job: &Job,
-        tile: &JobTile,
-        slot: &mut Slot,
-        mut held: [bool; TILE_AREA],
-        rims: &mut [Rim],
-    ) -> Notes {
+    fn press(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot, rims: &mut [Rim]) -> Notes {
         let mut winners = [(CLEAR << 8, 0, 0); TILE_AREA];
-        let mut weights = Vec::new();
+        let (mut weights, noise) = (Vec::new(), job.noise.of(tile));
         for (index, piece, form) in job
             .pieces_of(tile)
             .filter(|(.., form)| form.kind != Form::BRUSH)
@@ -97,100 +140,155 @@ impl ScalarExecutor {
                 let at = rule::place(piece, form, x, z);
                 let underside = rule::underside(piece, form, &job.atlas, at);
                 if underside.distance < 0 {
-                    let sink = sink_at(form, &job.soils, &slot.lattice, cell);
-                    let imprint = rule::imprint(form, underside, sink);
+                    let (depth, soil) = bed_at(&slot.lattice, cell);
+                    let target = Target {
+                        cell: slot.cells[cell],
+                        noise: noise[cell],
+                        sink: sink_at(form, &job.soils, &slot.lattice, cell),
+                        floor: rule::floor(depth, &job.soils[soil]),
+                    };
+                    let imprint = rule::imprint(piece, form, underside, target);
                     winners[cell] = winners[cell].min((imprint, piece.key, index));
-                } else if let weight @ 1.. =
-                    rule::rim_weight(piece, form, at, underside.distance, x, z)
-                {
+                }
+                let weight =
+                    rule::rim_weight(piece, form, at, underside.distance, [x, z], noise[cell]);
+                if weight > 0 && form.rim > 0 {
                     weights.push((index, cell, weight));
                 }
             }
         }
+        let mut held = self.brush(job, tile, slot);
+        let ledger = &mut self.news.ledger;
         for (cell, (imprint, _, winner)) in winners.into_iter().enumerate() {
             if imprint < CLEAR << 8 {
                 let (depth, soil) = bed_at(&slot.lattice, cell);
-                let (before, soil) = (slot.cells[cell], job.soils[soil]);
-                slot.cells[cell] = rule::pressed(before, imprint, depth, soil.give, soil.loose);
-                let dug = u64::from(before.offset().abs_diff(slot.cells[cell].offset()));
-                self.news.ledger.dug += dug;
-                rims[winner].spilled += (dug * soil.loose as u64) >> 12;
+                let (before, soil) = (slot.cells[cell], &job.soils[soil]);
+                slot.cells[cell] = rule::pressed(before, imprint, depth, soil);
+                let dug = before.offset().abs_diff(slot.cells[cell].offset());
+                let (piece, form) = job.piece(winner);
+                ledger.dig(form, dug.into());
+                let spilled = rule::spilled(piece, form, soil, dug.into(), noise[cell]);
+                rims[winner].add(form, tile.rank(piece), spilled as u64, 0, ledger);
                 held[cell] = true;
             }
         }
         weights.retain(|&(_, cell, _)| !held[cell]);
-        for (piece, cell, weight) in &mut weights {
-            let room = rule::rim_room(slot.cells[*cell], bed_at(&slot.lattice, *cell).0);
+        for (index, cell, weight) in &mut weights {
+            let (depth, soil) = bed_at(&slot.lattice, *cell);
+            let room = rule::rim_room(slot.cells[*cell], depth, &job.soils[soil], tile.conserves);
             *weight = (*weight * room) >> 8;
-            rims[*piece].weight += *weight as u32;
+            let (piece, form) = job.piece(*index);
+            rims[*index].add(form, tile.rank(piece), 0, *weight as u32, ledger);
         }
         Notes { held, weights }
     }
 
-    fn spill(&mut self, job: &Job, slot: &mut Slot, notes: &Notes, rims: &[Rim]) {
-        let mut heaps = [0; TILE_AREA];
-        for &(piece, cell, weight) in &notes.weights {
-            let share = rule::rim_share(rims[piece].spilled, rims[piece].weight);
-            heaps[cell] = rule::heaped(heaps[cell], weight, share);
+    fn spill(
+        &mut self,
+        job: &Job,
+        tile: &JobTile,
+        slot: &mut Slot,
+        notes: &Notes,
+        rims: &mut [Rim],
+    ) {
+        let (mut heaps, mut unplaced, noise) = ([0; TILE_AREA], 0, job.noise.of(tile));
+        for &(index, cell, weight) in &notes.weights {
+            let ((piece, form), rim) = (job.piece(index), &mut rims[index]);
+            let share = rule::rim_share(rim.spilled, rim.weight);
+            let laid = rule::laid(piece, form, weight, share, noise[cell]);
+            heaps[cell] = rule::heaped(heaps[cell], laid);
+            rim.laid += u64::from(laid >> 12);
+            unplaced += i64::from(laid >> 12);
         }
         for cell in (0..TILE_AREA).filter(|&cell| heaps[cell] > 0) {
-            let (before, soil) = (slot.cells[cell], bed_at(&slot.lattice, cell).1);
-            slot.cells[cell] = rule::raised(before, heaps[cell], job.soils[soil].max_rim);
-            self.news.ledger.raised +=
-                u64::from(before.offset().abs_diff(slot.cells[cell].offset()));
+            let (before, soil) = (slot.cells[cell], &job.soils[bed_at(&slot.lattice, cell).1]);
+            slot.cells[cell] = rule::raised(before, heaps[cell], soil, noise[cell], tile.conserves);
+            let rise = i64::from(before.offset().abs_diff(slot.cells[cell].offset()));
+            self.news.ledger.raise(rise);
+            unplaced -= rise;
         }
+        if tile.conserves {
+            slot.surplus += unplaced;
+        }
+    }
+
+    fn spread(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot, notes: &Notes, rims: &[Rim]) {
+        for (index, piece, form) in job.pieces_of(tile) {
+            slot.surplus += rims[index].remainder(form, tile.rank(piece));
+        }
+        let row =
+            |row: &[bool; TILE_SIDE]| row.iter().rfold(0, |bits, &is| bits << 1 | u32::from(is));
+        let held = std::array::from_fn(|index| row(&notes.held.as_chunks().0[index]));
+        let (fitted, _) = rule::spread(&mut slot.cells, &slot.lattice, &held, slot.surplus, job);
+        self.news.ledger.raise(fitted);
+        slot.surplus = if tile.stays_awake {
+            slot.surplus - fitted
+        } else {
+            0
+        };
     }
 }
 
-fn settle(job: &Job, slots: &mut [Slot], notes: &[Notes]) {
+fn grains_of(slot: &Slot, notes: &Notes) -> Vec<u32> {
+    let grain = |cell| {
+        let (depth, soil) = bed_at(&slot.lattice, cell);
+        rule::grain(slot.cells[cell], depth, soil, notes.held[cell])
+    };
+    (0..TILE_AREA).map(grain).collect()
+}
+
+/// One round.
+fn settle(job: &Job, slots: &mut [Slot], notes: &[Notes], exchanges: u32) {
     let mut grains = vec![Vec::new(); job.tiles.len()];
-    for tile in job.settling.iter().map(Settling::tile) {
-        let slot = &slots[job.tiles[tile].slot as usize];
-        let grain = |cell| {
-            let (depth, soil) = bed_at(&slot.lattice, cell);
-            rule::grain(slot.cells[cell], depth, soil, notes[tile].held[cell])
-        };
-        grains[tile] = (0..TILE_AREA).map(grain).collect();
+    for tile in job.settling.iter().map(Neighbours::tile) {
+        grains[tile] = grains_of(&slots[job.tiles[tile].slot as usize], &notes[tile]);
     }
-    for _ in 0..EXCHANGES {
+    for _ in 0..exchanges {
         let before = grains.clone();
         for settling in &job.settling {
+            let own = &job.tiles[settling.tile()];
             for (cell, grain) in grains[settling.tile()].iter_mut().enumerate() {
                 let mut offset = rule::grain_offset(*grain);
                 for (index, by) in NEIGHBOURS.into_iter().enumerate() {
-                    let other = neighbour(&before, settling, cell, by);
-                    offset += exchange(&job.soils, other, *grain, index / 4);
-                    offset -= exchange(&job.soils, *grain, other, index / 4);
+                    if let Some((tile, cell)) = neighbour(settling, cell, by) {
+                        let (other, corner) = (before[tile][cell], index / 4);
+                        offset +=
+                            exchange(&job.soils, other, *grain, corner, -job.tiles[tile].fall(by));
+                        offset -= exchange(&job.soils, *grain, other, corner, own.fall(by));
+                    }
                 }
                 *grain = *grain & !0xffff | u32::from(offset as u16);
             }
         }
     }
-    for tile in job.settling.iter().map(Settling::tile) {
+    for tile in job.settling.iter().map(Neighbours::tile) {
         let cells = slots[job.tiles[tile].slot as usize].cells.iter_mut();
         for (cell, &grain) in cells.zip(&grains[tile]).filter(|(_, grain)| **grain != 0) {
-            *cell = rule::moved(*cell, rule::grain_offset(grain));
+            *cell = rule::moved(*cell, rule::grain_offset(grain), job.loosening());
         }
     }
 }
 
 /// What flows from one grain to another, which lies beside it (0) or at its corner (1).
-fn exchange(soils: &Soils, from: u32, to: u32, corner: usize) -> i32 {
+fn exchange(soils: &Soils, from: u32, to: u32, corner: usize, fall: i32) -> i32 {
     if from == 0 || to == 0 {
         return 0;
     }
-    let (soil, offset) = (soils[rule::grain_soil(from)], rule::grain_offset(from));
-    let excess = offset - rule::grain_offset(to) - soil.talus[corner];
-    rule::flow(excess, soil.rate, rule::grain_spare(from, offset))
+    let (soil, [offset, below]) = (
+        &soils[rule::grain_soil(from)],
+        [from, to].map(rule::grain_offset),
+    );
+    let excess = offset - below - rule::talus(soil, corner, below, fall);
+    rule::flow(excess, soil, rule::grain_spare(from, offset))
 }
 
-fn neighbour(grains: &[Vec<u32>], settling: &Settling, cell: usize, by: (isize, isize)) -> u32 {
+/// The tile and the cell that lie `by` from a cell, unless that tile takes no part.
+fn neighbour(tiles: &Neighbours, cell: usize, by: (isize, isize)) -> Option<(usize, usize)> {
     let column = (TILE_SIDE + cell % TILE_SIDE).wrapping_add_signed(by.0);
     let row = (TILE_SIDE + cell / TILE_SIDE).wrapping_add_signed(by.1);
-    match settling.around[row / TILE_SIDE * 3 + column / TILE_SIDE] {
-        Settling::WALL => 0,
-        tile => grains[tile as usize][row % TILE_SIDE * TILE_SIDE + column % TILE_SIDE],
-    }
+    let tile = tiles.around[row / TILE_SIDE * 3 + column / TILE_SIDE];
+    let cell = row % TILE_SIDE * TILE_SIDE + column % TILE_SIDE;
+    (tile != Neighbours::WALL).then_some((tile as usize, cell))
 }
 
 /// The index of each cell that a piece reaches in a tile, and its x and z from the piece's origin.
@@ -201,16 +299,6 @@ fn cells_under(piece: &Piece, tile: &JobTile) -> impl Iterator<Item = (usize, i3
         let cell = move |column| (row * TILE_SIDE + column, x + column as i32, z + row as i32);
         (columns[0]..=columns[1]).map(cell)
     })
-}
-
-/// The depth and the soil under a cell.
-fn bed_at(lattice: &Lattice, cell: usize) -> (i32, usize) {
-    let (column, row) = (cell % TILE_SIDE, cell / TILE_SIDE);
-    let nodes = rule::nodes_around(lattice, column, row);
-    (
-        rule::between_nodes(nodes.map(rule::node_depth), column, row),
-        rule::square_soil(nodes[0]),
-    )
 }
 
 fn sink_at(form: &Form, soils: &Soils, lattice: &Lattice, cell: usize) -> i32 {

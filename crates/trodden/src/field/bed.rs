@@ -1,23 +1,33 @@
 //! Which soil lies under each tile and how deep, in integers.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, Vec2, Vec3Swizzles};
 
 use super::even::is_even;
+use crate::bits::Bits;
+use crate::blend::sat;
 use crate::cell::{corner_of, tile_of, units};
 use crate::executor::rule::{self, Soils};
-use crate::executor::{LATTICE_SIDE, Lattice, SoilRule};
-use crate::{Material, Soil, Surface};
+use crate::executor::{LATTICE_SIDE, Lattice, Noise, SoilRule};
+use crate::{Cell, Material, Soil, Surface};
 
 /// The most that thin overlays add to the depth of the soil under them, in metres.
 const THIN_OVERLAY: f32 = 0.02;
+/// Offsets are multiples of this plus 1 where volume allows. Half a millimetre does not show, and a
+/// save is smaller for it.
+pub(super) const ROUNDING: i32 = 7;
+/// A slope counts as this share of the repose at the most, or untouched soil would slide off it.
+const STEEPEST_TILT: f32 = 0.8;
 
 pub(crate) struct Bed {
     pub surface: Surface,
     pub cell_size: f64,
+    /// The rule that it is laid out for.
+    pub rule: u32,
+    pub noise: Noise,
     /// The different soils, each with the most metres of it that lie anywhere.
     pub soils: Vec<(Soil, f32)>,
     pub rules: Soils,
-    /// A bit for each soil that slumps.
+    /// A bit for each soil that slumps after a press.
     pub slumping: u8,
     /// The first and the last tile.
     pub tiles: [IVec2; 2],
@@ -26,7 +36,7 @@ pub(crate) struct Bed {
 }
 
 impl Bed {
-    pub fn new(surface: Surface, cell_size: f64) -> Self {
+    pub fn new(surface: Surface, cell_size: f64, rule: u32) -> Self {
         let material = surface.material();
         let soils = deepest_soils(material);
         let index = |soil| {
@@ -37,8 +47,8 @@ impl Bed {
         };
         let (mut rules, mut slumping) = (Soils::default(), 0);
         for (index, (soil, _)) in soils.iter().enumerate() {
-            rules[index] = soil_rule(soil, cell_size as f32);
-            slumping |= u8::from(rules[index].rate > 0 && !surface.only_presses()) << index;
+            rules[index] = soil_rule(soil, cell_size as f32, rule);
+            slumping |= u8::from(soil.repose < 90.0 && !surface.only_presses()) << index;
         }
         Self {
             soil_of_layer: material
@@ -50,6 +60,8 @@ impl Bed {
                 .map(|corner| tile_of((corner / cell_size).floor().as_ivec2())),
             surface,
             cell_size,
+            rule,
+            noise: Noise::new(cell_size),
             soils,
             rules,
             slumping,
@@ -61,22 +73,52 @@ impl Bed {
         let cover = self
             .surface
             .location(at)
-            .map(|place| place.site.cover())
+            .map(|mut place| {
+                if let (Surface::Mesh(mesh), 1) = (&self.surface, self.rule) {
+                    place.site.orient(mesh.unrounded_up);
+                }
+                place.site.cover()
+            })
             .unwrap_or_default();
         let node =
             |layer: usize| units(cover.depth).min(32767) as u32 | self.soil_of_layer[layer] << 16;
         cover.layer.map_or(0, node)
     }
 
-    /// The bed under a tile, and a bit for each soil in it.
-    pub fn lattice(&self, tile: IVec2) -> (Lattice, u8) {
+    /// The soil of a node, unless it is hard.
+    pub fn soil(&self, node: u32) -> Option<&Soil> {
+        (rule::node_depth(node) > 0).then(|| &self.soils[(node >> 16) as usize & 7].0)
+    }
+
+    /// How much the hard ground rises from cell to cell in the middle of a tile with those `soils`.
+    pub fn tilt(&self, tile: IVec2, soils: u8) -> [i16; 2] {
+        let middle = (tile.as_dvec2() + 0.5) * self.cell_size * crate::TILE_SIDE as f64;
+        let Some(place) = (self.rule > 1 && soils != 0)
+            .then(|| self.surface.location(middle))
+            .flatten()
+        else {
+            return [0; 2];
+        };
+        let (normal, up) = (place.site.normal, place.site.up);
+        let slope: Vec2 = (up.xz() * normal.y - normal.xz() * up.y) / normal.dot(up).max(0.1);
+        let talus = Bits(soils.into())
+            .map(|soil| self.rules[soil].loose_talus[0])
+            .min();
+        let steepest = STEEPEST_TILT * talus.unwrap_or(0).min(8192) as f32;
+        let rise = (slope * self.cell_size as f32 / Cell::UNIT).clamp_length_max(steepest);
+        rise.round().as_i16vec2().into()
+    }
+
+    /// The node at every point of a tile, if that is provably the same.
+    pub fn even_node(&self, tile: IVec2) -> Option<u32> {
         let corners = [tile, tile + 1].map(|tile| corner_of(tile).as_dvec2() * self.cell_size);
-        if self
-            .surface
-            .as_terrain()
-            .is_some_and(|terrain| is_even(terrain, corners))
-        {
-            return even_lattice(self.node(corners[0]));
+        is_even(self.surface.as_terrain()?, corners).then(|| self.node(corners[0]))
+    }
+
+    /// The bed under a tile with that [`even_node`](Self::even_node), and a bit for each soil in it.
+    pub fn lattice(&self, tile: IVec2, even_node: Option<u32>) -> (Lattice, u8) {
+        if let Some(node) = even_node {
+            return even_lattice(node);
         }
         // One more node lies past the border, so that prints keep their depth up to it.
         let [low, high] = self.surface.extent();
@@ -144,20 +186,57 @@ fn deepest_soils(material: &Material) -> Vec<(Soil, f32)> {
     material.soils().into_iter().map(with_depth).collect()
 }
 
-fn soil_rule(soil: &Soil, cell_size: f32) -> SoilRule {
+/// The channel of noise for a soil's rims and debris.
+pub(super) fn rim_noise(soil: &Soil) -> u32 {
+    if soil.crumble > soil.smear {
+        Noise::CLODS
+    } else {
+        Noise::FOLDS
+    }
+}
+
+fn soil_rule(soil: &Soil, cell_size: f32, rule: u32) -> SoilRule {
     let share = |share: f32| (share * 4096.0 + 0.5) as i32;
-    // Between its eight directions a pile is up to 8% steeper than along them, so aim below.
-    let step = 0.96 * libm::tanf(soil.repose.min(89.0).to_radians()) * cell_size;
-    SoilRule {
+    let talus = |repose: f32| {
+        // Between its eight directions a pile is up to 8% steeper than along them, so aim below.
+        let step = 0.96 * libm::tanf(repose.min(89.0).to_radians()) * cell_size;
+        [step, step * std::f32::consts::SQRT_2].map(|step| units(step).min(0xffff))
+    };
+    let rate = (soil.flow * 256.0).ceil() as i32;
+    let first = SoilRule {
         give: share(1.0 - soil.packed_floor),
         loose: share(1.0 - soil.packed_share),
         max_rim: units(soil.max_rim),
-        talus: [step, step * std::f32::consts::SQRT_2].map(|step| units(step).min(1 << 16)),
-        rate: if soil.repose < 90.0 {
-            (soil.flow * 256.0).ceil() as i32
+        rate: if soil.repose < 90.0 { rate } else { 0 },
+        talus: talus(soil.repose),
+        loose_talus: talus(soil.repose),
+        ..SoilRule::default()
+    };
+    if rule == 1 {
+        return first;
+    }
+    let talus = |repose: f32| {
+        if repose < 90.0 {
+            talus(repose)
         } else {
-            0
-        },
-        padding: [0; 2],
+            [0xffff; 2]
+        }
+    };
+    // Clods and folds stay lower than a plain rim, or they would be spikes.
+    let max_rim = soil.max_rim * (1.0 - (0.3 * soil.smear).max(0.4 * soil.crumble));
+    SoilRule {
+        max_rim: units(max_rim),
+        rate,
+        talus: talus(soil.repose),
+        loose_talus: talus(soil.heap_repose()),
+        loosening: 2,
+        refill: 64,
+        crest: units(0.8 * max_rim * soil.crumble.max(soil.smear)),
+        crest_noise: rim_noise(soil),
+        // What falls is booked as packed, so only a soil that packs can topple.
+        topple: share((0.9 * soil.crumble).max(0.7 * soil.smear) * sat(4.0 * soil.packed_share)),
+        stump: units((1.5 - 0.8 * soil.smear) * cell_size.max(0.02)),
+        rounding: if soil.keeps_volume() { 0 } else { ROUNDING },
+        ..first
     }
 }

@@ -9,6 +9,7 @@ use glam::{I64Vec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::bed::Bed;
 use super::refit;
 use super::store::Store;
 use crate::cell::{corner_of, tile_of};
@@ -18,7 +19,8 @@ use crate::{Error, TILE_SIDE};
 
 /// A gibibyte of cells.
 const MOST_TILES: usize = 1 << 18;
-const MOST_OVERLAPS: u64 = 1 << 24;
+/// By rule. They take up to 32 bytes each.
+const MOST_OVERLAPS: [u64; 2] = [1 << 24, 1 << 23];
 /// A dealer reports so many at a time, since threads would contend for each.
 const REPORTED_OVERLAPS: u64 = 1 << 12;
 const MOST_SHARDS: usize = 32;
@@ -36,6 +38,9 @@ pub(super) struct Bin {
     pub ticks: u32,
     /// The sum of the fingerprints of the pieces that press it.
     pub fingerprint: u64,
+    /// Whether any of those conserves its soil, and whether any shakes the walls.
+    pub conserves: bool,
+    pub is_shaken: bool,
 }
 
 /// A piece on a tile.
@@ -47,6 +52,8 @@ struct Visit {
     ticks: u16,
     /// Otherwise it only wakes the tile.
     presses: bool,
+    /// Its form's `conserves`, and above that its `shakes`.
+    flags: u8,
 }
 
 /// What one batch has for one shard.
@@ -64,12 +71,14 @@ pub(super) struct Sorter {
     shards: usize,
     /// The tiles around each piece, summed.
     overlaps: AtomicU64,
+    most_overlaps: u64,
 }
 
 /// Takes the pieces of one batch, in rising order.
 pub(super) struct Dealer<'a> {
     hands: &'a mut [Hand],
     overlaps: &'a AtomicU64,
+    most_overlaps: u64,
     /// What it has not added to those yet.
     unreported: u64,
     /// Once it is not, the tick will be refused, and nothing more is dealt.
@@ -78,18 +87,20 @@ pub(super) struct Dealer<'a> {
 }
 
 impl Sorter {
-    /// Starts a tick. Only the tiles between the two of `field` exist.
-    pub fn dealers(&mut self, batches: usize, field: [IVec2; 2]) -> Vec<Dealer<'_>> {
+    /// Starts a tick.
+    pub fn dealers(&mut self, batches: usize, bed: &Bed) -> Vec<Dealer<'_>> {
         self.shards = ((2 * batches).saturating_sub(1).next_power_of_two()).min(MOST_SHARDS);
         self.hands.resize_with(batches * self.shards, Hand::default);
         self.overlaps = AtomicU64::new(0);
-        let overlaps = &self.overlaps;
+        self.most_overlaps = MOST_OVERLAPS[bed.rule as usize - 1];
+        let (overlaps, most_overlaps) = (&self.overlaps, self.most_overlaps);
         let dealer = |hands| Dealer {
             hands,
             overlaps,
+            most_overlaps,
             unreported: 0,
             is_within_limit: true,
-            field,
+            field: bed.tiles,
         };
         self.hands.chunks_mut(self.shards).map(dealer).collect()
     }
@@ -99,7 +110,7 @@ impl Sorter {
         check_range(
             "the number of tiles under a tick's contacts, summed",
             self.overlaps.load(Relaxed),
-            0..=MOST_OVERLAPS,
+            0..=self.most_overlaps,
         )?;
         let hands = |shard: usize| self.hands.iter().skip(shard).step_by(self.shards);
         let sizes: Vec<usize> = (0..self.shards)
@@ -155,6 +166,8 @@ fn sort_shard<'a>(
             bin.ticks = bin.ticks.max(visit.ticks.into());
             if visit.presses {
                 bin.count += 1;
+                bin.conserves |= visit.flags & 1 != 0;
+                bin.is_shaken |= visit.flags & 2 != 0;
                 bin.fingerprint = bin.fingerprint.wrapping_add(visit.fingerprint);
             }
         }
@@ -202,6 +215,7 @@ impl Dealer<'_> {
             piece: index,
             ticks: form.ticks as u16,
             presses: (tile.cmpge(low) & tile.cmple(high)).all(),
+            flags: (form.conserves | form.shakes << 1) as u8,
         };
         let [first, last] = tiles_near(piece, form.halo, self.field);
         let size = (last - first + 1).max(IVec2::ZERO);
@@ -245,7 +259,7 @@ impl Dealer<'_> {
     /// Adds to the tick's count of overlaps. A batch ends with this.
     pub fn report(&mut self) {
         let more = std::mem::take(&mut self.unreported);
-        self.is_within_limit = self.overlaps.fetch_add(more, Relaxed) + more <= MOST_OVERLAPS;
+        self.is_within_limit = self.overlaps.fetch_add(more, Relaxed) + more <= self.most_overlaps;
     }
 }
 

@@ -4,16 +4,18 @@ use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
 use glam::Vec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use twox_hash::XxHash3_64;
 
 use super::bed::Bed;
 use super::bins::{Dealer, Sorter};
 use super::form::Mould;
 use super::refit;
-use super::store::LEAST_LOOKUPS;
+use super::store::{LEAST_LOOKUPS, Store};
+use crate::cell::tile_of;
 use crate::error::check_range;
-use crate::executor::{Job, Piece};
+use crate::executor::{Form, Job, Piece};
 use crate::shape::Atlas;
-use crate::stamp::{Stamp, TURN};
+use crate::stamp::{Extra, Stamp, TURN};
 use crate::{Error, Tick};
 
 /// Cells by which a piece may stray from the true sweep. Past the most pieces it strays farther,
@@ -26,13 +28,16 @@ const MOST_PIECES: usize = 2 * Tick::MAX_CONTACTS;
 /// A batch is the stamps that one thread cuts in a row.
 const LEAST_BATCH: usize = 512;
 const MOST_BATCHES: usize = 64;
+/// Metres that a wheel digs for each metre that its rim slides. At a slip of a half that about
+/// doubles a rut in sand.
+const DIGGING: f32 = 0.1;
 
 pub(super) struct Cutter<'a> {
     pub bed: &'a Bed,
+    pub store: &'a Store,
     pub atlas: &'a Atlas,
     pub tick_rate: u32,
     pub tick: u64,
-    pub salt: u64,
 }
 
 /// How a stamp moves in its tick.
@@ -78,12 +83,19 @@ impl Cutter<'_> {
         refit(&mut job.pieces, total);
         let moulds = batches.iter().flat_map(|batch| &batch.moulds);
         job.forms = moulds.map(|mould| mould.form).collect();
+        job.scoops.clear();
+        if job.forms.iter().any(|form| form.action == Form::TAKE) {
+            let mut end = 0;
+            for stamp in stamps {
+                let first = end;
+                end += self.motion(stamp).pieces as u32;
+                job.scoops
+                    .extend((stamp.extra.action == Stamp::SCOOP).then_some([first, end]));
+            }
+        }
         let (mut rest, mut forms) = (&mut job.pieces[..], 0);
         let mut outputs = Vec::new();
-        for (batch, dealer) in batches
-            .iter()
-            .zip(sorter.dealers(batches.len(), self.bed.tiles))
-        {
+        for (batch, dealer) in batches.iter().zip(sorter.dealers(batches.len(), self.bed)) {
             outputs.push(Output {
                 first_piece: (total - rest.len()) as u32,
                 first_form: forms,
@@ -105,7 +117,7 @@ impl Cutter<'_> {
         for (stamp, &choice) in stamps.iter().zip(&batch.choices) {
             let (mould, motion) = (&batch.moulds[usize::from(choice)], self.motion(stamp));
             let form = output.first_form + u32::from(choice);
-            let fingerprint = stamp.fingerprint(self.tick, self.salt);
+            let fingerprint = stamp.fingerprint(self.tick);
             for (index, piece) in (0..motion.pieces).zip(&mut places) {
                 *piece = Piece {
                     form,
@@ -137,10 +149,20 @@ impl Cutter<'_> {
                 1
             };
             // Words hash faster than bytes, and the first is the cell.
-            let [_, a, b, c]: [u64; 4] = bytemuck::cast(unplaced);
-            let key = (a, b, c, node, sharers);
+            let [_, a, b, c]: [u64; 4] = bytemuck::cast(unplaced.plain());
+            let spun_over =
+                (stamp.shape == Stamp::WHEEL && stamp.goes_on()).then(|| stamp.sweep().length());
+            let key = (
+                a,
+                b,
+                c,
+                unplaced.extra,
+                node,
+                sharers,
+                spun_over.map(f32::to_bits),
+            );
             let choice = known.get(&key).copied().unwrap_or_else(|| {
-                let mut mould = Mould::new(&unplaced, node, self.bed, self.atlas, self.tick_rate);
+                let mut mould = self.mould(&unplaced, node, spun_over);
                 mould.form.height /= sharers;
                 known.insert(key, batch.moulds.len() as u16);
                 batch.moulds.push(mould);
@@ -152,14 +174,38 @@ impl Cutter<'_> {
         batch
     }
 
-    /// The outline of a round shape depends on how deep it sinks, and so on the bed.
-    fn node_under(&self, stamp: &Stamp) -> u32 {
-        match stamp.shape {
-            Stamp::SPHERE | Stamp::CAPSULE | Stamp::WHEEL => self
-                .bed
-                .node((stamp.cell.as_dvec2() + 0.5) * self.bed.cell_size),
-            _ => 0,
+    /// `spun_over` is how many metres a wheel has moved, if it spins.
+    fn mould(&self, stamp: &Stamp, node: u32, spun_over: Option<f32>) -> Mould {
+        let spin = stamp.amount().abs();
+        let slip = spun_over.map_or(0.0, |metres| spin / (spin + metres));
+        let mut mould = Mould::new(stamp, node, slip, self.bed, self.atlas, self.tick_rate);
+        if let Some(metres) = spun_over {
+            // A cell is under the wheel for only a part of a fast tick.
+            let patch = 2.0 * mould.body.y * self.bed.cell_size as f32;
+            let depth = DIGGING * spin * patch / (patch + metres);
+            mould.form.dig = (4096.0 * (depth / mould.sink.max(0.01)).min(8.0)).ceil() as i32;
         }
+        mould
+    }
+
+    /// The bed under a stamp's middle. Under rule 1 only the outline of a round shape depends on it.
+    fn node_under(&self, stamp: &Stamp) -> u32 {
+        let is_round = matches!(stamp.shape, Stamp::SPHERE | Stamp::CAPSULE | Stamp::WHEEL);
+        if !is_round && self.bed.rule == 1 {
+            return 0;
+        }
+        // Looking it up is far quicker than working it out.
+        let slot = self.store.prepared(tile_of(stamp.cell));
+        let known = slot.and_then(|slot| self.store.notes[slot as usize].even_node);
+        let middle = (stamp.cell.as_dvec2() + 0.5) * self.bed.cell_size;
+        let node = known.unwrap_or_else(|| self.bed.node(middle));
+        // The others share their moulds over depths that are within an eighth of each other.
+        let slack = if is_round {
+            0
+        } else {
+            0xfff >> (node as u16).leading_zeros().min(15)
+        };
+        node | slack
     }
 
     #[inline(always)]
@@ -187,6 +233,13 @@ impl Cutter<'_> {
             pieces: 1,
         };
         let pieces = match stamp.shape {
+            _ if matches!(stamp.extra.action, Stamp::HEAP | Stamp::BLAST) => {
+                return Motion {
+                    sweep: Vec2::ZERO,
+                    turn: 0.0,
+                    ..whole
+                };
+            }
             // A brush shares its time among places a quarter of its radius apart.
             Stamp::SOFT => 8.0 * sweep.length() / size.min_element().max(8.0),
             Stamp::DISC | Stamp::SPHERE if size.x == size.y => {
@@ -236,13 +289,14 @@ impl Cutter<'_> {
         };
         let extent = mould.extent + slide;
         let reach = Vec2::new(extent.dot(right.abs()), extent.dot(right.perp().abs()));
+        let aim = mould.throw.aim(sweep, mould.body, mould.units);
         let [axis, start, slide, ahead] = nearest(
             simd,
             [
                 right * 65536.0,
                 along_axes(origin + 0.5 - centre, right) * 65536.0,
                 slide * mould.units,
-                ploughing(sweep, mould) * 4096.0,
+                aim.ahead * 4096.0,
             ],
         );
         let seed = stamp
@@ -256,12 +310,20 @@ impl Cutter<'_> {
             start,
             slide,
             ahead,
+            across: (aim.across * 1024.0).as_ivec2().into(),
+            aside: aim.aside as i32,
+            swath: aim.swath as i32,
             key: seed
                 ^ x.wrapping_mul(0x85eb_ca77)
                     .wrapping_add(z.wrapping_mul(0xc2b2_ae3d)),
             seed,
             ..Piece::default()
         };
+        if stamp.extra != Extra::default() {
+            // Stamps that differ only in this must not tie, and one that stands needs a new dither.
+            piece.key ^= XxHash3_64::oneshot(bytemuck::bytes_of(&stamp.extra)) as u32;
+            piece.seed = seed.wrapping_add((self.tick as u32).wrapping_mul(0x9e37_79b1));
+        }
         if is_brush {
             // Steps of the golden ratio spread the rounding evenly over time.
             piece.phase = ((self.tick as u32)
@@ -295,15 +357,4 @@ fn right_of(heading: f32) -> Vec2 {
 /// A vector's parts to the right and backwards.
 fn along_axes(vector: Vec2, right: Vec2) -> Vec2 {
     Vec2::new(vector.dot(right), vector.dot(right.perp()))
-}
-
-/// How a rim grows towards the front of a moving contact, in 128ths a unit.
-#[inline(always)]
-fn ploughing(sweep: Vec2, mould: &Mould) -> Vec2 {
-    if sweep == Vec2::ZERO {
-        return sweep;
-    }
-    let direction = sweep.normalize_or_zero();
-    let front = (direction.abs().dot(mould.body) * mould.units).max(16.0);
-    direction * (2.0 * sweep.length()).min(1.0) * 60.0 / front
 }

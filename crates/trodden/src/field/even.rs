@@ -93,9 +93,9 @@ mod tests {
             .collect();
         assert!((700..2000).contains(&even.len()), "{}", even.len());
         for corner in even {
-            for node in points_between(IVec2::ZERO, IVec2::splat(8)) {
+            for cell in points_between(IVec2::ZERO, IVec2::splat(32)) {
                 assert_eq!(
-                    terrain.cover(corner + node.as_dvec2() * 0.08),
+                    terrain.cover(corner + cell.as_dvec2() * 0.02),
                     terrain.cover(corner)
                 );
             }

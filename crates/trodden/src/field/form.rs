@@ -6,23 +6,22 @@
 use glam::Vec2;
 
 use super::bed::Bed;
-use crate::Cell;
+use super::manner::{Manner, Throw};
 use crate::cell::units;
 use crate::executor::Form;
+use crate::executor::rule::{CLEAR, node_sink};
 use crate::shape::{Atlas, Baked};
 use crate::stamp::Stamp;
+use crate::{Cell, Soil};
 
 /// Cells over which even a sheer wall rises, centred on the shape's edge. Fewer would show steps.
 const WALL: f32 = 2.0;
 /// How much wider the top of a print is on each side, for each metre of depth.
 const FLARE: f32 = 0.06;
-/// The width of a rim, as a share of the contact's smaller size, and at the most in metres.
-const RIM_SHARE: f32 = 0.5;
-const WIDEST_RIM: f32 = 1.0;
 /// Metres.
 const LIP: f32 = 0.03;
-/// The longest that a stamp keeps soil settling.
-const MOST_TICKS: f32 = 1800.0;
+/// A crater is the cap of a ball that is this much wider.
+const CRATER_BALL: f32 = 1.25;
 /// Piece units that all the rounding of a distance stays within.
 const ROUNDING: i32 = 8;
 
@@ -34,6 +33,9 @@ pub(super) struct Mould {
     pub extent: Vec2,
     /// Piece units in a cell.
     pub units: f32,
+    /// Metres that it sinks into undisturbed soil.
+    pub sink: f32,
+    pub throw: Throw,
 }
 
 /// A rectangle with elliptical corners, in cells.
@@ -42,31 +44,57 @@ struct Outline {
     radii: Vec2,
 }
 
-impl Mould {
-    /// `node` is the bed under the stamp, or 0 if that is hard or not known.
-    pub fn new(stamp: &Stamp, node: u32, bed: &Bed, atlas: &Atlas, tick_rate: u32) -> Self {
-        let cell = bed.cell_size as f32;
-        let (mut form, sinks) = load(stamp, bed);
-        let deepest = sinks.iter().copied().fold(0.0, f32::max);
-        let sink = match node {
-            0 => deepest,
-            _ => crate::executor::rule::node_sink(&form, &bed.rules, node) as f32 * Cell::UNIT,
-        };
-        (form.halo, form.ticks) = slumping(&sinks, bed);
+impl Outline {
+    /// Rounds the corners so that distances are known as far inside the foot of the wall as debris
+    /// lies. Returns how far that is, since the middle of the floor stays clean.
+    fn make_room(&mut self, wanted: f32) -> f32 {
+        let half = self.core + self.radii;
+        let scree = wanted
+            .min(0.8 * half.min_element() - 1.5 - WALL / 2.0)
+            .max(0.0);
+        if scree > 0.0 {
+            self.radii = self.radii.max(Vec2::splat(WALL / 2.0 + scree));
+            self.core = half - self.radii;
+        }
+        scree
+    }
+}
 
-        let half = (stamp.size() / cell / 2.0).max(Vec2::splat(WALL / 2.0));
-        let is_brush = stamp.shape == Stamp::SOFT;
-        let flare = if is_brush {
-            0.0
-        } else {
-            WALL / 2.0 + (FLARE * sink / cell).min(12.0)
+impl Mould {
+    /// `node` is the bed under the stamp, or 0 if that is hard or not known. `slip` is the share of
+    /// its rim's way that a wheel slides.
+    pub fn new(
+        stamp: &Stamp,
+        node: u32,
+        slip: f32,
+        bed: &Bed,
+        atlas: &Atlas,
+        tick_rate: u32,
+    ) -> Self {
+        let cell = bed.cell_size as f32;
+        let (mut form, sinks) = load(stamp, node, bed);
+        let sink = match node {
+            0 => sinks.iter().copied().fold(0.0, f32::max),
+            _ => node_sink(&form, &bed.rules, node).min(form.limit.max(0)) as f32 * Cell::UNIT,
         };
-        let outline = outline(stamp.shape, half, sink / cell);
-        let body = outline.core + outline.radii + flare;
-        let has_rim = !is_brush && !bed.surface.only_presses();
-        let rim = (2.0 * RIM_SHARE * (body - flare).min_element())
-            .min(WIDEST_RIM / cell)
-            .max(3.0);
+        let half = (stamp.size() / cell / 2.0).max(Vec2::splat(WALL / 2.0));
+        let (shape, is_brush) = match stamp.extra.action {
+            Stamp::BLAST | Stamp::HEAP => (Stamp::DISC, false),
+            _ => (stamp.shape, stamp.shape == Stamp::SOFT),
+        };
+        let manner = Manner::new(stamp, bed, node, slip, sink);
+        let mut outline = outline(shape, half, sink / cell);
+        let scree = outline.make_room(manner.scree() / cell);
+        let (sheer, torn) = match is_brush {
+            true => (0.0, 0.0),
+            false => (
+                WALL / 2.0 + (FLARE * sink / cell).min(12.0),
+                manner.tearing() / cell,
+            ),
+        };
+        let flare = sheer + manner.rounding() / cell + torn;
+        let mut body = outline.core + outline.radii + flare;
+        let rim = manner.rim_width((body - flare).min_element());
 
         let longest = half.max_element() + flare + rim;
         form.shift = (8..15)
@@ -77,27 +105,45 @@ impl Mould {
         let radii = outline.radii + flare;
         form.core = whole(outline.core);
         form.radii = whole(radii);
-        form.bounds = whole(body).map(|bound| bound + ROUNDING);
         form.scale = (radii.min_element() / radii * 16384.0).as_ivec2().into();
-        form.wall = (1_048_576.0 / ((flare + WALL / 2.0) * units)).ceil() as i32;
-        form.lip = crate::cell::units(LIP);
+        if stamp.extra.action == Stamp::HEAP {
+            // It is all rim, around a point.
+            (form.core, form.radii, form.scale, body) = ([0; 2], [0; 2], [16384; 2], Vec2::ZERO);
+        }
+        form.bounds = whole(body).map(|bound| bound + ROUNDING);
+        let wall = flare + WALL / 2.0;
+        form.wall = (1_048_576.0 / (wall * units)).ceil() as i32;
+        form.tear = (256.0 * torn / (wall - torn)) as i32;
+        form.inset = (0.75 * torn * units) as i32;
+        form.scree = ((wall + scree) * units) as i32;
+        form.lip = crate::cell::units(LIP + manner.rounding());
+        let has_rim = !is_brush && manner.has_rim();
         if has_rim {
             form.rim = 4 * (262_144.0 / (rim * units).max(16.0)).ceil() as i32;
             form.rim_width = (1 << 20) / form.rim + 1;
         }
         let rim = if has_rim { rim.max(16.0 / units) } else { 0.0 };
+        manner.fill_in(&mut form, &sinks, tick_rate);
         let mut mould = Self {
             form,
             body,
-            extent: body + rim + 0.5,
+            extent: body + (rim - form.inset as f32 / units).max(0.0) + 0.5,
             units,
+            sink,
+            throw: manner.throw((outline.core + outline.radii) * units, units / cell),
         };
-        match (stamp.shape, atlas.get(stamp.shape)) {
+        match (shape, atlas.get(shape)) {
+            _ if stamp.extra.action == Stamp::BLAST => {
+                // Noise takes the wall in from its outline, and the bowl must reach that far.
+                let half = half + torn;
+                let sag = 1.0 - (1.0 - 1.0 / (CRATER_BALL * CRATER_BALL)).sqrt();
+                mould.set_dome(Vec2::ZERO, CRATER_BALL * half, sink / sag)
+            }
             (_, Some(sole)) => mould.set_sole(sole, half, flare, stamp.size().x),
             (Stamp::SPHERE | Stamp::CAPSULE, _) => {
                 mould.set_dome(outline.core, half - outline.core, half.min_element() * cell)
             }
-            (Stamp::WHEEL, _) => mould.set_tyre(stamp, half, cell),
+            (Stamp::WHEEL, _) => mould.set_tyre(stamp, half, cell, slip),
             (Stamp::SOFT, _) => mould.set_brush(stamp, tick_rate),
             _ => {}
         }
@@ -114,7 +160,7 @@ impl Mould {
         self.form.height = units(height) / 4;
     }
 
-    fn set_tyre(&mut self, stamp: &Stamp, half: Vec2, cell: f32) {
+    fn set_tyre(&mut self, stamp: &Stamp, half: Vec2, cell: f32, slip: f32) {
         // A crown, with the shoulders lifted by about a twentieth of the width.
         let crown = (2.0 * half.x * half.y).sqrt();
         self.set_dome(
@@ -124,7 +170,8 @@ impl Mould {
         );
         self.form.kind = Form::WHEEL;
         self.form.pattern = (16_777_216.0 * cell / (stamp.tread_period(cell) * self.units)) as i32;
-        self.form.tread = units((0.07 * stamp.size().x).min(0.1));
+        // Slip wipes the lugs out.
+        self.form.tread = units((0.07 * stamp.size().x).min(0.1) * (1.0 - 2.0 * slip).max(0.0));
     }
 
     fn set_brush(&mut self, stamp: &Stamp, tick_rate: u32) {
@@ -166,44 +213,47 @@ impl Mould {
 }
 
 /// A form with only its load, and the most metres that it sinks into each soil.
-fn load(stamp: &Stamp, bed: &Bed) -> (Form, Vec<f32>) {
-    let pressure = stamp.pressure().filter(|_| stamp.shape != Stamp::SOFT);
+fn load(stamp: &Stamp, node: u32, bed: &Bed) -> (Form, Vec<f32>) {
+    let action = stamp.extra.action;
+    let pressure =
+        (stamp.pressure()).filter(|_| stamp.shape != Stamp::SOFT && action == Stamp::PRESS);
+    let limit = match (action, stamp.depth) {
+        (Stamp::BLAST, u16::MAX) => units(stamp.size().min_element() / 4.0),
+        (_, depth) => i32::from(depth) - i32::from(stamp.extra.height),
+    };
+    let sinkage = |soil: &Soil| {
+        let metres = pressure.map_or(f32::MAX, |pascals| {
+            soil.sinkage(pascals, stamp.size().min_element())
+        });
+        units(metres.min(4.0)).min(0xffff)
+    };
+    // Rule 1 and brushes know no moved soil, and stop each node at the limit.
+    let is_plain = bed.rule == 1 || stamp.shape == Stamp::SOFT;
     let mut form = Form {
         loaded: pressure.is_some().into(),
+        limit: if is_plain { CLEAR } else { limit },
         ..Form::default()
     };
     let mut sinks = Vec::new();
     for (index, (soil, depth)) in bed.soils.iter().enumerate() {
-        let sinkage = pressure.map_or(f32::MAX, |pascals| {
-            soil.sinkage(pascals, stamp.size().min_element())
-        });
-        let sink = units(sinkage.min(4.0)).min(stamp.depth.into());
+        let sink = match action {
+            _ if is_plain => sinkage(soil).min(limit.max(0)),
+            Stamp::MELT if !soil.melts => 0,
+            _ => sinkage(soil).max(1),
+        };
         form.sinks[index / 2] |= (sink as u32) << (index % 2 * 16);
         let give = if pressure.is_some() {
             1.0 - soil.packed_floor
         } else {
             1.0
         };
-        sinks.push((sink as f32 * Cell::UNIT).min(depth * give));
+        sinks.push((sink.min(limit.max(0)) as f32 * Cell::UNIT).min(depth * give));
+    }
+    if !is_plain && pressure.is_some() {
+        let soil = bed.soil(node).or(bed.soils.first().map(|(soil, _)| soil));
+        form.sinkage = soil.map_or(1, sinkage).max(1);
     }
     (form, sinks)
-}
-
-/// How many cells past its rim soil may slump, and for how many ticks.
-fn slumping(sinks: &[f32], bed: &Bed) -> (i32, u32) {
-    let (mut halo, mut ticks) = (0.0f32, 0.0f32);
-    for (index, sink) in sinks
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| bed.slumping >> index & 1 == 1)
-    {
-        let rule = bed.rules[index];
-        // Slumping is diffusion, so its time goes with the square of its reach.
-        let reach = sink / Cell::UNIT / rule.talus[0] as f32;
-        halo = halo.max(reach.min(256.0) + 1.0);
-        ticks = ticks.max(10.0 + 2.0 * reach * reach * 256.0 / rule.rate.max(128) as f32);
-    }
-    (halo as i32, ticks.min(MOST_TICKS) as u32)
 }
 
 /// Where a shape of that `half` size meets the surface when it has sunk by `sink`, all in cells.

@@ -3,19 +3,21 @@
 mod bed;
 mod bins;
 mod changes;
+mod codec;
 mod cold;
 mod cut;
 mod even;
 mod form;
+mod manner;
 mod packing;
 mod pages;
 mod plan;
+mod range_coder;
 mod reading;
 mod restore;
 mod save;
+mod scoops;
 mod store;
-
-use std::hash::{BuildHasher, RandomState};
 
 use glam::IVec2;
 use rayon::prelude::*;
@@ -32,9 +34,11 @@ use self::pages::Pages;
 pub(crate) use self::reading::{CellReader, Track};
 pub use self::reading::{Summary, Usage};
 pub use self::save::SaveInfo;
+pub use self::scoops::Scoop;
+use self::scoops::Scoops;
 use self::store::{LEAST_LOOKUPS, RESIDENT_BYTES, Store};
 use crate::cell::{corner_of, index_of, points_between, tile_of};
-use crate::executor::{Freshness, Job, Ledger};
+use crate::executor::{Form, Freshness, Job, Ledger};
 use crate::shape::Atlas;
 use crate::stamp::Stamp;
 use crate::tick::Command;
@@ -51,15 +55,18 @@ pub(crate) struct Field {
     pub changes: Changes,
     pub executor: Box<dyn Executor>,
     pub ticks: u64,
+    pub scoops: Scoops,
+    /// Whether soil may lie higher than the soils' highest rim.
+    pub has_heaps: bool,
     stamps: u64,
     ledger: Ledger,
     store: Store,
     /// The slots that settle in the next tick.
     awake: Vec<u32>,
+    /// The slots whose thin walls are yet to topple.
+    shaken: Vec<u32>,
     /// The weather that the last tick pressed in. None if cells or the bed have been edited since.
     pressed_in: Option<Weathering>,
-    /// Seeds the stamps' fingerprints, so that no peer can make two agree. No result depends on it.
-    salt: u64,
     sorter: Sorter,
     /// A failure of the disk that no caller has been told of.
     fault: std::sync::OnceLock<Error>,
@@ -69,7 +76,7 @@ impl Field {
     pub fn new(surface: Surface, settings: FieldSettings) -> Self {
         Self {
             settings,
-            bed: Bed::new(surface, settings.cell_size),
+            bed: Bed::new(surface, settings.cell_size, settings.rule),
             atlas: Atlas::new(),
             sky: Sky::default(),
             changes: Changes::default(),
@@ -80,16 +87,32 @@ impl Field {
             store: Store::default(),
             awake: Vec::new(),
             pressed_in: None,
-            salt: RandomState::new().hash_one(()),
+            shaken: Vec::new(),
+            scoops: Scoops::default(),
+            has_heaps: false,
             sorter: Sorter::default(),
             fault: Default::default(),
         }
     }
 
     pub fn set_surface(&mut self, surface: Surface) {
+        let bed = Bed::new(surface, self.settings.cell_size, self.bed.rule);
+        // An edit that leaves the soil as it is may be made by one peer alone.
+        let tiles = self.store.notes.iter().zip(&self.store.slots);
+        let mut standing = tiles.filter(|(note, _)| note.stands(self.ticks));
+        if bed.soils != self.bed.soils
+            || standing.any(|(note, slot)| {
+                bed.lattice(note.tile, bed.even_node(note.tile)).0 != *slot.lattice
+            })
+        {
+            self.pressed_in = None;
+        }
+        self.set_bed(bed);
+    }
+
+    fn set_bed(&mut self, bed: Bed) {
         self.poll(Freshness::Exact);
-        self.bed = Bed::new(surface, self.settings.cell_size);
-        self.pressed_in = None;
+        self.bed = bed;
         self.store
             .notes
             .iter_mut()
@@ -114,7 +137,7 @@ impl Field {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.awake.is_empty()
+        self.awake.is_empty() && self.shaken.is_empty()
     }
 
     pub fn take_fault(&mut self) -> Option<Error> {
@@ -125,6 +148,7 @@ impl Field {
     pub fn poll(&mut self, freshness: Freshness) -> bool {
         let news = self.executor.poll(&mut self.store.slots, freshness);
         self.ledger += news.ledger;
+        self.report_scoops(&news.scooped);
         let tiles = news
             .changed
             .iter()
@@ -170,6 +194,13 @@ impl Field {
                 "tick {found} arrived where tick {due} is due"
             )));
         }
+        if tick.rule != self.bed.rule {
+            self.set_bed(Bed::new(
+                self.bed.surface.clone(),
+                self.settings.cell_size,
+                tick.rule,
+            ));
+        }
         let mut job = self.executor.spare_job();
         trace_span!("cut").in_scope(|| self.cut(tick, &mut job))?;
         let mut bins =
@@ -187,6 +218,13 @@ impl Field {
         self.sky.advance(self.settings.tick_rate);
         trace_span!("admit").in_scope(|| self.admit(&mut bins));
         trace_span!("plan").in_scope(|| self.plan(&bins, &mut job));
+        if !job.scoops.is_empty() {
+            self.expect_scoops(tick, !job.tiles.is_empty());
+        }
+        self.has_heaps |= job
+            .forms
+            .iter()
+            .any(|form| form.conserves == 1 || form.action == Form::POUR);
         if !job.tiles.is_empty() {
             self.executor.run(job, &mut self.store.slots);
         }
@@ -204,10 +242,10 @@ impl Field {
         tick.soles().try_for_each(|sole| self.atlas.insert(sole))?;
         let cutter = Cutter {
             bed: &self.bed,
+            store: &self.store,
             atlas: &self.atlas,
             tick_rate: self.settings.tick_rate,
             tick: self.ticks,
-            salt: self.salt,
         };
         cutter.cut(&tick.stamps, job, &mut self.sorter)
     }

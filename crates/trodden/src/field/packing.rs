@@ -34,7 +34,7 @@ fn predicted_trail(offset: i16) -> u8 {
 }
 
 #[inline(always)]
-pub(super) fn to_planes(cells: &[Cell]) -> Planes {
+fn to_planes(cells: &[Cell]) -> Planes {
     let (mut planes, mut offsets): (Planes, Padded) = ([[0; _]; _], [[0; _]; _]);
     for (row, cells) in cells
         .as_chunks::<TILE_SIDE>()

@@ -4,15 +4,20 @@ use rayon::prelude::*;
 
 use super::Field;
 use super::bins::Bin;
-use super::store::LEAST_LOOKUPS;
+use super::store::{LEAST_LOOKUPS, Note};
 use crate::cell::corner_of;
-use crate::executor::{Job, JobTile};
+use crate::executor::{Job, JobTile, rule};
+
+/// Times a second that soil is exchanged between neighbours, and that thin walls topple.
+const EXCHANGE_RATE: u32 = 240;
+const TOPPLING_RATE: u32 = 10;
 
 impl Field {
-    /// Gives a slot to every tile that is pressed, woken or awake.
+    /// Gives a slot to every tile that is pressed, woken, awake or shaken.
     pub(super) fn admit(&mut self, bins: &mut [Bin]) {
         let mut missing: Vec<_> = bins.iter_mut().filter(|bin| bin.slot.is_none()).collect();
-        let awake = (self.awake.iter()).map(|&slot| &self.store.notes[slot as usize]);
+        let awake =
+            (self.awake.iter().chain(&self.shaken)).map(|&slot| &self.store.notes[slot as usize]);
         let outdated = awake.filter(|note| note.soils.is_none());
         let tiles: Vec<_> = (missing.iter().map(|bin| bin.tile))
             .chain(outdated.map(|note| note.tile))
@@ -25,12 +30,24 @@ impl Field {
 
     /// Wakes the tiles that the pieces reach, and lists in the job all that can change.
     ///
-    /// Pressing again changes nothing, so a piece that stands where it did a tick ago digs nowhere
-    /// and has no rim. A tile under only such pieces is left out, unless its soil settles.
+    /// A tile under just the pieces of the last tick is left out, unless the weather or its own soil
+    /// moves. Under rule 1 that changes no result. It is part of rule 2, so saves record those pieces.
     pub(super) fn plan(&mut self, bins: &[Bin], job: &mut Job) {
         let (now, weathering) = (self.ticks, self.sky.weathering());
         let is_calm = self.pressed_in.replace(weathering) == Some(weathering);
-        let settling = self.awake.iter().map(|&slot| Bin {
+        let toppling = match self.times_in_tick(TOPPLING_RATE) {
+            0 => Vec::new(),
+            _ => std::mem::take(&mut self.shaken),
+        };
+        let (mut shaken, woken_soils) = (
+            Vec::new(),
+            if self.bed.rule == 1 {
+                self.bed.slumping
+            } else {
+                !0
+            },
+        );
+        let settling = self.awake.iter().chain(&toppling).map(|&slot| Bin {
             slot: Some(slot),
             ..Bin::default()
         });
@@ -45,7 +62,7 @@ impl Field {
             }
             let soils = note.soils.unwrap_or(0);
             note.is_recent = true;
-            if soils & self.bed.slumping != 0 && bin.ticks > 0 {
+            if soils & woken_soils != 0 && bin.ticks > 0 {
                 if note.sleeps_at <= now {
                     self.awake.push(slot);
                     self.store.slots[slot as usize].restless_rows = !0;
@@ -53,22 +70,50 @@ impl Field {
                 note.sleeps_at = note.sleeps_at.max(now + u64::from(bin.ticks));
             }
             let before = std::mem::replace(&mut note.fingerprint, bin.fingerprint);
-            let is_repeat = is_calm && used == now && before == bin.fingerprint;
-            if note.sleeps_at > now || (bin.count > 0 && soils != 0 && !is_repeat) {
+            let is_repeat = used == now && before == bin.fingerprint;
+            let is_pressed = bin.count > 0 && soils != 0 && !(is_repeat && is_calm);
+            if is_pressed && bin.is_shaken && !is_repeat {
+                shaken.push(slot);
+            }
+            if is_pressed || note.sleeps_at > now || (note.is_shaken && !toppling.is_empty()) {
                 note.in_job = job.tiles.len() as u32;
                 job.tiles.push(JobTile {
                     slot,
                     corner: corner_of(note.tile).into(),
                     first: bin.first,
                     count: bin.count,
+                    tilt: note.tilt,
+                    conserves: bin.conserves && note.sleeps_at > now,
+                    stays_awake: note.sleeps_at > now + 1,
                 });
             }
         }
-        let store = &self.store;
-        (self.awake.par_iter().with_min_len(LEAST_LOOKUPS / 4))
-            .map(|&slot| store.neighbours(slot, now))
-            .collect_into_vec(&mut job.settling);
+        let list =
+            |slots: &[u32], takes_part: &(dyn Fn(&Note) -> bool + Sync), out: &mut Vec<_>| {
+                let store = &self.store;
+                (slots.par_iter().with_min_len(LEAST_LOOKUPS / 4))
+                    .map(|&slot| store.neighbours(slot, takes_part))
+                    .collect_into_vec(out)
+            };
+        list(&self.awake, &|note| note.sleeps_at > now, &mut job.settling);
+        list(&toppling, &|note| note.is_shaken, &mut job.toppling);
+        let notes = &mut self.store.notes;
+        (toppling.iter()).for_each(|&slot| notes[slot as usize].is_shaken = false);
+        shaken.retain(|&slot| !std::mem::replace(&mut notes[slot as usize].is_shaken, true));
+        self.shaken.append(&mut shaken);
+        job.exchanges = match self.bed.rule {
+            1 => rule::EXCHANGES,
+            _ => self.times_in_tick(EXCHANGE_RATE),
+        };
+        job.turn = (now as u32).wrapping_mul(0x9e37_79b1) >> 8;
         (job.soils, job.weathering) = (self.bed.rules, weathering);
-        job.atlas = self.atlas.texels().clone();
+        (job.atlas, job.noise) = (self.atlas.texels().clone(), self.bed.noise.clone());
+    }
+
+    /// How often something that happens `rate` times a second does so in this tick.
+    fn times_in_tick(&self, rate: u32) -> u32 {
+        let tick_rate = self.settings.tick_rate;
+        let within = (self.ticks % u64::from(tick_rate)) as u32;
+        (within + 1) * rate / tick_rate - within * rate / tick_rate
     }
 }

@@ -7,7 +7,7 @@ use twox_hash::XxHash3_64;
 use super::Field;
 use super::store::Stored;
 use crate::cell::{BLANK_TILE, index_of, tile_of};
-use crate::executor::Freshness;
+use crate::executor::{Freshness, rule};
 use crate::{Cell, Error, TileCells, Weathering};
 
 /// What tracks have done to a point.
@@ -16,6 +16,8 @@ pub(crate) struct Track {
     /// In metres, and in metres a metre.
     pub offset: f32,
     pub gradient: Vec2,
+    /// The offset before any load pressed it, in metres.
+    pub unloaded: f32,
     /// From 0 to 1.
     pub packing: f32,
     pub mark: f32,
@@ -31,14 +33,18 @@ pub struct Summary {
     pub tiles: usize,
     /// How many contacts have pressed.
     pub contacts: u64,
-    /// Cubic metres that contacts have displaced: exactly what they raised and packed together.
+    /// Cubic metres that contacts have displaced or toppled: what they raised and packed together.
     pub dug: f64,
-    /// Cubic metres laid down as rims.
+    /// Cubic metres of that which lie in rims and heaps, or wait under a contact for room to do so.
     pub raised: f64,
     /// Cubic metres packed into the soil.
     pub packed: f64,
     /// Cubic metres that soft brushes have removed.
     pub brushed: f64,
+    /// Cubic metres that heaps have poured on.
+    pub added: f64,
+    /// Cubic metres that scoops have taken out, or that have melted.
+    pub taken: f64,
 }
 
 /// Where a ground's tracks are kept just now.
@@ -102,6 +108,7 @@ impl CellReader<'_> {
             track.offset += across * down * offset;
             track.gradient +=
                 offset * Vec2::new(slopes(t.x)[column] * down, across * slopes(t.y)[row]);
+            track.unloaded += across * down * rule::unloaded(cell) as f32 * Cell::UNIT;
             track.packing += across * down * f32::from(cell.packing()) / 255.0;
             track.mark += across * down * f32::from(cell.trail()) / 255.0;
         }
@@ -117,6 +124,12 @@ impl Field {
             now: self.sky.weathering(),
             tiles,
         }
+    }
+
+    /// The most metres by which any cell may lie above the undisturbed surface.
+    pub fn highest(&self) -> f32 {
+        let rims = self.bed.soils.iter().map(|(soil, _)| soil.max_rim);
+        rims.fold(if self.has_heaps { 2.0 } else { 0.0 }, f32::max)
     }
 
     pub fn tiles(&self) -> Vec<IVec2> {
@@ -153,17 +166,25 @@ impl Field {
             .into_par_iter()
             .map(hash_of)
             .try_reduce(|| (0, 0), add)?;
-        let volume =
-            |units: u64| units as f64 * f64::from(Cell::UNIT) * self.settings.cell_size.powi(2);
-        let ledger = self.ledger;
+        let (ledger, volume) = (self.ledger, |units: u64| self.settings.volume(units as i64));
+        let surpluses = self
+            .awake
+            .iter()
+            .map(|&slot| store.slots[slot as usize].surplus);
+        let raised = surpluses.fold(
+            ledger.raised.wrapping_sub(ledger.added),
+            u64::wrapping_add_signed,
+        );
         Ok(Summary {
             hash,
             tiles,
             contacts: self.stamps,
             dug: volume(ledger.dug),
-            raised: volume(ledger.raised),
-            packed: volume(ledger.dug.wrapping_sub(ledger.raised)),
+            raised: volume(raised),
+            packed: volume(ledger.dug.wrapping_sub(raised)),
             brushed: volume(ledger.brushed),
+            added: volume(ledger.added),
+            taken: volume(ledger.taken),
         })
     }
 

@@ -17,9 +17,13 @@ impl Field {
     /// Replaces tiles, and stops all settling so that they stay as they are.
     pub fn restore<'a>(&mut self, tiles: impl Iterator<Item = (IVec2, Option<&'a Packed>)>) {
         self.poll(Freshness::Exact);
-        self.awake
-            .drain(..)
-            .for_each(|slot| self.store.notes[slot as usize].sleeps_at = 0);
+        for slot in self.awake.drain(..).chain(self.shaken.drain(..)) {
+            let note = &mut self.store.notes[slot as usize];
+            (note.sleeps_at, note.is_shaken) = (0, false);
+            let slot = &mut self.store.slots[slot as usize];
+            slot.surplus = 0;
+            slot.mark_edited();
+        }
         let (now, mut changed) = (self.sky.weathering(), Vec::new());
         for (tile, packed) in tiles {
             if let Some(&slot) = self.store.resident.get(&tile) {

@@ -3,27 +3,25 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
-use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
-use super::Field;
-use super::packing::{Packed, from_planes, to_planes};
+use super::packing::{Packed, from_planes};
+use super::{Field, codec};
 use crate::bytes::{Reader, Writer};
 use crate::cell::{BLANK_TILE, TILE_AREA, tile_of};
 use crate::error::check_range;
-use crate::executor::{Freshness, Ledger, rule};
+use crate::executor::{Freshness, Ledger};
 use crate::shape::Atlas;
 use crate::stamp::FARTHEST_CELL;
 use crate::weather::Sky;
-use crate::{Error, FieldSettings, Weathering};
+use crate::{Error, FieldSettings, TileCells, Weathering};
 
 const MAGIC: [u8; 8] = *b"TRODDEN\x1a";
-const VERSION: u16 = 1;
-/// Tiles that are compressed together.
-const BLOCK: usize = 64;
-const DEFLATE_LEVEL: u8 = 6;
-const MOST_AWAKE: usize = 1 << 20;
+const VERSION: u16 = 2;
+/// The most tiles in a block.
+const BLOCK: usize = 256;
+const MOST_LIVE: usize = 1 << 20;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -38,11 +36,41 @@ struct Header {
     weather_sums: [u64; 3],
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// What version 2 adds to the header.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-struct Awake {
+struct Moved {
+    added: u64,
+    taken: u64,
+    /// 1 unless cells or the bed have been edited since the last tick.
+    is_unedited: u32,
+    has_heaps: u32,
+}
+
+/// A tile that settles, is yet to topple, or lay under contacts in the last tick.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct Live {
     tile: IVec2,
     ticks_left: u32,
+    is_shaken: u32,
+    surplus: i64,
+    /// Of those contacts, or 0.
+    fingerprint: u64,
+}
+
+impl Live {
+    fn read_all(input: &mut Reader, version: u16) -> Result<Vec<Self>, Error> {
+        let awake = |[x, z, ticks_left]: [i32; 3]| Self {
+            tile: IVec2::new(x, z),
+            ticks_left: ticks_left as u32,
+            ..Self::default()
+        };
+        match version {
+            1 => Ok(input.list()?.into_iter().map(awake).collect()),
+            _ => input.list(),
+        }
+    }
 }
 
 /// What saved tracks say of themselves.
@@ -57,6 +85,8 @@ pub struct SaveInfo {
     pub ticks: u64,
     /// How many tiles hold tracks.
     pub tiles: usize,
+    /// The [`rule`](FieldSettings::rule) of the ground that saved them.
+    pub rule: u32,
 }
 
 impl SaveInfo {
@@ -68,15 +98,18 @@ impl SaveInfo {
             tick_rate: header.tick_rate,
             ticks: header.ticks,
             tiles: tiles.len(),
+            rule: header.rule,
         })
     }
 }
 
 struct Save {
+    version: u16,
     header: Header,
+    moved: Moved,
     sky: Sky,
     atlas: Atlas,
-    awake: Vec<Awake>,
+    live: Vec<Live>,
     tiles: Vec<(IVec2, Packed)>,
 }
 
@@ -87,9 +120,14 @@ impl Save {
             return Err(Error::Unreadable("these are not saved tracks".into()));
         }
         input.get::<[u8; 8]>()?;
-        input.version(VERSION)?;
+        let version = input.version(VERSION)?;
         input.unseal()?;
         let header: Header = input.get()?;
+        let moved = if version > 1 {
+            input.get()?
+        } else {
+            Moved::default()
+        };
         FieldSettings::default()
             .with_cell_size(header.cell_size)
             .with_tick_rate(header.tick_rate)
@@ -107,17 +145,20 @@ impl Save {
         for _ in 0..input.get::<u32>()? {
             atlas.insert(&input.sole()?)?;
         }
-        let awake: Vec<Awake> = input.list()?;
+        let live = Live::read_all(&mut input, version)?;
         check_range(
-            "the number of the save's awake tiles",
-            awake.len(),
-            0..=MOST_AWAKE,
+            "the number of the save's tiles in use",
+            live.len(),
+            0..=MOST_LIVE,
         )?;
+        for tile in &live {
+            check_range("a tile's surplus", tile.surplus, -1 << 60..=1 << 60)?;
+        }
         let blocks: Vec<Block> = (0..input.get::<u32>()?)
-            .map(|_| Block::read(&mut input))
+            .map(|_| Block::read(&mut input, version))
             .collect::<Result<_, _>>()?;
         let in_order = are_in_order(blocks.iter().flat_map(|block| block.tiles.iter().copied()));
-        if !in_order || !are_in_order(awake.iter().map(|awake| awake.tile)) {
+        if !in_order || !are_in_order(live.iter().map(|live| live.tile)) {
             return Err(input.refuse("is corrupt: its tiles are out of order or out of range"));
         }
         let blocks: Option<Vec<_>> = blocks
@@ -129,10 +170,12 @@ impl Save {
             .concat();
         input.finish()?;
         Ok(Self {
+            version,
             header,
+            moved,
             sky,
             atlas,
-            awake,
+            live,
             tiles,
         })
     }
@@ -146,31 +189,47 @@ fn are_in_order(tiles: impl Iterator<Item = IVec2> + Clone) -> bool {
         && tiles.is_sorted_by(|a, b| (a.y, a.x) < (b.y, b.x))
 }
 
-/// Some tiles, with each of their planes deflated apart, since each has its own statistics.
+/// Tiles that are compressed together.
 struct Block {
     tiles: Vec<IVec2>,
-    planes: [Vec<u8>; 4],
+    /// One stream of the codec, or in version 1 a Deflate stream for each plane.
+    streams: Vec<Vec<u8>>,
 }
 
 impl Block {
-    fn read(input: &mut Reader) -> Result<Self, Error> {
-        Ok(Self {
-            tiles: input.list()?,
-            planes: [input.list()?, input.list()?, input.list()?, input.list()?],
-        })
+    fn read(input: &mut Reader, version: u16) -> Result<Self, Error> {
+        let tiles: Vec<_> = input.list()?;
+        check_range("the number of tiles in a block", tiles.len(), 0..=BLOCK)?;
+        let streams = (0..if version == 1 { 4 } else { 1 }).map(|_| input.list());
+        let streams = streams.collect::<Result<_, _>>()?;
+        Ok(Self { tiles, streams })
     }
 
     fn unpack(&self, now: Weathering) -> Option<Vec<(IVec2, Packed)>> {
+        let pack = |(&tile, cells): (_, TileCells)| Some((tile, Packed::new(&cells, now)?));
+        if let [stream] = &self.streams[..] {
+            return self
+                .tiles
+                .iter()
+                .zip(codec::decode(stream))
+                .map(pack)
+                .collect();
+        }
         let inflate = |plane: &Vec<u8>| {
             let plane = decompress_to_vec_with_limit(plane, BLOCK * TILE_AREA).ok()?;
             (plane.len() == self.tiles.len() * TILE_AREA).then_some(plane)
         };
-        let planes: Vec<_> = self.planes.iter().map(inflate).collect::<Option<_>>()?;
-        let pack = |(index, &tile): (usize, _)| {
-            let own = std::array::from_fn(|plane| planes[plane].as_chunks().0[index]);
-            Some((tile, Packed::new(&from_planes(&own), now)?))
+        let planes: Vec<_> = self.streams.iter().map(inflate).collect::<Option<_>>()?;
+        let cells = |index: usize| {
+            from_planes(&std::array::from_fn(|plane| {
+                planes[plane].as_chunks().0[index]
+            }))
         };
-        self.tiles.iter().enumerate().map(pack).collect()
+        self.tiles
+            .iter()
+            .zip((0..self.tiles.len()).map(cells))
+            .map(pack)
+            .collect()
     }
 }
 
@@ -181,7 +240,7 @@ impl Field {
         out.put(MAGIC);
         out.put(VERSION);
         out.put(Header {
-            rule: rule::VERSION,
+            rule: self.settings.rule,
             tick_rate: self.settings.tick_rate,
             cell_size: self.settings.cell_size,
             fingerprint: self.bed.surface.fingerprint(),
@@ -190,23 +249,35 @@ impl Field {
             volumes: [self.ledger.dug, self.ledger.raised, self.ledger.brushed],
             weather_sums: self.sky.sums,
         });
+        out.put(Moved {
+            added: self.ledger.added,
+            taken: self.ledger.taken,
+            is_unedited: self.pressed_in.is_some().into(),
+            has_heaps: self.has_heaps.into(),
+        });
         out.weather(self.sky.weather);
         let soles = self.atlas.custom_soles();
         out.put(soles.len() as u32);
         soles.iter().for_each(|sole| out.sole(sole));
 
-        let notes = self
-            .awake
-            .iter()
-            .map(|&slot| self.store.notes[slot as usize]);
-        let mut awake: Vec<_> = notes
-            .map(|note| Awake {
-                tile: note.tile,
-                ticks_left: (note.sleeps_at - self.ticks) as u32,
-            })
-            .collect();
-        awake.sort_unstable_by_key(|awake| (awake.tile.y, awake.tile.x));
-        out.list(&awake);
+        let mut live = Vec::new();
+        for (note, slot) in self.store.notes.iter().zip(&self.store.slots) {
+            let (ticks_left, stands) = (
+                note.sleeps_at.saturating_sub(self.ticks),
+                note.stands(self.ticks),
+            );
+            if ticks_left > 0 || note.is_shaken || stands {
+                live.push(Live {
+                    tile: note.tile,
+                    ticks_left: ticks_left as u32,
+                    is_shaken: note.is_shaken.into(),
+                    surplus: slot.surplus,
+                    fingerprint: if stands { note.fingerprint } else { 0 },
+                });
+            }
+        }
+        live.sort_unstable_by_key(|live| (live.tile.y, live.tile.x));
+        out.list(&live);
 
         let blocks: Vec<_> = self
             .tiles()
@@ -216,76 +287,77 @@ impl Field {
         out.put(blocks.len() as u32);
         for block in &blocks {
             out.list(&block.tiles);
-            block.planes.iter().for_each(|plane| out.list(plane));
+            block.streams.iter().for_each(|stream| out.list(stream));
         }
         Ok(out.seal())
     }
 
     fn write_block(&self, tiles: &[IVec2]) -> Result<Block, Error> {
-        let (mut kept, mut planes) = (Vec::new(), [const { Vec::new() }; 4]);
+        let (mut kept, mut all_cells) = (Vec::new(), Vec::new());
         for &tile in tiles {
             let cells = self.store.caught_up(tile, self.sky.weathering())?;
             if cells != BLANK_TILE {
                 kept.push(tile);
-                planes
-                    .iter_mut()
-                    .zip(to_planes(&cells))
-                    .for_each(|(all, own)| all.extend(own));
+                all_cells.push(cells);
             }
         }
         Ok(Block {
             tiles: kept,
-            planes: planes.map(|plane| compress_to_vec(&plane, DEFLATE_LEVEL)),
+            streams: vec![codec::encode(&mut all_cells)],
         })
     }
 
     /// With `is_exact`, refuses tracks that would not go on as they did where they were saved.
     pub fn load(&mut self, bytes: &[u8], is_exact: bool) -> Result<(), Error> {
-        let Save {
-            header,
-            sky,
-            atlas,
-            mut awake,
-            tiles,
-        } = Save::read(bytes)?;
-        self.check_fit(&header, is_exact)
+        let save = Save::read(bytes)?;
+        self.check_fit(&save, is_exact)
             .map_err(|why| Error::Mismatch(format!("the tracks were saved {why}")))?;
         self.poll(Freshness::Exact);
-        let [dug, raised, brushed] = header.volumes;
-        (self.ticks, self.stamps, self.ledger) = (
-            header.ticks,
-            header.stamps,
-            Ledger {
-                dug,
-                raised,
-                brushed,
-            },
-        );
-        (self.sky, self.atlas) = (sky, atlas);
+        let Save {
+            header, moved, sky, ..
+        } = save;
+        let ([dug, raised, brushed], Moved { added, taken, .. }) = (header.volumes, moved);
+        self.ledger = Ledger {
+            dug,
+            raised,
+            brushed,
+            added,
+            taken,
+        };
+        (self.ticks, self.stamps) = (header.ticks, header.stamps);
+        (self.sky, self.atlas, self.has_heaps) = (sky, save.atlas, moved.has_heaps != 0);
+        self.pressed_in = (moved.is_unedited != 0 && is_exact).then(|| sky.weathering());
         self.store.clear();
-        self.pressed_in = None;
-        tiles
-            .into_iter()
-            .for_each(|(tile, packed)| self.store.cold.insert(tile, packed));
-        awake.retain(|awake| awake.ticks_left > 0);
-        self.awake = self.store.admit(
-            awake.iter().map(|awake| awake.tile),
-            &self.bed,
-            sky.weathering(),
-        );
-        for (&slot, awake) in self.awake.iter().zip(awake) {
-            self.store.notes[slot as usize].sleeps_at =
-                self.ticks + u64::from(awake.ticks_left.min(1 << 16));
+        (save.tiles.into_iter()).for_each(|(tile, packed)| self.store.cold.insert(tile, packed));
+        let tiles = save.live.iter().map(|live| live.tile);
+        let slots = self.store.admit(tiles, &self.bed, sky.weathering());
+        (self.awake, self.shaken) = Default::default();
+        for (slot, live) in slots.into_iter().zip(save.live) {
+            let note = &mut self.store.notes[slot as usize];
+            (note.used, note.fingerprint) = (self.ticks, live.fingerprint);
+            note.is_shaken = live.is_shaken != 0;
+            self.shaken.extend(note.is_shaken.then_some(slot));
+            if live.ticks_left > 0 {
+                note.sleeps_at = self.ticks + u64::from(live.ticks_left.min(1 << 16));
+                self.store.slots[slot as usize].surplus = live.surplus;
+                self.awake.push(slot);
+            }
         }
         self.changes.record_all();
         self.keep_budget();
         Ok(())
     }
 
-    fn check_fit(&self, header: &Header, is_exact: bool) -> Result<(), String> {
+    fn check_fit(&self, save: &Save, is_exact: bool) -> Result<(), String> {
+        let (header, surface) = (&save.header, &self.bed.surface);
+        let is_same_ground = || match save.version {
+            1 => surface.had_fingerprint(header.fingerprint),
+            _ => surface.fingerprint() == header.fingerprint,
+        };
         let FieldSettings {
             cell_size,
             tick_rate,
+            rule,
             ..
         } = self.settings;
         if header.cell_size != cell_size {
@@ -300,13 +372,12 @@ impl Field {
                 "with a tick_rate of {}, and this ground has {tick_rate}",
                 header.tick_rate
             ))
-        } else if header.rule != rule::VERSION {
+        } else if header.rule > rule {
             Err(format!(
-                "under version {} of the rule, and this Trodden has {}",
-                header.rule,
-                rule::VERSION
+                "under rule {}, and this ground follows rule {rule}",
+                header.rule
             ))
-        } else if header.fingerprint != self.bed.surface.fingerprint() {
+        } else if !is_same_ground() {
             Err("on other ground: its heights, paint or soils differ".into())
         } else {
             Ok(())

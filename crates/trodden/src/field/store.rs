@@ -10,7 +10,7 @@ use super::bed::Bed;
 use super::cold::Cold;
 use super::packing::Packed;
 use crate::cell::{BLANK_TILE, points_between, weather_all};
-use crate::executor::{Lattice, Settling, Slot};
+use crate::executor::{Lattice, Neighbours, Slot};
 use crate::{Cell, Error, TileCells, Weathering};
 
 /// What a resident tile takes in all: under 4.5 bytes a cell.
@@ -36,8 +36,20 @@ pub(super) struct Note {
     pub in_job: u32,
     /// A bit for each soil in it. None until its lattice is that of the current bed.
     pub soils: Option<u8>,
+    /// The rest of what is known of its bed.
+    pub tilt: [i16; 2],
+    pub even_node: Option<u32>,
+    /// Whether its thin walls are yet to topple.
+    pub is_shaken: bool,
     /// Spares it the next time that the hand passes.
     pub is_recent: bool,
+}
+
+impl Note {
+    /// Whether pieces pressed it in the tick before `now`.
+    pub fn stands(&self, now: u64) -> bool {
+        self.used == now && self.fingerprint != 0
+    }
 }
 
 #[derive(Default)]
@@ -143,33 +155,36 @@ impl Store {
                 slot.weathering = now;
             }
             let soils;
-            (*slot.lattice, soils) = bed.lattice(*tile);
+            let even_node = bed.even_node(*tile);
+            (*slot.lattice, soils) = bed.lattice(*tile, even_node);
             slot.mark_edited();
-            soils
+            (soils, bed.tilt(*tile, soils), even_node)
         };
-        let soils: Vec<u8> = unprepared
+        let beds: Vec<_> = unprepared
             .par_iter_mut()
             .with_min_len(16)
             .map(prepare)
             .collect();
-        for ((index, _, _, slot), soils) in unprepared.into_iter().zip(soils) {
-            (self.slots[index], self.notes[index].soils) = (slot, Some(soils));
+        for ((index, _, _, slot), (soils, tilt, even_node)) in unprepared.into_iter().zip(beds) {
+            let note = &mut self.notes[index];
+            (note.soils, note.tilt, note.even_node) = (Some(soils), tilt, even_node);
+            self.slots[index] = slot;
         }
         slots
     }
 
-    /// The tiles around a slot that settle in tick `now`.
-    pub fn neighbours(&self, slot: u32, now: u64) -> Settling {
+    /// The tiles around a slot that take part with it. They are all in the current job.
+    pub fn neighbours(&self, slot: u32, takes_part: impl Fn(&Note) -> bool) -> Neighbours {
         let first = self.notes[slot as usize].tile - 1;
         let around = std::array::from_fn(|i| {
             let slot = self
                 .resident
                 .get(&(first + IVec2::new(i as i32 % 3, i as i32 / 3)));
             let note = slot.map(|&slot| &self.notes[slot as usize]);
-            note.filter(|note| note.sleeps_at > now)
-                .map_or(Settling::WALL, |note| note.in_job)
+            note.filter(|note| takes_part(note))
+                .map_or(Neighbours::WALL, |note| note.in_job)
         });
-        Settling { around }
+        Neighbours { around }
     }
 
     fn vacancy(&mut self, tile: IVec2) -> u32 {
@@ -201,7 +216,7 @@ impl Store {
                 0
             };
             let (slot, note) = (&mut self.slots[self.hand], &mut self.notes[self.hand]);
-            let is_needed = note.used == now || note.sleeps_at > now;
+            let is_needed = note.used == now || note.sleeps_at > now || note.is_shaken;
             if is_needed || slot.cells.is_empty() || std::mem::take(&mut note.is_recent) {
                 continue;
             }

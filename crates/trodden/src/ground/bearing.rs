@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::probe::resting_depth;
 use crate::{Contact, Error, Ground};
 
 /// How soft ground bears a contact.
@@ -9,7 +10,7 @@ use crate::{Contact, Error, Ground};
 #[non_exhaustive]
 pub struct Bearing {
     /// Metres below the undisturbed surface at which its load comes to rest: by Bekker's law, on the
-    /// packed floor, or in an older print that is deeper.
+    /// packed floor, or in an older print that is deeper. On a heap it is negative.
     pub sinkage: f32,
     /// Newtons with which the soil holds it up: at its depth if it has one, and otherwise at rest.
     /// There is none above the bottom of an older print.
@@ -34,12 +35,14 @@ impl Ground {
             contact.pressure.unwrap_or(Contact::DEFAULT_PRESSURE),
         );
         let floor = spot.cover.depth * (1.0 - soil.packed_floor);
-        let own = soil.sinkage(load, width).min(floor);
+        let own = resting_depth(soil, spot.cover.depth, self.unloaded(&spot), load, width);
+        // What the load sinks from: a heap's own surface, or a pit's.
+        let base = soil.sinkage(load, width).min(floor) - own;
         let sinkage = own.max(-spot.track.offset);
         let depth = contact.depth.unwrap_or(sinkage);
         let pressure = match depth {
-            depth if depth >= sinkage => soil.pressure(depth.min(floor), width).max(load),
-            depth if depth >= -spot.track.offset => soil.pressure(depth, width),
+            depth if depth >= sinkage => soil.pressure(depth.min(floor) + base, width).max(load),
+            depth if depth >= -spot.track.offset => soil.pressure(depth + base, width),
             _ => 0.0,
         };
 
@@ -52,8 +55,11 @@ impl Ground {
             .reader()
             .track(contact.at + (direction * reach).as_dvec2());
         // The work of pressing a square metre down to a depth.
-        let work = |depth: f32| soil.pressure(depth, width) * depth / (soil.n + 1.0);
-        let resistance = (work(depth.min(sinkage)) - work((-ahead.offset).max(0.0))).max(0.0);
+        let work = |depth: f32| {
+            let depth = (depth + base).max(0.0);
+            soil.pressure(depth, width) * depth / (soil.n + 1.0)
+        };
+        let resistance = (work(depth.min(sinkage)) - work(-ahead.offset)).max(0.0);
         let front = local.y * contact.size.x + local.x * contact.size.y;
         Ok(Bearing {
             sinkage,

@@ -1,6 +1,7 @@
 //! A surface and its tracks.
 
 mod bearing;
+mod gait;
 mod place;
 mod probe;
 mod ray;
@@ -18,11 +19,11 @@ pub use self::probe::Probe;
 use crate::contact::check_position;
 use crate::executor::Freshness;
 use crate::field::Field;
-use crate::stamp::{FARTHEST_CELL, Stamp};
+use crate::stamp::{Extra, FARTHEST_CELL, Stamp};
 use crate::tick::Command;
 use crate::{
-    Contact, Error, Executor, FieldSettings, Material, Shape, Summary, Surface, TILE_SIDE, Tick,
-    Usage, Weather,
+    Action, Contact, Error, Executor, FieldSettings, Material, Scoop, Shape, Summary, Surface,
+    TILE_SIDE, Tick, Usage, Weather,
 };
 
 /// A terrain or a mesh, with every track that was ever made in it.
@@ -129,27 +130,28 @@ impl Ground {
         self.admit(contact)?;
         self.queued
             .stamps
-            .push(Stamp::new(contact, self.field.settings.cell_size));
+            .push(Stamp::new(contact, &self.field.settings));
         Ok(())
     }
 
     /// Queues many contacts, on several threads if that pays. If one is invalid, none is queued.
     pub fn press_all(&mut self, contacts: &[Contact]) -> Result<(), Error> {
         let _span = tracing::trace_span!("stamp").entered();
-        let (stamps, cell_size) = (&mut self.queued.stamps, self.field.settings.cell_size);
+        let (stamps, settings) = (&mut self.queued.stamps, self.field.settings);
         let (first, commands) = (stamps.len(), self.queued.commands.len());
         Tick::check_counts(first + contacts.len(), 0)?;
-        // Contacts that are invalid or may bring a sole are rare, and get a second look.
+        // Contacts that are invalid, pour a heap or may bring a sole are rare, and get a second look.
         let are_plain = AtomicBool::new(true);
         let level = Level::new();
         let stamp = |contact: &Contact| {
-            let is_valid = contact.validate().is_ok();
-            if !is_valid || matches!(contact.shape, Shape::Sole(_)) {
+            let is_valid = contact.validate_under(settings.rule).is_ok();
+            let is_heap = matches!(contact.action, Action::Heap { .. });
+            if !is_valid || is_heap || matches!(contact.shape, Shape::Sole(_)) {
                 are_plain.store(false, Relaxed);
             }
             if is_valid {
                 // A plain x86-64 would round by calling the C library.
-                dispatch!(level, _ => Stamp::new(contact, cell_size))
+                dispatch!(level, _ => Stamp::new(contact, &settings))
             } else {
                 Stamp::zeroed()
             }
@@ -167,7 +169,26 @@ impl Ground {
 
     /// Checks a contact, and queues its sole if that is new.
     fn admit(&mut self, contact: &Contact) -> Result<(), Error> {
-        contact.validate()?;
+        contact.validate_under(self.field.settings.rule)?;
+        if let Action::Heap { volume } = contact.action {
+            let Some((soil, offset)) = self
+                .probe(contact.at)
+                .and_then(|at| Some((at.soil?, at.offset)))
+            else {
+                let found = format_args!("{:.2}, {:.2}", contact.at.x, contact.at.y);
+                return Err(Error::invalid(
+                    "a heap's place",
+                    found,
+                    "one with soil, since it pours more of that",
+                ));
+            };
+            Action::check_heap(
+                volume,
+                contact.size.max_element(),
+                soil.heap_repose(),
+                offset,
+            )?;
+        }
         if let Shape::Sole(sole) = &contact.shape
             && self.field.atlas.get(sole.id()).is_none()
             && !self.queued.soles().any(|queued| queued.id() == sole.id())
@@ -175,6 +196,29 @@ impl Ground {
             self.command(Command::Sole(sole.clone()))?;
         }
         Ok(())
+    }
+
+    /// What each scoop has taken since the last call, whichever peer queued it.
+    ///
+    /// On the CPU a scoop is here once its tick has run. On a GPU it comes with the cells, after a
+    /// [`refresh`](Self::refresh) or [`synchronize`](Self::synchronize).
+    ///
+    /// ```
+    /// # use trodden::{glam::DVec2, *};
+    /// # let sand = Layer::from(Builtin::Sand).with_soil(Soil::sand(), 0.3);
+    /// # let terrain = Terrain::new(Heightfield::level(DVec2::splat(9.0))?, Material::new([sand]))?;
+    /// # let mut ground = Ground::new(terrain, FieldSettings::default())?;
+    /// ground.press(&Contact::scoop(DVec2::ZERO, 0.4, 0.15))?;
+    /// ground.tick()?;
+    /// for scoop in ground.take_scoops() {
+    ///     ground.press(&Contact::heap(DVec2::X, scoop.volume))?;
+    /// }
+    /// # ground.tick()?;
+    /// # assert!(ground.probe(DVec2::X).unwrap().offset > 0.1);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn take_scoops(&mut self) -> Vec<Scoop> {
+        std::mem::take(&mut self.field.scoops.done).into()
     }
 
     /// The weather of the last tick.
@@ -224,6 +268,15 @@ impl Ground {
             stamps.len() + input.stamps.len(),
             commands.len() + input.commands.len(),
         )?;
+        if self.field.settings.rule == 1
+            && input
+                .stamps
+                .iter()
+                .any(|stamp| stamp.extra != Extra::default())
+        {
+            let why = "the tick has contacts that need rule 2, and this ground follows rule 1";
+            return Err(Error::Mismatch(why.into()));
+        }
         self.field.check_soles(input, &self.queued)?;
         self.queued.stamps.extend(&input.stamps);
         self.queued.commands.extend_from_slice(&input.commands);
@@ -247,6 +300,7 @@ impl Ground {
             },
         );
         Tick {
+            rule: self.field.settings.rule,
             number: self.field.ticks,
             ..taken
         }
@@ -268,7 +322,7 @@ impl Ground {
         self.field.ticks
     }
 
-    /// Whether all soil has stopped slumping.
+    /// Whether all soil has stopped slumping and toppling.
     pub fn is_settled(&self) -> bool {
         self.field.is_settled()
     }
@@ -295,7 +349,8 @@ impl Ground {
     }
 
     /// Goes on exactly where a [`save`](Self::save) stopped. Refuses one that is damaged, newer or
-    /// from other ground, and then nothing has changed.
+    /// from other ground, and then nothing has changed. After a save of an older
+    /// [`rule`](FieldSettings::rule), new ticks follow this ground's own.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.field
             .load(bytes, true)
@@ -303,7 +358,7 @@ impl Ground {
     }
 
     /// As [`load`](Self::load), but takes tracks from ground that has been edited since, or from
-    /// another version of the rule. Only the size of a cell must be the same.
+    /// a newer rule. Only the size of a cell must be the same.
     pub fn load_anyway(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.field
             .load(bytes, false)

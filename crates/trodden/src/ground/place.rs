@@ -2,14 +2,14 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::{Contact, Ground};
+use crate::{Action, Contact, Ground};
 
 impl Ground {
     /// Puts a contact of the world into the field: at the place that `point` lies over or under,
     /// pointing along `forward`, after it has moved by `sweep`. None beside the ground, and on the
     /// faces of a mesh that take no tracks.
     ///
-    /// Its size and depth are converted if the ground's pose has a scale.
+    /// Its lengths and its volume are converted if the ground's pose has a scale.
     pub fn place(
         &self,
         contact: &Contact,
@@ -44,6 +44,11 @@ impl Ground {
             size: contact.size * scale,
             depth: contact.depth.map(|depth| depth * scale),
             rolled: contact.rolled * f64::from(scale),
+            spin: contact.spin * scale,
+            action: match contact.action {
+                Action::Heap { volume } => Action::heap(volume * scale * scale * scale),
+                other => other,
+            },
             ..contact.clone()
         })
     }

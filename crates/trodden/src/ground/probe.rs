@@ -3,14 +3,18 @@
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
+use crate::cell::units;
 use crate::contact::check_position;
 use crate::error::check_range;
+use crate::executor::rule;
 use crate::field::{CellReader, Track};
 use crate::surface::Location;
-use crate::{Cover, Error, Grid, Ground, Shares, Soil};
+use crate::{Cell, Cover, Error, Grid, Ground, Shares, Soil};
 
 /// Metres over which the slope of the soil's depth is taken. `shading.wgsl` has the same.
 const SOIL_STEP: f64 = 0.1;
+/// Metres of rim or heap that a metre of soil carries, so that the last 5 mm take those with them.
+const RIM_PER_DEPTH: f32 = 400.0;
 
 /// The ground at a point, as it is drawn without the relief of its textures.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,13 +38,41 @@ pub struct Probe<'a> {
     pub soil: Option<&'a Soil>,
     /// Metres of that soil before any track.
     pub soil_depth: f32,
+    /// The offset that a load sinks from: 0, but on a heap or in a pit.
+    unloaded: f32,
+    /// Metres of the world in one of the offset.
+    scale: f32,
 }
 
 impl Probe<'_> {
     /// The point of the surface before any track, in the world.
     pub fn undisturbed(&self) -> DVec3 {
-        self.position - (self.outward * self.offset).as_dvec3()
+        self.position - (self.outward * (self.offset * self.scale)).as_dvec3()
     }
+
+    /// Metres below the undisturbed surface at which a load of `pressure` pascals comes to rest here,
+    /// if its smaller width is `width` metres. It is negative on a heap, and None on hard ground.
+    pub fn sinkage(&self, pressure: f32, width: f32) -> Option<f32> {
+        let by_load = resting_depth(self.soil?, self.soil_depth, self.unloaded, pressure, width);
+        Some(by_load.max(-self.offset))
+    }
+}
+
+/// Metres below the undisturbed surface that a load presses to, in `depth` metres of a soil whose
+/// own surface is at the offset `unloaded`.
+pub(super) fn resting_depth(
+    soil: &Soil,
+    depth: f32,
+    unloaded: f32,
+    pressure: f32,
+    width: f32,
+) -> f32 {
+    let (by_law, floor) = (
+        soil.sinkage(pressure, width),
+        depth * (1.0 - soil.packed_floor),
+    );
+    let base = rule::base((unloaded / Cell::UNIT) as i32, units(by_law.min(floor)));
+    (by_law - base as f32 * Cell::UNIT).min(floor)
 }
 
 /// A place with its soil and its track, in the ground's own space.
@@ -52,11 +84,19 @@ pub(super) struct Spot<'a> {
 
 impl<'a> Spot<'a> {
     pub fn new(location: Location<'a>, cells: &mut CellReader) -> Self {
-        let mut track = cells.track(location.at);
-        track.offset *= location.tracked;
-        track.gradient *= location.tracked;
+        let track = cells.track(location.at);
+        Self::with_track(location, track)
+    }
+
+    /// A track ends at the hard ground and goes with the soil, should that have been thinned or
+    /// uncovered since. `tracks.wgsl` has the twin of that.
+    pub fn with_track(location: Location<'a>, mut track: Track) -> Self {
+        let cover = location.site.cover();
+        let within = (track.offset).clamp(-cover.total_depth, RIM_PER_DEPTH * cover.total_depth);
+        track.gradient *= location.tracked * f32::from(within == track.offset);
+        track.offset = location.tracked * within;
         Self {
-            cover: location.site.cover(),
+            cover,
             location,
             track,
         }
@@ -121,13 +161,20 @@ impl Ground {
         )
     }
 
-    pub(super) fn spot(&self, at: DVec2) -> Option<Spot<'_>> {
+    /// The point of the world that a place in the field had before any track.
+    pub(crate) fn undisturbed(&self, at: DVec2) -> Option<DVec3> {
+        let spot = Spot::with_track(self.location(at)?, Track::default());
+        Some(self.pose.transform_point3(spot.position()))
+    }
+
+    /// None beside the field.
+    pub(super) fn location(&self, at: DVec2) -> Option<Location<'_>> {
         let [low, high] = self.surface().extent();
-        let is_inside = at.cmpge(low).all() && at.cmple(high).all();
-        Some(Spot::new(
-            is_inside.then(|| self.surface().location(at))??,
-            &mut self.field.reader(),
-        ))
+        (at.cmpge(low).all() && at.cmple(high).all()).then(|| self.surface().location(at))?
+    }
+
+    pub(super) fn spot(&self, at: DVec2) -> Option<Spot<'_>> {
+        Some(Spot::new(self.location(at)?, &mut self.field.reader()))
     }
 
     fn spot_near(&self, point: DVec3) -> Option<Spot<'_>> {
@@ -144,20 +191,32 @@ impl Ground {
             track,
         } = spot;
         let to_world = |normal: Vec3| self.inverse_pose.matrix3.transpose() * normal.as_dvec3();
+        let outward = self.pose.transform_vector3(location.along.as_dvec3());
+        let soil = cover.soil(self.surface().material());
+        // Soil that never packs still notes how far a load has sunk into a heap of it.
+        let most_packing = soil
+            .filter(|_| self.settings().rule > 1)
+            .map_or(1.0, |soil| soil.packed_share);
         Probe {
             at: location.at,
             position: self.pose.transform_point3(spot.position()),
             normal: to_world(self.normal(spot)).normalize().as_vec3(),
-            outward: self
-                .pose
-                .transform_vector3(location.along.as_dvec3())
-                .normalize()
-                .as_vec3(),
+            outward: outward.normalize().as_vec3(),
+            scale: outward.length() as f32,
             offset: track.offset,
-            packing: track.packing,
+            packing: track.packing.min(most_packing),
             trail: track.mark,
-            soil: cover.soil(self.surface().material()),
+            soil,
             soil_depth: cover.depth,
+            unloaded: self.unloaded(spot),
+        }
+    }
+
+    /// Rule 1 presses everything as if it were undisturbed.
+    pub(super) fn unloaded(&self, spot: &Spot) -> f32 {
+        match self.settings().rule {
+            1 => 0.0,
+            _ => spot.track.unloaded * spot.location.tracked,
         }
     }
 

@@ -12,6 +12,17 @@ impl Ground {
     /// The first point within `max_distance` metres at which a ray of the world enters the ground,
     /// tracks included. `direction` may have any length.
     pub fn raycast(&self, origin: DVec3, direction: DVec3, max_distance: f64) -> Option<Probe<'_>> {
+        self.cast(origin, direction, max_distance, true)
+    }
+
+    /// Without tracks, the answer does not depend on how late the host sees them.
+    pub(crate) fn cast(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        max_distance: f64,
+        has_tracks: bool,
+    ) -> Option<Probe<'_>> {
         let along = self
             .inverse_pose
             .transform_vector3(direction.try_normalize()?);
@@ -19,14 +30,25 @@ impl Ground {
             self.inverse_pose.transform_point3(origin),
             along.try_normalize()?,
         );
-        let shell = self.shell_thickness();
+        // The most that soil and tracks reach above the hard ground, and a little more.
+        let highest = if has_tracks {
+            self.field.highest()
+        } else {
+            0.0
+        };
+        let shell = f64::from(self.surface().material().total_depth() + highest)
+            + 2.0 * self.settings().cell_size;
         let [mut distance, leaves] = within(self.bounds(), shell + 0.01, origin, direction)?;
         let end = leaves.min(max_distance * along.length());
 
         let mut cells = self.field.reader();
         let mut gap_at = |distance: f64| {
             let point = origin + distance * direction;
-            let spot = Spot::new(self.surface().locate(point)?, &mut cells);
+            let location = self.surface().locate(point)?;
+            let spot = match has_tracks {
+                true => Spot::new(location, &mut cells),
+                false => Spot::with_track(location, Default::default()),
+            };
             Some((
                 (point - spot.position()).dot(spot.location.along.as_dvec3()),
                 spot,
@@ -55,17 +77,6 @@ impl Ground {
             };
         }
         None
-    }
-
-    /// The most that soil and rims reach above the hard ground, and a little more.
-    fn shell_thickness(&self) -> f64 {
-        let material = self.surface().material();
-        let rim = material
-            .soils()
-            .iter()
-            .map(|soil| soil.max_rim)
-            .fold(0.0, f32::max);
-        f64::from(material.total_depth() + rim) + 2.0 * self.settings().cell_size
     }
 
     fn bounds(&self) -> [DVec3; 2] {

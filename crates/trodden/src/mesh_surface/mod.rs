@@ -36,8 +36,12 @@ pub struct MeshSurface {
     pub(crate) weights: Arc<[[f32; 4]]>,
     pub(crate) material: Material,
     pub(crate) blend_maps: Vec<Grid<[u8; 4]>>,
-    /// The world's y, as a plane in local space.
+    /// The world's y, as a plane in local space. Its direction is rounded, so that rotations which
+    /// differ by a platform's sine give the same soil. Rule 1 takes it as it came.
     pub(crate) up: Vec4,
+    pub(crate) unrounded_up: Vec4,
+    /// What that came from.
+    pub(crate) rotation: Quat,
 }
 
 impl MeshSurface {
@@ -58,6 +62,8 @@ impl MeshSurface {
             material,
             blend_maps: Vec::new(),
             up: Vec4::Y,
+            unrounded_up: Vec4::Y,
+            rotation: Quat::IDENTITY,
         })
     }
 
@@ -70,8 +76,13 @@ impl MeshSurface {
     /// Says how the mesh lies in the world, for the rules on slope and altitude. Soil stays where
     /// it is if the mesh moves later. By default it is upright at y = 0.
     pub fn with_orientation(self, rotation: Quat, altitude: f32) -> Self {
-        let up = (rotation.inverse() * Vec3::Y).extend(altitude);
-        Self { up, ..self }
+        let up = up_of(rotation);
+        Self {
+            up: ((up * 4096.0).round() / 4096.0 + 0.0).extend(altitude),
+            unrounded_up: up.extend(altitude),
+            rotation,
+            ..self
+        }
     }
 
     /// Each vertex's weights of the first four layers, as they are painted now.
@@ -105,18 +116,19 @@ impl MeshSurface {
     }
 
     fn site_on(&self, on: OnMesh) -> Site<'_> {
-        let position = self.shell.position(on);
-        Site {
+        let mut site = Site {
             material: &self.material,
             blend_maps: &self.blend_maps,
-            position: position.as_dvec3(),
+            position: self.shell.position(on).as_dvec3(),
             normal: self.shell.normal(on),
-            up: self.up.truncate(),
-            altitude: self.up.dot(position.extend(1.0)),
+            up: Vec3::Y,
+            altitude: 0.0,
             uv: self.shell.mix(on, |vertex| vertex.uv).as_dvec2(),
             weights: self.shell.mix_weights(on, &self.weights),
             taper: self.shell.taper(on),
-        }
+        };
+        site.orient(self.up);
+        site
     }
 
     /// Metres from a point to the hard mesh.
@@ -138,6 +150,15 @@ impl MeshSurface {
         let aside = foot.distance(shell.position(on));
         (aside <= 0.01 + 0.1 * height(on).abs()).then(|| self.location_on(on))
     }
+}
+
+/// The world's y in the space of something with that rotation. It is glam's formula for x86-64,
+/// written out, since glam's own differs by processor.
+pub(crate) fn up_of(rotation: Quat) -> Vec3 {
+    let (axis, w) = (-rotation.xyz(), rotation.w);
+    Vec3::Y * (w * w - axis.dot(axis))
+        + axis * (Vec3::Y.dot(axis) * 2.0)
+        + axis.cross(Vec3::Y) * (w * 2.0)
 }
 
 /// Meshes are equal only if one is a clone of the other.

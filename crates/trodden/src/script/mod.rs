@@ -1,6 +1,7 @@
 //! Stamps and tracks that are laid down on a schedule.
 
 mod playback;
+mod route;
 mod track;
 
 pub use playback::Playback;
@@ -50,7 +51,8 @@ pub struct ScriptedStamp {
     pub contact: Contact,
     /// Seconds from the start of the script: 0 (the default) to 1,000,000.
     pub time: f64,
-    /// Seconds that it is held: 0 (the default) to 1,000,000. It lasts at least one tick.
+    /// Seconds that it is held: 0 (the default) to 1,000,000. It lasts at least one tick. A
+    /// heap's volume is poured over all of that time.
     pub duration: f64,
 }
 

@@ -1,13 +1,11 @@
 //! Turns a script into each tick's contacts.
 
-use glam::{DAffine3, DVec2, DVec3, Vec2};
+use glam::{DAffine3, DVec3, Vec2};
 
-use super::{Script, ScriptedStamp, Track, TrackKind};
+use super::route::{Route, Touch};
+use super::{Script, ScriptedStamp};
 use crate::error::check_range;
-use crate::{Contact, Error, Ground, Shape};
-
-/// Metres before and after a corner over which the heading turns.
-const TURNING: f64 = 0.5;
+use crate::{Action, Contact, Error, Ground};
 
 /// A [`Script`] as it plays, one tick after another.
 #[derive(Clone, Debug)]
@@ -21,20 +19,12 @@ pub struct Playback {
     end: u64,
 }
 
-#[derive(Clone, Debug)]
-struct Route {
-    track: Track,
-    /// Metres along the path to each of its points.
-    distances: Vec<f64>,
-    length: f64,
-}
-
 impl Playback {
     /// The start of a script, for grounds with that many ticks a second.
     pub fn new(script: &Script, tick_rate: u32) -> Result<Self, Error> {
         script.validate()?;
         check_range("tick_rate", tick_rate, 10..=1000)?;
-        let routes: Vec<_> = script.tracks.iter().map(Route::new).collect();
+        let routes: Vec<_> = script.tracks.iter().enumerate().map(Route::new).collect();
         let tick_rate = f64::from(tick_rate);
         let last_tick = |route: &Route| {
             ((route.track.start + route.length / route.track.speed) * tick_rate) as u64
@@ -71,32 +61,68 @@ impl Playback {
     /// Queues the next tick's contacts. Each goes to the topmost of the grounds at its x and z,
     /// and is left out where there is none.
     pub fn press(&mut self, grounds: &mut [&mut Ground]) -> Result<(), Error> {
-        for contact in self.next_contacts() {
-            let is_alone = grounds.len() == 1;
+        let rule = grounds.first().map_or(1, |ground| ground.settings().rule);
+        let (touches, pose, is_alone) = (self.next_touches(rule), self.pose, grounds.len() == 1);
+        for ground in grounds
+            .iter_mut()
+            .filter(|ground| ground.settings().rule == 1)
+        {
+            // Under rule 1 a contact lands on the tracks, which must not depend on the executor.
+            if !touches.is_empty() && !(is_alone && is_in_place(ground, pose)) {
+                ground.synchronize();
+            }
+        }
+        for touch in touches {
+            let (Touch::Plain(contact) | Touch::Landing(contact, _) | Touch::Lifting(contact)) =
+                &touch;
             let landings = grounds
                 .iter_mut()
-                .filter_map(|ground| Some((land(&contact, self.pose, ground, is_alone)?, ground)));
-            if let Some(((_, contact), ground)) = landings.max_by(|a, b| a.0.0.total_cmp(&b.0.0)) {
-                ground.press(&contact)?;
-            }
+                .filter_map(|ground| Some((land(contact, pose, ground, is_alone)?, ground)));
+            let Some(((_, landed), ground)) = landings.max_by(|a, b| a.0.0.total_cmp(&b.0.0))
+            else {
+                continue;
+            };
+            let contacts = match touch {
+                Touch::Plain(_) => vec![landed],
+                Touch::Landing(ref foot, last) => {
+                    let last = last
+                        .and_then(|at| land(&Contact { at, ..foot.clone() }, pose, ground, true));
+                    [
+                        ground.heel_strike(&landed, last.map(|(_, last)| last.at)),
+                        vec![landed],
+                    ]
+                    .concat()
+                }
+                Touch::Lifting(_) => ground.toe_off(&landed).into_iter().collect(),
+            };
+            contacts
+                .iter()
+                .try_for_each(|contact| ground.press(contact))?;
         }
         Ok(())
     }
 
-    fn next_contacts(&mut self) -> Vec<Contact> {
+    fn next_touches(&mut self, rule: u32) -> Vec<Touch> {
         let tick = self.tick;
         self.tick += 1;
         let held = self
             .stamps
             .iter()
             .filter(|stamp| ticks_of(stamp, self.tick_rate).contains(&tick));
-        let mut contacts: Vec<_> = held.map(|stamp| stamp.contact.clone()).collect();
+        let touch = |stamp: &ScriptedStamp| {
+            let (mut contact, ticks) = (stamp.contact.clone(), ticks_of(stamp, self.tick_rate));
+            if let Action::Heap { volume } = &mut contact.action {
+                *volume /= (ticks.end - ticks.start) as f32;
+            }
+            Touch::Plain(contact)
+        };
+        let mut contacts: Vec<_> = held.map(touch).collect();
         for route in &self.routes {
             let covered =
                 |tick: u64| (tick as f64 / self.tick_rate - route.track.start) * route.track.speed;
             let (from, to) = (covered(tick), covered(tick + 1));
             if to > 0.0 && from <= route.length {
-                route.press(from.max(0.0), to, &mut contacts);
+                route.press(from.max(0.0), to, rule, &mut contacts);
             }
         }
         contacts
@@ -108,6 +134,11 @@ fn ticks_of(stamp: &ScriptedStamp, tick_rate: f64) -> std::ops::Range<u64> {
     first..first + ((stamp.duration * tick_rate).round() as u64).max(1)
 }
 
+/// Whether a script with that `pose` shares its x and z with a ground's field.
+fn is_in_place(ground: &Ground, pose: DAffine3) -> bool {
+    ground.surface().as_terrain().is_some() && ground.pose() == pose
+}
+
 /// The height at which a contact of a script with that `pose` meets a ground from above, and the
 /// contact in that ground's field.
 fn land(
@@ -116,13 +147,20 @@ fn land(
     ground: &Ground,
     is_alone: bool,
 ) -> Option<(f64, Contact)> {
-    if ground.surface().as_terrain().is_some() && ground.pose() == pose {
-        let height = || {
-            ground
-                .probe(contact.at)
-                .map_or(f64::MIN, |probe| probe.position.y)
+    let has_tracks = ground.settings().rule == 1;
+    if is_in_place(ground, pose) {
+        let height = || match has_tracks {
+            true => ground.probe(contact.at).map(|probe| probe.position.y),
+            false => ground.undisturbed(contact.at).map(|position| position.y),
         };
-        return Some((if is_alone { 0.0 } else { height() }, contact.clone()));
+        return Some((
+            if is_alone {
+                0.0
+            } else {
+                height().unwrap_or(f64::MIN)
+            },
+            contact.clone(),
+        ));
     }
     let level = |vector: Vec2| {
         pose.transform_vector3(DVec3::new(vector.x.into(), 0.0, vector.y.into()))
@@ -130,7 +168,7 @@ fn land(
     };
     let high_above = pose.transform_point3(DVec3::new(contact.at.x, 1.0e5, contact.at.y));
     let hit = ground
-        .raycast(high_above, -pose.y_axis, f64::MAX)?
+        .cast(high_above, -pose.y_axis, f64::MAX, has_tracks)?
         .undisturbed();
     let (sin, cos) = libm::sincosf(contact.heading.to_radians());
     Some((
@@ -142,157 +180,4 @@ fn land(
             level(contact.sweep),
         )?,
     ))
-}
-
-impl Route {
-    fn new(track: &Track) -> Self {
-        let mut track = track.clone();
-        track.path.dedup();
-        let mut distances = vec![0.0];
-        for pair in track.path.windows(2) {
-            distances.push(distances[distances.len() - 1] + pair[0].distance(pair[1]));
-        }
-        Self {
-            length: distances[distances.len() - 1],
-            track,
-            distances,
-        }
-    }
-
-    fn point(&self, distance: f64) -> DVec2 {
-        let distance = distance.clamp(0.0, self.length);
-        let next = self
-            .distances
-            .partition_point(|&d| d <= distance)
-            .min(self.distances.len() - 1);
-        let (from, to) = (self.distances[next - 1], self.distances[next]);
-        self.track.path[next - 1].lerp(
-            self.track.path[next],
-            (distance - from) / (to - from).max(1.0e-12),
-        )
-    }
-
-    /// The point `aside` metres to the right of the path, and the heading there.
-    fn pose(&self, distance: f64, aside: f64) -> (DVec2, f32) {
-        let ahead = (self.point(distance + TURNING) - self.point(distance - TURNING))
-            .normalize_or(DVec2::NEG_Y);
-        (
-            self.point(distance) + aside * ahead.perp(),
-            libm::atan2(ahead.x, -ahead.y).to_degrees() as f32,
-        )
-    }
-
-    /// Adds what touches the ground between two distances along the path.
-    fn press(&self, from: f64, to: f64, contacts: &mut Vec<Contact>) {
-        let Track {
-            kind, mass, width, ..
-        } = self.track;
-        let sized =
-            |shape, length: f32| Contact::new(shape, DVec2::ZERO).with_size(width, length * width);
-        match kind {
-            TrackKind::Boots => self.step(from, to, 5.6, 0.85, contacts, |is_left| {
-                sized(
-                    if is_left {
-                        Shape::LeftBoot
-                    } else {
-                        Shape::RightBoot
-                    },
-                    2.56,
-                )
-                .with_mass(mass)
-            }),
-            // Two paws bear the weight at a time, and hind paws step into the prints of fore paws.
-            TrackKind::Paws => self.step(from, to, 3.6, 0.6, contacts, |_| {
-                sized(Shape::Paw, 1.11).with_mass(mass / 2.0)
-            }),
-            TrackKind::Wheel => self.slide(
-                from,
-                to,
-                0.0,
-                sized(Shape::Wheel, 2.8).with_mass(mass),
-                contacts,
-            ),
-            TrackKind::Ball => self.slide(
-                from,
-                to,
-                0.0,
-                sized(Shape::Sphere, 1.0).with_mass(mass),
-                contacts,
-            ),
-            TrackKind::Sled => {
-                let runner =
-                    Contact::new(Shape::Box, DVec2::ZERO).with_size(0.12 * width, 1.8 * width);
-                for side in [-0.44, 0.44] {
-                    self.slide(
-                        from,
-                        to,
-                        side * f64::from(width),
-                        runner.clone().with_mass(mass / 2.0),
-                        contacts,
-                    );
-                }
-            }
-        }
-    }
-
-    /// `stride` and `stance` are in widths of a foot.
-    fn step(
-        &self,
-        from: f64,
-        to: f64,
-        stride: f64,
-        stance: f64,
-        contacts: &mut Vec<Contact>,
-        foot: impl Fn(bool) -> Contact,
-    ) {
-        let width = f64::from(self.track.width);
-        let stride = stride * width;
-        for step in
-            (from / stride).ceil() as u64..(to.min(self.length + 1.0e-9) / stride).ceil() as u64
-        {
-            // No two steps are alike. Multiples of irrational numbers vary them evenly.
-            let vary = |by: f64| (step as f64 * by + 0.5).fract() - 0.5;
-            let side = if step % 2 == 0 { -1.0 } else { 1.0 };
-            let distance = (step as f64 + 0.08 * vary(0.618_034)) * stride;
-            let (at, heading) =
-                self.pose(distance, (side * stance + 0.2 * vary(0.754_878)) * width);
-            let heading = heading + (side * 6.0 + 7.0 * vary(0.569_840)) as f32;
-            contacts.push(Contact {
-                at,
-                heading,
-                ..foot(side < 0.0)
-            });
-        }
-    }
-
-    /// One swept contact for each straight part of the way.
-    fn slide(
-        &self,
-        mut from: f64,
-        to: f64,
-        aside: f64,
-        shape: Contact,
-        contacts: &mut Vec<Contact>,
-    ) {
-        let to = to.min(self.length);
-        let corners = &self.distances[self.distances.partition_point(|&d| d <= from)..];
-        for end in corners
-            .iter()
-            .copied()
-            .take_while(|&corner| corner < to)
-            .chain([to])
-        {
-            let ((at, heading), before) = (self.pose(end, aside), self.pose(from, aside));
-            contacts.push(
-                Contact {
-                    at,
-                    heading,
-                    rolled: end,
-                    ..shape.clone()
-                }
-                .swept_from(before.0, before.1),
-            );
-            from = end;
-        }
-    }
 }

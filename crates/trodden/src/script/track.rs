@@ -19,6 +19,8 @@ pub enum TrackKind {
     Sled,
     /// A rolling ball. By default 2 m/s, 30 kg and 0.5 m across.
     Ball,
+    /// A blade that pushes soil ahead. By default 1.5 m/s, 2 m wide and 0.1 m deep. It needs rule 2.
+    Plough,
 }
 
 /// A walker or a vehicle that follows a path at a steady speed.
@@ -33,10 +35,16 @@ pub struct Track {
     pub speed: f64,
     /// Kilograms of the whole walker, sled or ball, or on the one wheel: 0.001 to 1,000,000.
     pub mass: f32,
-    /// Metres across a boot, a paw, the tyre, the sled or the ball: 0.01 to 10.
+    /// Metres across a boot, a paw, the tyre, the sled, the ball or the blade: 0.01 to 10.
     pub width: f32,
     /// Seconds from the start of the script: 0 (the default) to 1,000,000.
     pub start: f64,
+    /// How much a wheel slips: 0 (the default) to 0.99. Its rim moves at `speed / (1 - slip)`.
+    pub slip: f32,
+    /// Metres below the undisturbed surface that a blade is held: -2 to 100, by default 0.1.
+    pub depth: f32,
+    /// Degrees that a blade is turned clockwise, so that it sheds to the right: -60 to 60, by default 0.
+    pub angle: f32,
 }
 
 impl Track {
@@ -48,6 +56,7 @@ impl Track {
             TrackKind::Wheel => (5.0, 400.0, 0.25),
             TrackKind::Sled => (3.0, 60.0, 0.5),
             TrackKind::Ball => (2.0, 30.0, 0.5),
+            TrackKind::Plough => (1.5, 1000.0, 2.0),
         };
         Self {
             kind,
@@ -56,6 +65,9 @@ impl Track {
             mass,
             width,
             start: 0.0,
+            slip: 0.0,
+            depth: 0.1,
+            angle: 0.0,
         }
     }
 
@@ -77,6 +89,21 @@ impl Track {
     /// Sets [`start`](Self::start).
     pub fn with_start(self, start: f64) -> Self {
         Self { start, ..self }
+    }
+
+    /// Sets [`slip`](Self::slip).
+    pub fn with_slip(self, slip: f32) -> Self {
+        Self { slip, ..self }
+    }
+
+    /// Sets [`depth`](Self::depth).
+    pub fn with_depth(self, depth: f32) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// Sets [`angle`](Self::angle).
+    pub fn with_angle(self, angle: f32) -> Self {
+        Self { angle, ..self }
     }
 
     /// Rounds the corners of its path, by Chaikin's cuts. The ends stay where they are.
@@ -119,6 +146,9 @@ impl Track {
         check_range("speed", self.speed, 0.01..=300.0)?;
         check_range("mass", self.mass, 0.001..=1.0e6)?;
         check_range("width", self.width, 0.01..=10.0)?;
+        check_range("slip", self.slip, 0.0..=0.99)?;
+        check_range("depth", self.depth, -2.0..=100.0)?;
+        check_range("angle", self.angle, -60.0..=60.0)?;
         check_range("start", self.start, 0.0..=MAX_SECONDS)
     }
 }

@@ -8,13 +8,14 @@ use super::{Shape, Sole};
 use crate::Grid;
 use crate::blend::sat;
 
-/// The left boot, the right boot, the paw and the hoof.
-pub(crate) static FEET: LazyLock<[Sole; 4]> = LazyLock::new(|| {
+/// The left boot, the right boot, the paw and the hoof; then the scuff that any of them leaves.
+pub(crate) static FEET: LazyLock<[Sole; 5]> = LazyLock::new(|| {
     [
         draw(&Shape::LeftBoot, |at| boot(vec2(-at.x, at.y))),
         draw(&Shape::RightBoot, boot),
         draw(&Shape::Paw, paw),
         draw(&Shape::Hoof, hoof),
+        scuff(),
     ]
 });
 
@@ -37,6 +38,28 @@ fn draw(shape: &Shape, lift_at: impl Fn(Vec2) -> Option<f32>) -> Sole {
     Grid::new(size.x, size.y, lifts)
         .and_then(|lifts| Sole::new(lifts, Some(HEIGHT / extent.x), shape.default_size()))
         .expect("a built-in sole has an area")
+}
+
+/// A groove that is deepest at its back, and rises and narrows to a point ahead.
+fn scuff() -> Sole {
+    const SIZE: UVec2 = UVec2::new(24, 48);
+    let sample = |index: u32| {
+        let at = (UVec2::new(index % SIZE.x, index / SIZE.x).as_vec2() + 0.5) / SIZE.as_vec2();
+        let across = (2.0 * at.x - 1.0) / (0.3 + 0.7 * at.y.sqrt());
+        let depth = at.y * (0.35 + 0.65 * at.y) * (1.0 - 0.6 * across * across);
+        if across.abs() < 1.0 {
+            Sole::lift(1.0 - depth)
+        } else {
+            Sole::OUTSIDE
+        }
+    };
+    Grid::new(
+        SIZE.x,
+        SIZE.y,
+        (0..SIZE.element_product()).map(sample).collect(),
+    )
+    .and_then(|lifts| Sole::new(lifts, None, vec2(0.1, 0.2)))
+    .expect("the scuff has an area")
 }
 
 fn smoothstep(from: f32, to: f32, x: f32) -> f32 {

@@ -82,6 +82,14 @@ impl Shape {
         }
     }
 
+    /// Whether it is a boot, a paw or a hoof.
+    pub fn is_foot(&self) -> bool {
+        matches!(
+            self,
+            Self::LeftBoot | Self::RightBoot | Self::Paw | Self::Hoof
+        )
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         if let Self::Soft { strength, falloff } = *self {
             check_range("strength", strength, 0.0..=20.0)?;

@@ -19,16 +19,72 @@ fn the_pinned_hash_holds_on_both_host_executors() {
     );
 }
 
+#[test]
+fn rule_1_gives_the_hash_of_the_first_release() {
+    let settings = FieldSettings::default().with_rule(1);
+    assert_eq!(
+        pinned_play(&mut ground_on(
+            strips(4.0),
+            settings,
+            ScalarExecutor::default()
+        )),
+        RULE_1_HASH
+    );
+    assert_eq!(
+        pinned_play(&mut ground_on(
+            strips(4.0),
+            settings,
+            CpuExecutor::default()
+        )),
+        RULE_1_HASH
+    );
+}
+
+/// So many that the CPU does not keep the weights of their rims.
+#[test]
+fn a_vast_tick_equals_the_scalar_reference() {
+    let grain = |i: u32| {
+        let at = dvec2(
+            (f64::from(i) * 0.618_034).fract(),
+            (f64::from(i) * 0.754_878).fract(),
+        );
+        Contact::new(Shape::Disc, (at * 8.0).floor() * 0.16 + 0.01 * at).with_size(0.04, 0.04)
+    };
+    let contacts: Vec<_> = (0..400_000).map(grain).collect();
+    let [mut reference, mut fast] = [(); 2].map(|()| ground_of(Soil::sand(), 0.3));
+    reference.set_executor(ScalarExecutor::default());
+    for ground in [&mut reference, &mut fast] {
+        ground.press_all(&contacts).unwrap();
+        ground.tick().unwrap();
+    }
+    assert_eq!(fast.summary(), reference.summary());
+    assert!(fast.summary().unwrap().raised > 0.0);
+}
+
 proptest! {
     #![proptest_config(seeded(48))]
 
     #[test]
-    fn simd_and_threads_equal_the_scalar_reference(moves in any_moves(), threads in 1usize..5) {
-        let mut reference = playground(ScalarExecutor::default(), 256.0);
+    fn simd_and_threads_equal_the_scalar_reference((terrain, settings) in any_setting(), moves in any_moves(), threads in 1usize..5) {
+        let mut reference = ground_on(terrain.clone(), settings, ScalarExecutor::default());
         perform(&mut reference, &moves);
-        let mut fast = playground(CpuExecutor::default(), 0.1);
+        let mut fast = ground_on(terrain, settings.with_memory_budget_mb(0.1), CpuExecutor::default());
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| perform(&mut fast, &moves));
         prop_assert_eq!(fast.summary(), reference.summary());
+        prop_assert_eq!(fast.take_scoops(), reference.take_scoops());
+    }
+
+    #[test]
+    fn a_tick_runs_by_its_own_rule_on_any_ground(old in moves_of(any_press()), new in any_moves()) {
+        let mut first = ground_on(strips(4.0), FieldSettings::default().with_rule(1), CpuExecutor::default());
+        let [mut replayed, mut loaded] = [256.0, 0.1].map(|budget| playground(CpuExecutor::default(), budget));
+        for tick in perform(&mut first, &old) {
+            replayed.apply(&Tick::from_bytes(&tick.to_bytes()).unwrap()).unwrap();
+        }
+        prop_assert_eq!(replayed.summary(), first.summary());
+        loaded.load(&first.save().unwrap()).unwrap();
+        prop_assert_eq!(perform(&mut loaded, &new), perform(&mut replayed, &new));
+        prop_assert_eq!(loaded.summary(), replayed.summary());
     }
 
     #[test]
@@ -44,43 +100,69 @@ proptest! {
     }
 
     #[test]
-    fn volume_is_conserved(moves in any_moves()) {
-        let mut ground = playground(CpuExecutor::default(), 256.0);
+    fn the_volumes_add_up_to_the_cells_and_sand_packs_nothing(
+        (terrain, settings) in any_setting(),
+        moves in any_moves(),
+        is_sand: bool,
+    ) {
+        let sand = Terrain::new(terrain.heightfield().clone(), level(Soil::sand(), 0.3, 4.0).material().clone());
+        let mut ground = Ground::new(if is_sand { sand.unwrap() } else { terrain }, settings).unwrap();
         let moves: Vec<_> = moves.into_iter().filter(|one| matches!(one, Move::Press(_) | Move::Wait(_))).collect();
         perform(&mut ground, &moves);
-        let mut units = 0;
-        for tile in ground.tiles() {
-            let cells = internal::read_tile(&mut ground, tile).unwrap().unwrap();
-            units += cells.iter().map(|cell| i64::from(cell.offset())).sum::<i64>();
-        }
-        let (summary, unit) = (ground.summary().unwrap(), 0.02 * 0.02 / 16384.0);
-        prop_assert_eq!(units, ((summary.raised - summary.dug - summary.brushed) / unit).round() as i64);
-        prop_assert!((summary.dug - summary.raised - summary.packed).abs() < unit / 100.0);
-        prop_assert!(summary.raised <= summary.dug);
+        let (summary, cells) = (ground.summary().unwrap(), volume_of_cells(&mut ground));
+        let from_outside = summary.added - summary.taken - summary.brushed;
+        let unit = settings.cell_size.powi(2) / 16384.0;
+        prop_assert!((cells - from_outside + summary.packed).abs() < unit / 2.0, "{cells} {summary:?}");
+        prop_assert!(if is_sand { summary.packed == 0.0 } else { summary.packed >= 0.0 }, "{summary:?}");
     }
 
-    /// After a new surface, even an equal one, a tick leaves out no tile.
+    /// After a reset, even of nothing, a tick leaves out no tile.
     #[test]
-    fn leaving_out_contacts_that_stand_still_changes_nothing(
-        standing in prop::collection::vec(any_contact(), 1..12),
-        moves in any_moves(),
+    fn under_rule_1_leaving_out_contacts_that_stand_still_changes_nothing(
+        standing in prop::collection::vec(any_press(), 1..12),
+        moves in moves_of(any_press()),
         slumps: bool,
     ) {
         let terrain = if slumps { strips(4.0) } else { level(Soil::snow(), 0.3, 4.0) };
         let summaries = [false, true].map(|is_thorough| {
-            let mut ground = Ground::new(terrain.clone(), FieldSettings::default()).unwrap();
+            let mut ground = Ground::new(terrain.clone(), FieldSettings::default().with_rule(1)).unwrap();
             for (tick, one) in moves.iter().enumerate() {
                 let down = standing.iter().enumerate().filter(|(foot, _)| (tick + foot) % 7 > 0);
                 down.for_each(|(_, contact)| ground.press(contact).unwrap());
                 queue(&mut ground, one);
                 if is_thorough {
-                    ground.set_surface(terrain.clone());
+                    ground.reset_area(DVec2::splat(99.0), DVec2::splat(99.0)).unwrap();
                 }
                 ground.tick().unwrap();
             }
             ground.summary()
         });
         prop_assert_eq!(&summaries[0], &summaries[1]);
+    }
+
+    /// One peer is loaded anew before each tick, and another has its surface set again.
+    #[test]
+    fn peers_agree_on_which_contacts_stand_still(
+        standing in prop::collection::vec(any_contact().prop_filter("it would pour on", |contact| !matches!(contact.action, Action::Heap { .. })), 1..12),
+        moves in any_moves(),
+        slumps: bool,
+    ) {
+        let terrain = if slumps { strips(4.0) } else { level(Soil::snow(), 0.3, 4.0) };
+        let [mut server, mut joiner, mut painter] = [(); 3].map(|()| Ground::new(terrain.clone(), FieldSettings::default()).unwrap());
+        for (tick, one) in moves.iter().enumerate() {
+            joiner.load(&server.save().unwrap()).unwrap();
+            painter.set_surface(terrain.clone());
+            let down = standing.iter().enumerate().filter(|(foot, _)| (tick + foot) % 17 > 0);
+            down.for_each(|(_, contact)| queue(&mut server, &Move::Press(contact.clone())));
+            if tick % 4 == 0 {
+                queue(&mut server, one);
+            }
+            let tick = server.tick().unwrap();
+            for peer in [&mut joiner, &mut painter] {
+                peer.apply(&tick).unwrap();
+                prop_assert_eq!(peer.save(), server.save());
+            }
+        }
     }
 
     /// Also: saving in mid-settle and resuming equals never stopping.
@@ -115,15 +197,16 @@ proptest! {
             if is_scalar {
                 ground.set_executor(ScalarExecutor::default());
             }
-            press(&mut ground, contact.clone());
+            perform(&mut ground, &[Move::Press(contact.clone())]);
             let heights = ground.height_patch(DVec2::splat(-0.3), DVec2::splat(0.3), UVec2::splat(30)).unwrap();
-            assert!(heights.samples().iter().all(|height| (-0.001..=depth + 1.001).contains(height)));
+            assert!(heights.samples().iter().all(|height| (-0.001..=depth + 2.001).contains(height)));
             ground.summary()
         });
         prop_assert_eq!(&summaries[0], &summaries[1]);
     }
 }
 
+/// The noise that tears a print repeats every 6.4 m.
 #[test]
 fn a_boot_leaves_the_same_print_far_from_the_origin() {
     let print = |side: f64, centre: DVec2| {
@@ -143,7 +226,7 @@ fn a_boot_leaves_the_same_print_far_from_the_origin() {
     assert!(near.samples().iter().any(|&height| height < 0.1));
     for far in [
         print(20_000.0, dvec2(8000.0, -8000.0)),
-        print(2.0e6, dvec2(-900_000.0, 700_000.2)),
+        print(2.0e6, dvec2(-900_000.0, 700_000.0)),
     ] {
         assert!(
             near.samples()

@@ -1,6 +1,8 @@
 //! The ground through its public API.
 
 mod agreement;
+mod breakage;
+mod earthworks;
 mod memory;
 mod queries;
 mod scenarios;

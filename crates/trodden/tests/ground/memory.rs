@@ -111,14 +111,14 @@ fn a_full_disk_is_reported_and_loses_nothing() {
 }
 
 #[test]
-fn a_kilometre_of_boot_prints_saves_in_under_one_and_a_half_megabytes() {
+fn a_kilometre_of_boot_prints_saves_in_at_most_1_3_megabytes() {
     for soil in [Soil::snow(), Soil::sand(), Soil::mud()] {
         let mut ground = Ground::new(level(soil, 0.25, 4000.0), FieldSettings::default()).unwrap();
         let walk = Track::new(TrackKind::Boots, [(0.0, 0.0), (600.0, 800.0)]).with_speed(200.0);
         play(&mut ground, &Script::default().with_track(walk));
         let bytes = ground.save().unwrap();
         println!("{} bytes", bytes.len());
-        assert!(bytes.len() < 1_500_000, "{}", bytes.len());
+        assert!(bytes.len() < 1_300_000, "{}", bytes.len());
         assert_eq!(
             SaveInfo::read(&bytes).unwrap().tiles,
             ground.summary().unwrap().tiles
@@ -139,7 +139,7 @@ fn a_bad_save_is_refused_by_name_and_changes_nothing() {
         (good[..good.len() / 2].to_vec(), "truncated"),
         (Vec::new(), "truncated"),
         (edited(good.len() / 2, 1), "corrupt"),
-        (edited(8, 2), "version 3, newer"),
+        (edited(8, 1), "version 3, newer"),
         (b"\x89PNG and so on".to_vec(), "not saved tracks"),
         (elsewhere(FieldSettings::default()), "on other ground"),
         (

@@ -1,38 +1,19 @@
 //! What a game asks of the ground.
 
 use proptest::prelude::*;
-use trodden::glam::{DAffine3, DQuat, DVec2, DVec3, IVec2, Vec2, Vec3, dvec2, dvec3};
+use trodden::glam::{DAffine3, DQuat, DVec2, DVec3, IVec2, Quat, Vec2, Vec3, dvec2, dvec3};
 use trodden::*;
 
 use crate::scenarios::*;
 
 fn snowy(heights: Grid<f32>, side: f64) -> Ground {
-    let snow = Overlay::new(Layer::from(Builtin::Snow).with_soil(Soil::snow(), 0.3));
+    let snow = Overlay::new(Layer::from(Builtin::Snow).with_soil(smooth(Soil::snow()), 0.3));
     let material = Material::new([Builtin::Rock]).with_overlay(snow);
     let terrain = Terrain::new(
         Heightfield::new(heights, DVec2::splat(side)).unwrap(),
         material,
     );
     Ground::new(terrain.unwrap(), FieldSettings::default()).unwrap()
-}
-
-/// A level square of snow, 4 m wide.
-fn deck(mapping: TrackMapping) -> Ground {
-    let corners = [(-2.0, -2.0), (-2.0, 2.0), (2.0, 2.0), (2.0, -2.0)].map(Vec2::from);
-    let mesh = Mesh::new(
-        corners.map(|at| Vec3::new(at.x, 0.0, at.y)).to_vec(),
-        vec![[0, 1, 2], [0, 2, 3]],
-    );
-    let mesh = mesh
-        .unwrap()
-        .with_uvs(corners.map(|at| at.perp() / 4.0 + 0.5).to_vec())
-        .unwrap();
-    let material = Material::new([Layer::from(Builtin::Snow).with_soil(Soil::snow(), 0.2)]);
-    Ground::new(
-        MeshSurface::new(&mesh, material, mapping).unwrap(),
-        FieldSettings::default(),
-    )
-    .unwrap()
 }
 
 #[test]
@@ -195,4 +176,41 @@ fn the_layer_under_snow_shows_where_a_print_reaches_it() {
         [0.0, 2.0].map(|x| ground.shares_near(DVec3::X * x).unwrap().strongest()),
         [0, 1]
     );
+}
+
+/// Sines differ in their last bit from one platform to the next.
+#[test]
+fn a_turned_mesh_has_one_fingerprint_whatever_the_last_bits_of_its_rotation() {
+    let mesh = deck(TrackMapping::Plane)
+        .surface()
+        .as_mesh()
+        .unwrap()
+        .clone();
+    let fingerprint =
+        |rotation| Surface::from(mesh.clone().with_orientation(rotation, 3.0)).fingerprint();
+    for degrees in 0..360u16 {
+        let [x, y, z, w] = Quat::from_rotation_y(f32::from(degrees).to_radians()).to_array();
+        let [own, other] = [[x, y, z, w], [x, y.next_up(), z, w.next_down()]].map(Quat::from_array);
+        assert_eq!(fingerprint(own), fingerprint(other), "{degrees}");
+    }
+    assert_ne!(
+        fingerprint(Quat::from_rotation_x(0.01)),
+        fingerprint(Quat::IDENTITY)
+    );
+}
+
+#[test]
+fn a_scripted_stamp_that_stands_on_a_tilted_mesh_digs_no_further() {
+    let [brief, long] = [0.0, 0.2].map(|seconds| {
+        let mut ground = deck(TrackMapping::Plane);
+        ground.set_pose(DAffine3::from_rotation_x(0.26)).unwrap();
+        let stamp = ScriptedStamp::new(Contact::new(Shape::Disc, DVec2::ZERO));
+        play(
+            &mut ground,
+            &Script::default().with_stamp(stamp.with_duration(seconds)),
+        );
+        ground.summary().unwrap().dug
+    });
+    assert!(brief > 0.01);
+    assert_within(long as f32, brief as f32, 0.001);
 }

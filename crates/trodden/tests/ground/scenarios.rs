@@ -7,7 +7,9 @@ use trodden::glam::{DVec2, Vec2, Vec3, dvec2};
 use trodden::*;
 
 /// What [`pinned_play`] must give on every machine and every executor.
-pub const PINNED_HASH: u64 = 16911682740653147940;
+pub const PINNED_HASH: u64 = 608670037303627666;
+/// The same under rule 1, as Trodden 0.1.0 gave it.
+pub const RULE_1_HASH: u64 = 16911682740653147940;
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
@@ -21,6 +23,12 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 pub fn level(soil: Soil, depth: f32, side: f64) -> Terrain {
     let material = Material::new([Layer::from(Builtin::Sand).with_soil(soil, depth)]);
     Terrain::new(Heightfield::level(DVec2::splat(side)).unwrap(), material).unwrap()
+}
+
+/// The soil with walls that neither tear nor spread, so that a print has its shape's own outline.
+pub fn smooth(mut soil: Soil) -> Soil {
+    (soil.crumble, soil.smear) = (0.0, 0.0);
+    soil
 }
 
 pub fn ground_of(soil: Soil, depth: f32) -> Ground {
@@ -48,8 +56,49 @@ pub fn strips(side: f64) -> Terrain {
         .unwrap()
 }
 
+/// A level square of snow, 4 m wide.
+pub fn deck(mapping: TrackMapping) -> Ground {
+    let corners = [(-2.0, -2.0), (-2.0, 2.0), (2.0, 2.0), (2.0, -2.0)].map(Vec2::from);
+    let mesh = Mesh::new(
+        corners.map(|at| Vec3::new(at.x, 0.0, at.y)).to_vec(),
+        vec![[0, 1, 2], [0, 2, 3]],
+    );
+    let mesh = mesh
+        .unwrap()
+        .with_uvs(corners.map(|at| at.perp() / 4.0 + 0.5).to_vec())
+        .unwrap();
+    let material = Material::new([Layer::from(Builtin::Snow).with_soil(Soil::snow(), 0.2)]);
+    Ground::new(
+        MeshSurface::new(&mesh, material, mapping).unwrap(),
+        FieldSettings::default(),
+    )
+    .unwrap()
+}
+
 pub fn offset(ground: &Ground, x: f64, z: f64) -> f32 {
     ground.probe(dvec2(x, z)).unwrap().offset
+}
+
+/// Every cell's offset, in cubic metres.
+pub fn volume_of_cells(ground: &mut Ground) -> f64 {
+    ground.synchronize();
+    let mut units = 0;
+    for tile in ground.tiles() {
+        let cells = internal::read_tile(ground, tile).unwrap().unwrap();
+        units += cells
+            .iter()
+            .map(|cell| i64::from(cell.offset()))
+            .sum::<i64>();
+    }
+    units as f64 * ground.settings().cell_size.powi(2) / 16384.0
+}
+
+#[track_caller]
+pub fn assert_within(found: f32, expected: f32, share: f32) {
+    assert!(
+        (found / expected - 1.0).abs() <= share,
+        "{found} is not within {share} of {expected}"
+    );
 }
 
 pub fn hash(ground: &mut Ground) -> u64 {
@@ -116,7 +165,7 @@ pub enum Move {
     Wait(u32),
 }
 
-pub fn any_contact() -> impl Strategy<Value = Contact> {
+pub fn any_press() -> impl Strategy<Value = Contact> {
     let pair = |most: f32| (-most..most, -most..most).prop_map(Vec2::from);
     let motion = prop_oneof![Just((Vec2::ZERO, 0.0)), (pair(0.3), -40.0f32..40.0)];
     let load = (
@@ -143,12 +192,34 @@ pub fn any_contact() -> impl Strategy<Value = Contact> {
     })
 }
 
+/// Half are plain presses. The others have what rule 2 adds.
+pub fn any_contact() -> impl Strategy<Value = Contact> {
+    (any_press(), 0..14, 0.0f32..1.0).prop_map(|(mut contact, kind, amount)| {
+        match kind {
+            _ if matches!(contact.shape, Shape::Soft { .. }) => {}
+            0 => contact.action = Action::Scoop,
+            1 => contact.action = Action::heap(0.06 * amount),
+            2 => contact.action = Action::Blast,
+            3 => contact.action = Action::Melt,
+            4 => contact.action = Action::Plough,
+            5 => (contact.shape, contact.spin) = (Shape::Wheel, amount - 0.3),
+            6 => contact.depth = Some(-0.1 * amount),
+            _ => {}
+        }
+        contact
+    })
+}
+
 pub fn any_moves() -> impl Strategy<Value = Vec<Move>> {
+    moves_of(any_contact())
+}
+
+pub fn moves_of(contacts: impl Strategy<Value = Contact>) -> impl Strategy<Value = Vec<Move>> {
     let point = || (-2.0..2.0, -2.0..2.0).prop_map(DVec2::from);
     let weather = (0.0f32..0.05, 0.0f32..30.0)
         .prop_map(|(snow, wind)| Weather::default().with_snowfall(snow).with_wind(wind));
     let one = prop_oneof![
-        12 => any_contact().prop_map(Move::Press),
+        12 => contacts.prop_map(Move::Press),
         1 => weather.prop_map(Move::Weather),
         1 => (point(), point()).prop_map(|(a, b)| Move::Reset(a, b)),
         4 => (1u32..4).prop_map(Move::Wait),
@@ -159,7 +230,12 @@ pub fn any_moves() -> impl Strategy<Value = Vec<Move>> {
 /// Queues what a move does before its ticks.
 pub fn queue(ground: &mut Ground, one: &Move) {
     match one {
-        Move::Press(contact) => ground.press(contact).unwrap(),
+        Move::Press(contact) => {
+            let is_soft = ground.probe(contact.at).is_some_and(|at| at.soil.is_some());
+            if is_soft || !matches!(contact.action, Action::Heap { .. }) {
+                ground.press(contact).unwrap();
+            }
+        }
         Move::Weather(weather) => ground.set_weather(*weather).unwrap(),
         Move::Reset(a, b) => ground.reset_area(*a, *b).unwrap(),
         Move::Wait(_) => {}
@@ -180,15 +256,49 @@ pub fn perform(ground: &mut Ground, moves: &[Move]) -> Vec<Tick> {
 
 /// Four metres of all soils.
 pub fn playground(executor: impl Executor, budget_mb: f64) -> Ground {
-    let settings = FieldSettings::default().with_memory_budget_mb(budget_mb);
-    let mut ground = Ground::new(strips(4.0), settings)
+    ground_on(
+        strips(4.0),
+        FieldSettings::default().with_memory_budget_mb(budget_mb),
+        executor,
+    )
+}
+
+pub fn ground_on(
+    surface: impl Into<Surface>,
+    settings: FieldSettings,
+    executor: impl Executor,
+) -> Ground {
+    let mut ground = Ground::new(surface, settings)
         .unwrap()
         .with_page_file(std::io::Cursor::new(Vec::new()));
     ground.set_executor(executor);
     ground
 }
 
-/// Every shape and every kind of track over every soil, in wind and snow.
+/// The playground's soils on rough hills, with any cells and tick rate.
+pub fn any_setting() -> impl Strategy<Value = (Terrain, FieldSettings)> {
+    let hills = prop::collection::vec(0.0f32..0.7, 25).prop_map(|heights| {
+        let (level, heights) = (strips(4.0), Grid::new(5, 5, heights).unwrap());
+        let terrain = Terrain::new(
+            Heightfield::new(heights, DVec2::splat(4.0)).unwrap(),
+            level.material().clone(),
+        );
+        terrain
+            .unwrap()
+            .with_blend_maps(level.blend_maps().into())
+            .unwrap()
+    });
+    let cells = prop::sample::select(vec![0.02, 0.02, 0.035, 0.08]);
+    let rates = prop::sample::select(vec![10, 25, 60, 60, 100, 1000]);
+    let settings = (cells, rates).prop_map(|(cell, rate)| {
+        FieldSettings::default()
+            .with_cell_size(cell)
+            .with_tick_rate(rate)
+    });
+    (hills, settings)
+}
+
+/// Every shape, action and kind of track over every soil, in wind and snow.
 pub fn pinned_play(ground: &mut Ground) -> u64 {
     let mut script = Script::default();
     for (i, shape) in shapes().into_iter().enumerate() {
@@ -216,6 +326,26 @@ pub fn pinned_play(ground: &mut Ground) -> u64 {
         script
             .tracks
             .push(Track::new(kind, [(-2.0, z), (0.0, z + 0.3), (2.0, z)]).with_speed(9.0));
+    }
+    if ground.settings().rule > 1 {
+        let earthworks = [
+            Contact::scoop(dvec2(-0.5, 1.0), 0.5, 0.1),
+            Contact::heap(dvec2(-1.0, -0.6), 0.05),
+            Contact::blast(dvec2(0.1, 0.4), 0.6, 0.2),
+            Contact::melt(dvec2(-1.0, 1.6), 0.7, 0.1),
+        ];
+        script
+            .stamps
+            .extend(earthworks.map(|contact| ScriptedStamp::new(contact).with_time(0.1)));
+        let across = |kind, z| Track::new(kind, [(-1.8, z), (1.8, z)]).with_speed(6.0);
+        script.tracks.push(
+            across(TrackKind::Plough, 0.9)
+                .with_width(0.5)
+                .with_angle(20.0),
+        );
+        script
+            .tracks
+            .push(across(TrackKind::Wheel, -1.8).with_slip(0.6));
     }
     ground
         .set_weather(Weather::default().with_snowfall(0.002).with_wind(8.0))

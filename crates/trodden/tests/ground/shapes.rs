@@ -55,7 +55,7 @@ fn a_rut_is_as_deep_and_as_smooth_on_sixteen_headings() {
         let (ground, forward) = rut(heading, 0.17);
         depths.extend(depths_along(&ground, -2.0 * forward, 0.02 * forward));
 
-        let mut ground = ground_of(Soil::snow(), 0.5);
+        let mut ground = ground_of(smooth(Soil::snow()), 0.5);
         let bar = Contact::new(Shape::Box, DVec2::ZERO)
             .with_size(0.3, 6.0)
             .with_heading(heading);
@@ -226,14 +226,15 @@ fn boots_alternate_left_and_right() {
         &mut ground,
         &Script::default().with_track(Track::new(TrackKind::Boots, [(0.0, 0.0), (0.0, -5.0)])),
     );
-    assert_eq!(ground.summary().unwrap().contacts, 8);
+    // Each has the scuff of its heel, and all but the last two that of their toe.
+    assert_eq!(ground.summary().unwrap().contacts, 8 + 8 + 6);
     for step in 0..8 {
         let (side, z) = (
             if step % 2 == 0 { -0.11 } else { 0.11 },
             -0.7 * f64::from(step),
         );
         assert!(
-            offset(&ground, side, z) < -0.1 && offset(&ground, -side, z) >= 0.0,
+            offset(&ground, side, z) < -0.1 && offset(&ground, -side, z) > -0.02,
             "step {step}"
         );
     }

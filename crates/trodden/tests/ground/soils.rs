@@ -5,13 +5,6 @@ use trodden::*;
 
 use crate::scenarios::*;
 
-fn assert_within(found: f32, expected: f32, share: f32) {
-    assert!(
-        (found / expected - 1.0).abs() <= share,
-        "{found} is not within {share} of {expected}"
-    );
-}
-
 /// The depths are Bekker's law worked by hand, for 37.2 kPa on a width of 0.1 m.
 #[test]
 fn loads_sink_by_bekkers_law() {
@@ -54,7 +47,7 @@ fn snow_packs_while_sand_and_mud_are_pushed_out() {
         (Soil::sand(), 1.0),
         (Soil::mud(), 0.75),
     ] {
-        let mut ground = ground_of(soil, 0.3);
+        let mut ground = ground_of(smooth(soil), 0.3);
         press(
             &mut ground,
             Contact::new(Shape::Disc, DVec2::ZERO).with_depth(0.05),
@@ -74,7 +67,8 @@ fn standing_still_for_a_minute_digs_no_further() {
     for soil in [Soil::sand(), Soil::snow(), Soil::mud()] {
         let mut ground = ground_of(soil, 0.3);
         let boot = Contact::new(Shape::RightBoot, DVec2::ZERO).with_mass(80.0);
-        press(&mut ground, boot.clone());
+        // Its walls crumble in the first tenth of a second.
+        (0..7).for_each(|_| press(&mut ground, boot.clone()));
         let (first, depth) = (ground.summary().unwrap(), offset(&ground, 0.0, 0.1));
         (0..3600).for_each(|_| press(&mut ground, boot.clone()));
         let last = ground.summary().unwrap();
@@ -109,7 +103,11 @@ fn sand_slumps_to_34_degrees_in_every_direction_and_snow_stands() {
     for slope in slopes(Soil::sand()) {
         assert!((slope - 34.0).abs() <= 3.0, "{slope} degrees");
     }
-    assert!(slopes(Soil::snow()).iter().all(|&slope| slope > 55.0));
+    assert!(
+        slopes(smooth(Soil::snow()))
+            .iter()
+            .all(|&slope| slope > 55.0)
+    );
 }
 
 #[test]
@@ -119,15 +117,18 @@ fn one_walker_leaves_each_soils_own_print_and_none_on_rock() {
         &mut ground,
         &Script::default().with_track(Track::new(TrackKind::Boots, [(-8.0, 0.0), (8.0, 0.0)])),
     );
-    let extremes = |from: f64| {
-        let offsets = (0..150 * 40).map(|i| {
+    let ground = &ground;
+    let offsets = |from: f64| {
+        (0..150 * 40).map(move |i| {
             offset(
-                &ground,
+                ground,
                 from + 0.02 * f64::from(i / 40),
                 0.02 * f64::from(i % 40) - 0.4,
             )
-        });
-        offsets.fold((0.0f32, 0.0f32), |(low, high), offset| {
+        })
+    };
+    let extremes = |from: f64| {
+        offsets(from).fold((0.0f32, 0.0f32), |(low, high), offset| {
             (low.min(offset), high.max(offset))
         })
     };
@@ -136,10 +137,11 @@ fn one_walker_leaves_each_soils_own_print_and_none_on_rock() {
         snow.0 < -0.2 && (-0.035..-0.015).contains(&sand.0) && mud.0 < -0.1,
         "{snow:?} {sand:?} {mud:?}"
     );
-    let rim_for_depth = |(low, high): (f32, f32)| high / -low;
+    let [in_snow, in_mud] =
+        [-7.5, 0.5].map(|from| offsets(from).map(|offset| offset.max(0.0)).sum::<f32>());
     assert!(
-        rim_for_depth(mud) > 2.0 * rim_for_depth(snow) && sand.1 > 0.002,
-        "{snow:?} {sand:?} {mud:?}"
+        in_mud > 4.0 * in_snow && sand.1 > 0.002,
+        "{in_snow} {in_mud} {sand:?}"
     );
     assert_eq!(rock, (0.0, 0.0));
     let names =
@@ -152,11 +154,16 @@ fn a_moving_contact_ploughs_soil_ahead() {
     let mut ground = ground_of(Soil::mud(), 0.3);
     let disc = Contact::new(Shape::Disc, DVec2::ZERO).with_depth(0.04);
     press(&mut ground, disc.swept_from(dvec2(-0.05, 0.0), 0.0));
-    let (ahead, aside, behind) = (
-        offset(&ground, 0.22, 0.0),
-        offset(&ground, 0.0, 0.22),
-        offset(&ground, -0.27, 0.0),
-    );
+    let quarter = |way: DVec2| {
+        let points =
+            (0..50 * 50).map(|i| dvec2(f64::from(i % 50), f64::from(i / 50)) * 0.02 - 0.49);
+        let within = points.filter(|at| at.dot(way) > at.perp_dot(way).abs());
+        within
+            .map(|at| offset(&ground, at.x, at.y).max(0.0))
+            .sum::<f32>()
+    };
+    let (ahead, behind) = (quarter(DVec2::X), quarter(DVec2::NEG_X));
+    let aside = (quarter(DVec2::Y) + quarter(DVec2::NEG_Y)) / 2.0;
     assert!(
         ahead > aside && aside > behind && behind > 0.0,
         "{ahead} {aside} {behind}"
@@ -189,6 +196,7 @@ fn snowfall_refills_alike_at_any_rate_and_whether_or_not_tiles_are_in_use() {
             &mut ground,
             Contact::new(Shape::Disc, dvec2(0.3, 0.3)).with_depth(0.2),
         );
+        settle(&mut ground);
         ground
             .set_weather(Weather::default().with_snowfall(0.05))
             .unwrap();
@@ -208,10 +216,10 @@ fn snowfall_refills_alike_at_any_rate_and_whether_or_not_tiles_are_in_use() {
 
 #[test]
 fn wind_softens_rims_and_in_the_end_leaves_nothing() {
-    let mut ground = ground_of(Soil::mud(), 0.3);
+    let mut ground = ground_of(smooth(Soil::mud()), 0.3);
     press(
         &mut ground,
-        Contact::new(Shape::Disc, DVec2::ZERO).with_depth(0.03),
+        Contact::new(Shape::Disc, DVec2::ZERO).with_depth(0.05),
     );
     settle(&mut ground);
     let rim = offset(&ground, 0.22, 0.0);
@@ -220,7 +228,7 @@ fn wind_softens_rims_and_in_the_end_leaves_nothing() {
         .unwrap();
     (0..300).for_each(|_| _ = ground.tick().unwrap());
     assert_within(rim - offset(&ground, 0.22, 0.0), 0.005, 0.03);
-    (0..10_000).for_each(|_| _ = ground.tick().unwrap());
+    (0..12_000).for_each(|_| _ = ground.tick().unwrap());
     assert_eq!(ground.summary().unwrap().tiles, 0);
 }
 

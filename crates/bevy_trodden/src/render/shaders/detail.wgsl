@@ -6,7 +6,7 @@
 #import trodden::layers::{Request, surface_at}
 #import trodden::settings::settings
 #import trodden::texturing::Spot
-#import trodden::tracks::{FieldPoint, resident_level, track_at}
+#import trodden::tracks::{FieldPoint, resident_level, track_at, within_soil}
 
 // Plain ground is never seen from closer than this many times the spacing of its vertices.
 const PLAIN_RATIO: f32 = 64.0;
@@ -30,7 +30,7 @@ fn spacing_at(distance: f32, tracked: bool) -> f32 {
 fn displacement(site: Site, along: vec3<f32>, place: FieldPoint, tracked: f32, distance: f32) -> vec2<f32> {
     let cover = cover_at(site);
     let level = log2(spacing_at(distance, true) / settings.cell_size) + 0.3;
-    let track = track_at(place, max(level, resident_level(distance)));
+    let track = within_soil(track_at(place, max(level, resident_level(distance))), cover.total);
     let lift = cover.total + tracked * track.offset;
     var relief = 0.0;
 #ifdef RELIEF

@@ -9,7 +9,7 @@
 #import trodden::noise::bumps
 #import trodden::settings::settings
 #import trodden::texturing::Spot
-#import trodden::tracks::{FieldPoint, Track, resident_level, track_at}
+#import trodden::tracks::{FieldPoint, Track, resident_level, track_at, within_soil}
 #import trodden::varyings::Varyings
 
 // In the ground's own space.
@@ -48,7 +48,8 @@ fn form_at(in: Varyings) -> Form {
     let normal = normalize(in.normal_tracked.xyz);
     let thinning = taper(in.triangle, base);
     let site = Site(base, normal, MapPoint(in.uv, dpdx(in.uv), dpdy(in.uv)), in.weights, thinning.w, 0.0);
-    var track = filtered_track(in);
+    let cover = cover_at(site);
+    var track = within_soil(filtered_track(in), cover.total);
     let tracked = saturate(in.normal_tracked.w);
     track = Track(tracked * track.offset, tracked * track.gradient, tracked * track.mark);
     // The mesh's field lies any way at all, so the gradient goes by way of the screen.
@@ -60,7 +61,6 @@ fn form_at(in: Varyings) -> Form {
     let across_x = cross(normal, dpdx(base));
     let area = dot(dpdx(base), across_y);
     let gradient = select(vec3(0.0), (rise.x * across_y + rise.y * across_x) / area, abs(area) > 1.0e-20);
-    let cover = cover_at(site);
     let soil = thinning.xyz * cover.total / max(thinning.w, 1.0e-6);
     return Form(site, normal, tilted(normal, -gradient - soil), track, cover);
 }
@@ -78,7 +78,7 @@ fn form_at(in: Varyings) -> Form {
     let blur = min(1.2 * fwidth(site.normal.y), 0.15);
     site.blur = blur * smoothstep(0.1, 0.2, length(dx));
     let cover = cover_at(site);
-    let track = filtered_track(in);
+    let track = within_soil(filtered_track(in), cover.total);
     let hard = -site.normal.xz / site.normal.y;
     var gradient = hard + track.gradient;
 #ifdef SOIL
@@ -100,7 +100,7 @@ fn form_at(in: Varyings) -> Form {
 }
 #endif
 
-// Walls and rims are crumbs finer than any cell, most of all in soil that sticks together. A sole has
+// Walls and rims are crumbs finer than any cell, most of all in snow; wet soil smears. A sole has
 // pressed the floor smooth. Returns a tilt.
 fn crumbs(in: Varyings, track: Track, finish: vec3<f32>, pixel: f32) -> vec3<f32> {
     let broken = saturate(track.offset / 0.008 + 0.6 * length(track.gradient) - 0.15);
@@ -109,7 +109,7 @@ fn crumbs(in: Varyings, track: Track, finish: vec3<f32>, pixel: f32) -> vec3<f32
     }
     let place = FieldPoint(in.cell, in.within);
     let height = track.offset / settings.cell_size;
-    let sticky = saturate(finish.y + finish.z);
+    let sticky = saturate(finish.y + 0.15 * finish.z);
     let clods = bumps(place, height, 0.024 / settings.cell_size).xyz * (1.0 - smoothstep(0.008, 0.025, pixel)) * (0.1 + 0.35 * sticky);
     let grains = bumps(place, height, 0.008 / settings.cell_size).xyz * (1.0 - smoothstep(0.003, 0.008, pixel)) * (0.15 + 0.2 * sticky);
     return broken * (clods + grains);

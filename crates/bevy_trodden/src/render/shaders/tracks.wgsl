@@ -91,6 +91,15 @@ fn read_level(place: FieldPoint, level: u32) -> vec4<f32> {
     return sum * vec4(CELL_UNIT, vec2(CELL_UNIT * scale / settings.cell_size), 1.0 / 255.0);
 }
 
+// A track ends at the hard ground and goes with the soil, should that have been thinned or uncovered
+// since. The twin of `Spot::with_track` in the core.
+fn within_soil(track: Track, depth: f32) -> Track {
+    let offset = clamp(track.offset, -depth, 400.0 * depth);
+    // Moved soil has a faint mark, but a heap or a crater of it keeps none of the wind's ripples.
+    let mark = max(track.mark, saturate(4.0 * track.mark) * smoothstep(0.03, 0.07, abs(offset)));
+    return Track(offset, select(vec2(0.0), track.gradient, offset == track.offset), mark * saturate(200.0 * depth));
+}
+
 // Blends the two levels around `level`. Past the coarsest, tracks fade away.
 fn track_at(place: FieldPoint, level: f32) -> Track {
     let within = clamp(level, 0.0, TOP_LEVEL);

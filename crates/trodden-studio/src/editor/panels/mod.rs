@@ -23,7 +23,7 @@ use super::actions::Action;
 use super::camera::pressed_keys;
 use super::play::{Controls, Figure};
 use super::studio::{Editing, Severity};
-use super::tools::{KINDS, Toolbox};
+use super::tools::{KEYS, KINDS, Toolbox};
 use super::viewport::Viewport;
 use crate::cli::{VIEWS, view_name};
 
@@ -347,17 +347,7 @@ impl Screen<'_, '_> {
             }
         }
         let times = |key| ui.input(|input| input.num_presses(key)) as i32;
-        let numbers = [
-            Key::Num1,
-            Key::Num2,
-            Key::Num3,
-            Key::Num4,
-            Key::Num5,
-            Key::Num6,
-            Key::Num7,
-            Key::Num8,
-        ];
-        for (_, (kind, ..)) in numbers
+        for (_, (kind, ..)) in KEYS
             .into_iter()
             .zip(KINDS)
             .filter(|(key, _)| times(*key) > 0)

@@ -184,6 +184,28 @@ fn soils(ui: &mut Ui, material: &mut Material) {
             0.0..=1.0,
             "The highest that a rim is piled",
         );
+        slider(
+            ui,
+            "Loose repose(°)",
+            &mut soil.loose_repose,
+            15.0..=90.0,
+            "The steepest slope of a rim or a heap",
+        );
+        slider(
+            ui,
+            "Crumble",
+            &mut soil.crumble,
+            0.0..=1.0,
+            "How much walls tear, topple and break into clods",
+        );
+        slider(
+            ui,
+            "Smear",
+            &mut soil.smear,
+            0.0..=1.0,
+            "How round walls are, and how low and wide rims",
+        );
+        ui.checkbox(&mut soil.melts, "Melts");
         shown.push(soil.clone());
     }
 }

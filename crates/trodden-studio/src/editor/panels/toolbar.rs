@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, Ui};
 use super::widgets::{choice, slider};
 use super::{Purpose, Screen};
 use crate::editor::actions::Action;
-use crate::editor::tools::{KINDS, Kind, SHAPES};
+use crate::editor::tools::{self, KINDS, Kind, SHAPES};
 
 const KEYS: [(&str, &str); 11] = [
     ("Left drag", "use the tool"),
@@ -29,7 +29,7 @@ impl Screen<'_, '_> {
                 ui.selectable_value(
                     &mut self.toolbox.kind,
                     kind,
-                    format!("{}  {name}", index + 1),
+                    format!("{}  {name}", tools::KEYS[index].name()),
                 )
                 .on_hover_text(tip);
                 if index % 2 == 1 {
@@ -50,7 +50,7 @@ impl Screen<'_, '_> {
             choice(ui, "Shape", &mut self.toolbox.shape, &shapes);
         }
         self.brush(ui, kind);
-        if !matches!(kind, Kind::Press | Kind::Sculpt | Kind::Flatten)
+        if !(kind.makes_tracks() || matches!(kind, Kind::Sculpt | Kind::Flatten))
             && ui
                 .button("Fill")
                 .on_hover_text("Uses the tool everywhere, within its limits")
@@ -87,14 +87,16 @@ impl Screen<'_, '_> {
             0.0..=1.0,
             "How deep it presses, or how much one pass does",
         );
-        slider(
-            ui,
-            "Falloff",
-            &mut brush.falloff,
-            0.0..=8.0,
-            "From a hard edge (0) to a spike",
-        );
-        if kind != Kind::Press {
+        if kind == Kind::Press || !kind.makes_tracks() {
+            slider(
+                ui,
+                "Falloff",
+                &mut brush.falloff,
+                0.0..=8.0,
+                "From a hard edge (0) to a spike",
+            );
+        }
+        if !kind.makes_tracks() {
             ui.collapsing("Limits", |ui| {
                 let ((mut flattest, mut steepest), (mut lowest, mut highest)) = (
                     brush.slopes.clone().into_inner(),

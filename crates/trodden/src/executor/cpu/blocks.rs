@@ -1,9 +1,10 @@
 //! Cells in blocks of 4 x 4. A block fills a vector, and is one square of the lattice.
 
-use fearless_simd::{i32x16, prelude::*};
+use bytemuck::Pod;
+use fearless_simd::{i32x16, mask32x16, prelude::*};
 
-use super::lanes::Lanes;
-use crate::executor::{Form, JobTile, LATTICE_SIDE, Lattice, Piece};
+use super::lanes::{self, Lanes};
+use crate::executor::{Form, Job, JobTile, LATTICE_SIDE, Lattice, Piece, SoilRule, rule};
 use crate::{Cell, TILE_SIDE};
 
 /// In a tile, row after row.
@@ -15,6 +16,96 @@ pub type Plane = [[i32; 16]; BLOCKS];
 /// The column and the row of each lane.
 const COLUMNS: [i32; 16] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
 const ROWS: [i32; 16] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
+
+/// A tile as a job sees it.
+#[derive(Clone, Copy)]
+pub struct Site<'a, S> {
+    pub simd: S,
+    pub job: &'a Job,
+    pub tile: &'a JobTile,
+    lattice: &'a Lattice,
+    noise: &'a [u32],
+    /// Whether the bed is the same all over, as it is on most tiles.
+    is_even: bool,
+}
+
+impl<'a, S: Simd> Site<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, job: &'a Job, tile: &'a JobTile, lattice: &'a Lattice) -> Self {
+        let noise = job.noise.of(tile);
+        let is_even = lattice
+            .iter()
+            .fold(0, |bits, node| bits | (node ^ lattice[0]))
+            << 12
+            == 0;
+        Self {
+            simd,
+            job,
+            tile,
+            lattice,
+            noise,
+            is_even,
+        }
+    }
+
+    #[inline(always)]
+    pub fn lanes(self, plane: &Plane, block: usize) -> Lanes<S> {
+        Lanes::simd_from(self.simd, plane[block])
+    }
+
+    /// The x and z of a block's cells from a piece's origin, and which of them it reaches.
+    #[inline(always)]
+    pub fn cells(self, piece: &Piece, block: usize) -> ([Lanes<S>; 2], mask32x16<S>) {
+        let [x, z] = from_origin(self.simd, piece, self.tile, block);
+        (
+            [x, z],
+            x.abs().simd_le(piece.reach[0]) & z.abs().simd_le(piece.reach[1]),
+        )
+    }
+
+    #[inline(always)]
+    pub fn sink(self, form: &Form, block: usize) -> Lanes<S> {
+        let sink = |node| rule::node_sink(form, &self.job.soils, node);
+        interpolate(self.simd, nodes(self.lattice, block), sink)
+    }
+
+    /// How far a form sinks in a block, and how far down the packed floor is.
+    #[inline(always)]
+    pub fn reach(self, form: &Form, block: usize) -> [Lanes<S>; 2] {
+        let (depth, soil) = self.bed(block);
+        [self.sink(form, block), lanes::floor(depth, soil)]
+    }
+
+    /// That for all blocks, if it is the same.
+    #[inline(always)]
+    pub fn even_reach(self, form: &Form) -> Option<[Lanes<S>; 2]> {
+        if self.is_even {
+            Some(self.reach(form, 0))
+        } else {
+            None
+        }
+    }
+
+    /// The depth and the soil under a block.
+    #[inline(always)]
+    pub fn bed(self, block: usize) -> (Lanes<S>, &'a SoilRule) {
+        let depth = match self.is_even {
+            true => Lanes::splat(self.simd, rule::node_depth(self.lattice[0])),
+            false => interpolate(self.simd, nodes(self.lattice, block), rule::node_depth),
+        };
+        (depth, self.soil(block))
+    }
+
+    #[inline(always)]
+    pub fn soil(self, block: usize) -> &'a SoilRule {
+        &self.job.soils[rule::square_soil(self.lattice[block / 8 * LATTICE_SIDE + block % 8])]
+    }
+
+    #[inline(always)]
+    pub fn noise(self, block: usize) -> Lanes<S> {
+        load(self.simd, self.noise, block)
+    }
+}
 
 /// The blocks where a piece may hold cells down, and those where it may do anything.
 #[inline(always)]
@@ -47,7 +138,7 @@ pub fn reached<S: Simd>(simd: S, piece: &Piece, form: &Form, tile: &JobTile) -> 
 
 /// The x and z of a block's cells from a piece's origin.
 #[inline(always)]
-pub fn from_origin<S: Simd>(simd: S, piece: &Piece, tile: &JobTile, block: usize) -> [Lanes<S>; 2] {
+fn from_origin<S: Simd>(simd: S, piece: &Piece, tile: &JobTile, block: usize) -> [Lanes<S>; 2] {
     let x = tile.corner[0] - piece.origin[0] + 4 * (block % 8) as i32;
     let z = tile.corner[1] - piece.origin[1] + 4 * (block / 8) as i32;
     [
@@ -58,7 +149,7 @@ pub fn from_origin<S: Simd>(simd: S, piece: &Piece, tile: &JobTile, block: usize
 
 /// The nodes at a block's corners.
 #[inline(always)]
-pub fn nodes(lattice: &Lattice, block: usize) -> [u32; 4] {
+fn nodes(lattice: &Lattice, block: usize) -> [u32; 4] {
     let first = block / 8 * LATTICE_SIDE + block % 8;
     let below = first + LATTICE_SIDE;
     [
@@ -71,11 +162,7 @@ pub fn nodes(lattice: &Lattice, block: usize) -> [u32; 4] {
 
 /// What `read` gives at a block's corners, interpolated at its cells.
 #[inline(always)]
-pub fn interpolate<S: Simd>(
-    simd: S,
-    [a, b, c, d]: [u32; 4],
-    read: impl Fn(u32) -> i32,
-) -> Lanes<S> {
+fn interpolate<S: Simd>(simd: S, [a, b, c, d]: [u32; 4], read: impl Fn(u32) -> i32) -> Lanes<S> {
     // Only the depth and the soil of a node are read.
     if ((a ^ b) | (a ^ c) | (a ^ d)) << 12 == 0 {
         return Lanes::splat(simd, read(a));
@@ -94,7 +181,7 @@ fn first_four(block: usize) -> usize {
 }
 
 #[inline(always)]
-pub fn load<S: Simd>(simd: S, cells: &[Cell], block: usize) -> Lanes<S> {
+pub fn load<S: Simd>(simd: S, cells: &[impl Pod], block: usize) -> Lanes<S> {
     let fours: &[[i32; 4]] = &bytemuck::cast_slice(cells)[first_four(block)..][..25];
     let top = fearless_simd::i32x4::simd_from(simd, fours[0]).combine(fours[8]);
     top.combine(fearless_simd::i32x4::simd_from(simd, fours[16]).combine(fours[24]))

@@ -7,19 +7,30 @@ mod blocks;
 mod lanes;
 mod press;
 mod settle;
+mod spill;
+mod topple;
+
+use std::cell::RefCell;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use tracing::trace_span;
 
-use self::press::{Scratch, Site, Visit};
+use self::blocks::Site;
+use self::press::Scratch;
 use self::settle::Grains;
-use super::{Executor, Freshness, Job, Ledger, News, Slot};
+use self::spill::{Visit, Weights};
+use super::{Executor, Freshness, Job, JobTile, Ledger, News, Rim, Slot, rule};
 use crate::cell::weather_all;
-use crate::{Cell, TILE_SIDE};
+use crate::{Cell, TILE_SIDE, Weathering};
 
 /// Fewer tiles than this are not worth another thread.
 const LEAST_TILES: usize = 16;
+
+thread_local! {
+    /// Clearing a new one for each few tiles would take a tenth of a small tick.
+    static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(bytemuck::zeroed_box());
+}
 
 /// Runs ticks on the CPU, with SIMD and on rayon's threads. It is the default.
 #[derive(Default)]
@@ -34,6 +45,8 @@ pub struct CpuExecutor {
 #[derive(Default)]
 struct Work {
     cells: Box<[Cell]>,
+    /// The weather that they have had.
+    weathering: Weathering,
     /// A bit for each row that a piece reaches, and for each in which soil may flow.
     pressed_rows: u32,
     restless_rows: u32,
@@ -41,9 +54,20 @@ struct Work {
     held: [u32; TILE_SIDE],
     visits: Vec<Visit>,
     /// The weights of the blocks of each visit's rim in turn.
-    weights: Vec<[i16; 16]>,
+    weights: Vec<Weights>,
+    surplus: i64,
     ledger: Ledger,
     has_changed: bool,
+}
+
+impl Work {
+    #[inline(always)]
+    fn catch_up(&mut self, now: Weathering) {
+        if self.weathering != now {
+            weather_all(&mut self.cells, self.weathering, now);
+            (self.weathering, self.restless_rows) = (now, !0);
+        }
+    }
 }
 
 impl Executor for CpuExecutor {
@@ -58,12 +82,26 @@ impl Executor for CpuExecutor {
         }
         let works = &mut self.works[..job.tiles.len()];
         for (work, tile) in works.iter_mut().zip(&job.tiles) {
-            work.cells = std::mem::take(&mut slots[tile.slot as usize].cells);
+            let slot = &mut slots[tile.slot as usize];
+            (work.cells, work.weathering) = (std::mem::take(&mut slot.cells), slot.weathering);
+            (work.surplus, work.restless_rows) = (slot.surplus, slot.restless_rows);
         }
         let mut steps = || {
-            let shares = trace_span!("press").in_scope(|| press(&job, slots, works));
-            trace_span!("spill").in_scope(|| spill(&job, slots, works, &shares));
-            trace_span!("settle").in_scope(|| self.grains.settle(&job, slots, works));
+            if !job.toppling.is_empty() {
+                let _span = trace_span!("topple").entered();
+                let level = Level::new();
+                (works.par_iter_mut().with_min_len(4 * LEAST_TILES))
+                    .for_each(|work| dispatch!(level, _ => work.catch_up(job.weathering)));
+                topple::topple(&job, slots, works);
+            }
+            let mut rims = trace_span!("press").in_scope(|| press(&job, slots, works));
+            self.news.scooped.extend(job.scooped(&rims));
+            trace_span!("spill").in_scope(|| spill(&job, slots, works, &mut rims));
+            let _span = trace_span!("settle").entered();
+            for exchanges in job.rounds().filter(|&exchanges| exchanges > 0) {
+                self.grains.settle(&job, slots, works, exchanges);
+            }
+            spread(&job, slots, works, &rims);
         };
         // From outside the pool, each parallel step would put this thread to sleep and wake it.
         if job.tiles.len() >= 2 * LEAST_TILES {
@@ -74,7 +112,7 @@ impl Executor for CpuExecutor {
         for (work, tile) in works.iter_mut().zip(&job.tiles) {
             let slot = &mut slots[tile.slot as usize];
             slot.cells = std::mem::take(&mut work.cells);
-            slot.weathering = job.weathering;
+            (slot.weathering, slot.surplus) = (job.weathering, work.surplus);
             // What a piece holds down now is free to flow once it has gone.
             slot.restless_rows = work.restless_rows | std::mem::take(&mut work.pressed_rows);
             self.news.ledger += std::mem::take(&mut work.ledger);
@@ -92,49 +130,87 @@ impl Executor for CpuExecutor {
     }
 }
 
-/// Returns each piece's height of rim for a unit of weight.
-fn press(job: &Job, slots: &[Slot], works: &mut [Work]) -> Vec<u32> {
+fn press(job: &Job, slots: &[Slot], works: &mut [Work]) -> Vec<Rim> {
     let level = Level::new();
     let tiles = works
         .par_iter_mut()
         .zip(&job.tiles)
         .with_min_len(LEAST_TILES)
         .with_max_len(2 * LEAST_TILES);
-    tiles.for_each_init(Scratch::new, |scratch, (work, tile)| {
-        let slot = &slots[tile.slot as usize];
-        dispatch!(level, simd => {
-            weather_all(&mut work.cells, slot.weathering, job.weathering);
-            scratch.press(Site { simd, job, tile, lattice: &slot.lattice }, work);
+    tiles.for_each(|(work, tile)| {
+        let lattice = &slots[tile.slot as usize].lattice;
+        SCRATCH.with_borrow_mut(|scratch| {
+            dispatch!(level, simd => {
+                work.catch_up(job.weathering);
+                scratch.press(Site::new(simd, job, tile, lattice), work);
+            })
         });
-        let weathered_rows = if slot.weathering == job.weathering {
-            0
-        } else {
-            !0
-        };
-        work.restless_rows = slot.restless_rows | work.pressed_rows | weathered_rows;
+        work.restless_rows |= work.pressed_rows;
     });
-    let mut totals = vec![(0, 0); job.pieces.len()];
-    for visit in works.iter().flat_map(|work| &work.visits) {
-        let (spilled, weight) = &mut totals[visit.piece];
-        (*spilled, *weight) = (
-            *spilled + u64::from(visit.spilled),
-            visit.weight.wrapping_add(*weight),
-        );
+    let mut rims = vec![Rim::default(); job.pieces.len()];
+    for (work, tile) in works.iter_mut().zip(&job.tiles) {
+        for visit in &work.visits {
+            let (piece, form) = job.piece(visit.piece as usize);
+            let (rim, spilled) = (&mut rims[visit.piece as usize], visit.spilled.into());
+            rim.add(
+                form,
+                tile.rank(piece),
+                spilled,
+                visit.weight,
+                &mut work.ledger,
+            );
+        }
     }
-    let share = |(spilled, weight)| super::rule::rim_share(spilled, weight);
-    totals.into_iter().map(share).collect()
+    rims
 }
 
-fn spill(job: &Job, slots: &[Slot], works: &mut [Work], shares: &[u32]) {
-    let level = Level::new();
-    if shares.iter().any(|&share| share > 0) {
-        let tiles = works
-            .par_iter_mut()
-            .zip(&job.tiles)
-            .with_min_len(2 * LEAST_TILES);
-        tiles.for_each_init(Scratch::new, |scratch, (work, tile)| {
-            let lattice = &slots[tile.slot as usize].lattice;
-            dispatch!(level, simd => scratch.spill(Site { simd, job, tile, lattice }, work, shares));
+fn spill(job: &Job, slots: &[Slot], works: &mut [Work], rims: &mut [Rim]) {
+    let share = |rim: &Rim| rule::rim_share(rim.spilled, rim.weight);
+    let (level, shares): (_, Vec<_>) = (Level::new(), rims.iter().map(share).collect());
+    if shares.iter().all(|&share| share == 0) {
+        return;
+    }
+    let tiles = works.par_iter_mut().zip(&job.tiles);
+    (tiles.with_min_len(2 * LEAST_TILES)).for_each(|(work, tile)| {
+        let lattice = &slots[tile.slot as usize].lattice;
+        SCRATCH.with_borrow_mut(|scratch| {
+            dispatch!(level, simd => spill::spill(Site::new(simd, job, tile, lattice), work, &shares, &mut scratch.heap));
         });
+    });
+    let conserving = works
+        .iter()
+        .zip(&job.tiles)
+        .filter(|(_, tile)| tile.conserves);
+    for visit in conserving.flat_map(|(work, _)| &work.visits) {
+        rims[visit.piece as usize].laid += u64::from(visit.laid);
+    }
+}
+
+/// Only a tile that settles can have a surplus.
+fn spread(job: &Job, slots: &[Slot], works: &mut [Work], rims: &[Rim]) {
+    let spread = |(work, tile): (&mut Work, &JobTile)| {
+        if tile.conserves {
+            for visit in &work.visits {
+                let (piece, form) = job.piece(visit.piece as usize);
+                work.surplus += rims[visit.piece as usize].remainder(form, tile.rank(piece));
+            }
+        }
+        if work.surplus != 0 {
+            let lattice = &slots[tile.slot as usize].lattice;
+            let (fitted, rows) =
+                rule::spread(&mut work.cells, lattice, &work.held, work.surplus, job);
+            work.ledger.raise(fitted);
+            work.surplus = if tile.stays_awake {
+                work.surplus - fitted
+            } else {
+                0
+            };
+            work.restless_rows |= rows;
+            work.has_changed |= rows != 0;
+        }
+    };
+    if !job.settling.is_empty() {
+        let tiles = works.par_iter_mut().zip(&job.tiles);
+        tiles.with_min_len(4 * LEAST_TILES).for_each(spread);
     }
 }

@@ -1,33 +1,14 @@
-//! Brushes, presses and rims, for one tile.
+//! Brushes and presses, for one tile.
 
-use fearless_simd::{i16x16, mask32x16, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::Work;
-use super::blocks::{self, Plane, interpolate, nodes};
-use super::lanes::{self, Lanes, offset};
+use super::blocks::{self, Plane, Site};
+use super::lanes::{self, Lanes, Place, Target, offset};
+use super::spill::{self, Visit, Weights};
 use crate::bits::Bits;
-use crate::executor::rule::{self, CLEAR};
-use crate::executor::{Form, Job, JobTile, Lattice, Piece};
-
-/// A tile as a job sees it.
-#[derive(Clone, Copy)]
-pub struct Site<'a, S> {
-    pub simd: S,
-    pub job: &'a Job,
-    pub tile: &'a JobTile,
-    pub lattice: &'a Lattice,
-}
-
-/// A piece's part in a tile.
-pub struct Visit {
-    pub piece: usize,
-    /// What it has displaced here, and the total weight of the cells here where a rim can land.
-    pub spilled: u32,
-    pub weight: u32,
-    /// Where it may hold cells down, and where its rim may have weight.
-    body: u64,
-    rim: u64,
-}
+use crate::executor::rule::CLEAR;
+use crate::executor::{Form, Piece};
 
 /// Only the blocks that a tile's pieces reach are set.
 #[derive(bytemuck::Zeroable)]
@@ -38,51 +19,17 @@ pub struct Scratch {
     winner: Plane,
     brush_depth: Plane,
     brush_sink: Plane,
-    spilled: Plane,
+    dug: Plane,
     room: Plane,
-    heap: Plane,
-}
-
-impl<S: Simd> Site<'_, S> {
-    #[inline(always)]
-    fn lanes(self, plane: &Plane, block: usize) -> Lanes<S> {
-        Lanes::simd_from(self.simd, plane[block])
-    }
-
-    #[inline(always)]
-    fn widen(self, weights: [i16; 16]) -> Lanes<S> {
-        let (low, high) = i16x16::simd_from(self.simd, weights).widen();
-        low.combine(high)
-    }
-
-    /// The x and z of a block's cells from a piece's origin, and which of them it reaches.
-    #[inline(always)]
-    fn cells(self, piece: &Piece, block: usize) -> ([Lanes<S>; 2], mask32x16<S>) {
-        let [x, z] = blocks::from_origin(self.simd, piece, self.tile, block);
-        (
-            [x, z],
-            x.abs().simd_le(piece.reach[0]) & z.abs().simd_le(piece.reach[1]),
-        )
-    }
-
-    #[inline(always)]
-    fn sink(self, form: &Form, block: usize) -> Lanes<S> {
-        let sink = |node| rule::node_sink(form, &self.job.soils, node);
-        interpolate(self.simd, nodes(self.lattice, block), sink)
-    }
-}
-
-#[inline(always)]
-fn narrow<S: Simd>(weights: Lanes<S>) -> [i16; 16] {
-    let (low, high) = weights.split();
-    low.relaxed_narrow(high).to_array()
+    noise: Plane,
+    pub heap: Plane,
+    /// Of one piece at a time.
+    distance: Plane,
+    lift: Plane,
+    places: [[[i32; 16]; 3]; 64],
 }
 
 impl Scratch {
-    pub fn new() -> Box<Self> {
-        bytemuck::zeroed_box()
-    }
-
     #[inline(always)]
     pub fn press<S: Simd>(&mut self, site: Site<S>, work: &mut Work) {
         work.weights.clear();
@@ -93,6 +40,7 @@ impl Scratch {
             let [body, all] = blocks::reached(site.simd, piece, form, site.tile);
             for block in Bits(all & !reached) {
                 self.lowest[block] = [CLEAR << 8; 16];
+                self.noise[block] = site.noise(block).into();
             }
             reached |= all;
             let blocks = [body, all];
@@ -141,36 +89,85 @@ impl Scratch {
         // Copies, which the compiler knows that nothing else changes.
         let piece = &{ site.job.pieces[index] };
         let form = &{ site.job.forms[piece.form as usize] };
-        work.visits.push(Visit {
-            piece: index,
-            spilled: 0,
-            weight: 0,
-            body,
-            rim: all,
-        });
+        let (simd, none) = (site.simd, Lanes::splat(site.simd, 0));
+        // Three short loops without branches let the processor overlap one block with the next.
+        let (mut inside, mut rim) = (0, 0);
         for block in Bits(all) {
             let (cells, is_reached) = site.cells(piece, block);
-            let (at, none) = (lanes::place(piece, form, cells), Lanes::splat(site.simd, 0));
-            let (distance, texels) = if IS_SOLE {
+            let at = lanes::place(piece, form, cells);
+            let distance = if IS_SOLE {
                 let (distance, texels) = lanes::sole(form, &site.job.atlas, at);
-                (distance, Some(texels))
+                self.lift[block] = texels.lift(form).into();
+                distance
             } else {
-                (lanes::outline(form, at), None)
+                lanes::outline(form, at)
             };
-            if body >> block & 1 == 1 {
-                let lift = match (texels, form.kind) {
-                    (Some(texels), _) => texels.lift(form),
-                    (_, Form::FLAT) => none,
-                    (_, Form::ROUND) => lanes::dome(form, at),
-                    _ => lanes::dome(form, at) + lanes::tread(piece, form, at),
-                };
-                let imprint = lanes::imprint(form, distance, lift, site.sink(form, block));
-                self.compete(site, block, index, piece.key, imprint, is_reached);
-            }
-            let weights =
-                is_reached.select(lanes::rim_weight(piece, form, at, distance, cells), none);
-            work.weights.push(narrow(weights));
+            let distance = is_reached.select(distance, lanes::splat(none, CLEAR));
+            let is_rim = (distance + form.inset)
+                .cast_unsigned()
+                .simd_lt(form.rim_width as u32);
+            inside |= u64::from(distance.simd_lt(0).any_true()) << block;
+            rim |= u64::from(is_rim.any_true()) << block;
+            (self.distance[block], self.places[block]) = (distance.into(), at.store());
         }
+        let body = body & inside;
+        if !IS_SOLE {
+            for block in Bits(body) {
+                let at = Place::load(simd, &self.places[block]);
+                self.lift[block] = match form.kind {
+                    Form::FLAT => none,
+                    Form::ROUND => lanes::dome(form, at),
+                    _ => lanes::dome(form, at) + lanes::tread(piece, form, at),
+                }
+                .into();
+            }
+        }
+        let even = site.even_reach(form);
+        for block in Bits(body) {
+            let [sink, floor] = match even {
+                Some(even) => even,
+                None => site.reach(form, block),
+            };
+            let (cell, noise) = (
+                blocks::load(simd, &work.cells, block),
+                site.lanes(&self.noise, block),
+            );
+            let underside = [
+                site.lanes(&self.distance, block),
+                site.lanes(&self.lift, block),
+            ];
+            let imprint = lanes::imprint(
+                piece,
+                form,
+                underside,
+                Target {
+                    cell,
+                    noise,
+                    sink,
+                    floor,
+                },
+            );
+            self.compete(site, block, index, piece.key, imprint);
+        }
+        if spill::keeps_weights(site.job) {
+            for block in Bits(std::mem::take(&mut rim)) {
+                let (at, cells) = (
+                    Place::load(simd, &self.places[block]),
+                    site.cells(piece, block).0,
+                );
+                let (distance, noise) = (
+                    site.lanes(&self.distance, block),
+                    site.lanes(&self.noise, block),
+                );
+                let weights = lanes::rim_weight(piece, form, at, distance, cells, noise);
+                let has_weight = weights.simd_gt(0).any_true();
+                rim |= u64::from(has_weight) << block;
+                work.weights.push(Weights::new(weights));
+                work.weights
+                    .truncate(work.weights.len() - usize::from(!has_weight));
+            }
+        }
+        work.visits.push(Visit::new(index, body, rim));
     }
 
     /// Of equal imprints and keys, the piece that came first stays.
@@ -182,14 +179,13 @@ impl Scratch {
         index: usize,
         key: u32,
         imprint: Lanes<S>,
-        is_reached: mask32x16<S>,
     ) {
         let (lowest, keys) = (
             site.lanes(&self.lowest, block),
             site.lanes(&self.key, block),
         );
         let wins_tie = imprint.simd_eq(lowest) & keys.cast_unsigned().simd_gt(key);
-        let wins = is_reached & (imprint.simd_lt(lowest) | wins_tie);
+        let wins = imprint.simd_lt(lowest) | wins_tie;
         let winners = site.lanes(&self.winner, block);
         self.lowest[block] = wins.select(imprint, lowest).into();
         self.key[block] = wins.select(lanes::splat(keys, key as i32), keys).into();
@@ -202,10 +198,9 @@ impl Scratch {
     #[inline(always)]
     fn lower<S: Simd>(&mut self, site: Site<S>, [reached, brushed]: [u64; 2], work: &mut Work) {
         let none = Lanes::splat(site.simd, 0);
-        let (mut dug, mut swept, mut changes) = (none, none, none);
+        let (mut swept, mut changes) = (none, none);
         for block in Bits(reached) {
-            let (nodes, lowest) = (nodes(site.lattice, block), site.lanes(&self.lowest, block));
-            let depth = interpolate(site.simd, nodes, rule::node_depth);
+            let ((depth, soil), lowest) = (site.bed(block), site.lanes(&self.lowest, block));
             let before = blocks::load(site.simd, &work.cells, block);
             let (mut cells, mut is_held) = (before, lowest.simd_lt(CLEAR << 8));
             if brushed >> block & 1 == 1 {
@@ -216,7 +211,6 @@ impl Scratch {
                 is_held |= sink.simd_gt(0);
             }
             let (held, mut lowered) = (is_held.to_bitmask() as u32, none);
-            let soil = &site.job.soils[rule::square_soil(nodes[0])];
             if held != 0 {
                 let after = lanes::pressed(cells, lowest, depth, soil);
                 (cells, lowered) = (after, offset(cells) - offset(after));
@@ -225,12 +219,11 @@ impl Scratch {
                     work.held[block / 8 * 4 + row] |= (held >> (4 * row) & 15) << (block % 8 * 4);
                 }
             }
-            self.spilled[block] = ((lowered * soil.loose) >> 12).into();
-            self.room[block] = is_held.select(none, lanes::rim_room(cells, depth)).into();
-            dug += lowered;
+            let room = lanes::rim_room(cells, depth, soil, site.tile.conserves);
+            (self.dug[block], self.room[block]) =
+                (lowered.into(), is_held.select(none, room).into());
             changes |= cells ^ before;
         }
-        work.ledger.dug += dug.reduce_sum() as u64;
         work.ledger.brushed += swept.reduce_sum() as u64;
         work.has_changed |= changes.simd_ne(0).any_true();
         for band in (0..8).filter(|band| reached >> (8 * band) & 255 != 0) {
@@ -241,51 +234,41 @@ impl Scratch {
     /// Sums up this tile's part of each piece's rim, and scales the weights by the room for them.
     #[inline(always)]
     fn total<S: Simd>(&self, site: Site<S>, work: &mut Work) {
-        let (none, mut all_weights) = (Lanes::splat(site.simd, 0), work.weights.iter_mut());
+        let (none, mut kept) = (Lanes::splat(site.simd, 0), work.weights.iter_mut());
         for visit in &mut work.visits {
-            let (mut spilled, mut weight) = (none, none);
+            let (piece, form) = site.job.piece(visit.piece as usize);
+            let (mut dug, mut spilled, mut weight) = (none, none, none);
             for block in Bits(visit.body) {
                 let has_won = site.lanes(&self.winner, block).simd_eq(visit.piece as i32);
-                spilled += has_won.select(site.lanes(&self.spilled, block), none);
+                let own = has_won.select(site.lanes(&self.dug, block), none);
+                dug += own;
+                spilled += lanes::spilled(
+                    piece,
+                    form,
+                    site.soil(block),
+                    own,
+                    site.lanes(&self.noise, block),
+                );
             }
-            for (block, weights) in Bits(visit.rim).zip(&mut all_weights) {
-                let scaled = (site.widen(*weights) * site.lanes(&self.room, block)) >> 8;
-                *weights = narrow(scaled);
-                weight += scaled;
+            for block in Bits(visit.rim) {
+                let room = site.lanes(&self.room, block);
+                weight += match kept.next() {
+                    Some(weights) => {
+                        let scaled = (weights.lanes(site.simd) * room) >> 8;
+                        *weights = Weights::new(scaled);
+                        scaled
+                    }
+                    None => (spill::weigh(site, piece, form, block) * room) >> 8,
+                };
             }
+            work.ledger.dig(form, dug.reduce_sum() as u64);
             (visit.spilled, visit.weight) =
                 (spilled.reduce_sum() as u32, weight.reduce_sum() as u32);
         }
-    }
-
-    /// Lays down the rims. `shares` has each piece's height of rim for a unit of weight.
-    #[inline(always)]
-    pub fn spill<S: Simd>(&mut self, site: Site<S>, work: &mut Work, shares: &[u32]) {
-        let (mut heaped, mut all_weights) = (0, &work.weights[..]);
-        for visit in &work.visits {
-            let weights = all_weights.split_off(..visit.rim.count_ones() as usize);
-            let share = shares[visit.piece];
-            if share == 0 {
-                continue;
-            }
-            for block in Bits(visit.rim & !heaped) {
-                self.heap[block] = [0; 16];
-            }
-            heaped |= visit.rim;
-            for (block, &weights) in Bits(visit.rim).zip(weights.unwrap_or_default()) {
-                self.heap[block] =
-                    lanes::heaped(site.lanes(&self.heap, block), site.widen(weights), share).into();
-            }
+        if !spill::keeps_weights(site.job) {
+            work.visits
+                .retain(|visit| visit.spilled > 0 || visit.weight > 0);
+            work.visits.shrink_to_fit();
         }
-        let mut raised = Lanes::splat(site.simd, 0);
-        for block in Bits(heaped) {
-            let soil = &site.job.soils[rule::square_soil(nodes(site.lattice, block)[0])];
-            let before = blocks::load(site.simd, &work.cells, block);
-            let after = lanes::raised(before, site.lanes(&self.heap, block), soil.max_rim);
-            blocks::store(&mut work.cells, block, after);
-            raised += offset(after) - offset(before);
-        }
-        work.ledger.raised += raised.reduce_sum() as u64;
-        work.has_changed |= raised.reduce_sum() > 0;
     }
 }

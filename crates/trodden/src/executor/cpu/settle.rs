@@ -11,8 +11,8 @@ use super::lanes::{self, Lanes};
 use super::{LEAST_TILES, Work};
 use crate::TILE_SIDE;
 use crate::bits::Bits;
-use crate::executor::rule::{self, EXCHANGES, Soils};
-use crate::executor::{Job, LATTICE_SIDE, Lattice, Settling, Slot, SoilRule};
+use crate::executor::rule::{self, NEIGHBOURS, Soils};
+use crate::executor::{Job, JobTile, LATTICE_SIDE, Lattice, Neighbours, Slot, SoilRule};
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
@@ -57,13 +57,14 @@ pub struct Grains {
 }
 
 impl Grains {
-    pub fn settle(&mut self, job: &Job, slots: &[Slot], works: &mut [Work]) {
+    /// One round.
+    pub fn settle(&mut self, job: &Job, slots: &[Slot], works: &mut [Work], exchanges: u32) {
         let is_restless = |&tile: &u32| {
             works
                 .get(tile as usize)
                 .is_some_and(|work| work.restless_rows != 0)
         };
-        let mut active: Vec<Settling> = job
+        let mut active: Vec<Neighbours> = job
             .settling
             .iter()
             .filter(|s| s.around.iter().any(is_restless))
@@ -72,14 +73,17 @@ impl Grains {
         if active.is_empty() {
             return;
         }
-        let tiles: Vec<usize> = active.iter().map(Settling::tile).collect();
+        let tiles: Vec<usize> = active.iter().map(Neighbours::tile).collect();
         // The others are walls, since nothing flows across the borders with them.
-        let mut places = vec![Settling::WALL; works.len()];
+        let mut places = vec![Neighbours::WALL; works.len()];
         (tiles.iter().zip(0..)).for_each(|(&tile, place)| places[tile] = place);
         for settling in &mut active {
-            settling.around = settling
-                .around
-                .map(|tile| places.get(tile as usize).copied().unwrap_or(Settling::WALL));
+            settling.around = settling.around.map(|tile| {
+                places
+                    .get(tile as usize)
+                    .copied()
+                    .unwrap_or(Neighbours::WALL)
+            });
         }
 
         let (level, [before, after], beds) = (Level::new(), &mut self.levels, &mut self.beds);
@@ -93,12 +97,15 @@ impl Grains {
                 let lattice = &slots[job.tiles[tile].slot as usize].lattice;
                 dispatch!(level, simd => fill(simd, levels, bed, &works[tile], lattice));
             });
-        for _ in 0..EXCHANGES {
+        for _ in 0..exchanges {
             let grains = after.par_iter_mut().zip(&active);
             grains
                 .with_min_len(2 * LEAST_TILES)
                 .for_each(|(levels, settling)| {
+                    let own = tiles[settling.tile()];
                     let around = Around {
+                        tiles: (settling.around)
+                            .map(|at| &job.tiles[*tiles.get(at as usize).unwrap_or(&own)]),
                         levels: settling
                             .around
                             .map(|at| before.get(at as usize).unwrap_or(&WALL_LEVELS)),
@@ -116,7 +123,7 @@ impl Grains {
             .with_min_len(4 * LEAST_TILES))
         .for_each(|(work, place)| {
             if let Some(levels) = before.get(place as usize) {
-                dispatch!(level, simd => store(simd, levels, &beds[place as usize], work));
+                dispatch!(level, simd => store(simd, levels, &beds[place as usize], job.loosening(), work));
             }
         });
     }
@@ -169,7 +176,7 @@ fn depths<S: Simd>(simd: S, nodes: &[u32; LATTICE_SIDE]) -> [Lanes<S>; 2] {
 }
 
 #[inline(always)]
-fn store<S: Simd>(simd: S, levels: &Levels, bed: &Bed, work: &mut Work) {
+fn store<S: Simd>(simd: S, levels: &Levels, bed: &Bed, loosening: i32, work: &mut Work) {
     work.restless_rows = levels.restless_rows;
     work.has_changed |= levels.moved_rows != 0;
     let cells: &mut [[[i32; 16]; 2]] = bytemuck::cast_slice_mut(&mut work.cells);
@@ -187,7 +194,7 @@ fn store<S: Simd>(simd: S, levels: &Levels, bed: &Bed, work: &mut Work) {
             let before = Lanes::simd_from(simd, *half);
             *half = bed
                 .simd_eq(0)
-                .select(before, lanes::moved(before, offset))
+                .select(before, lanes::moved(before, offset, loosening))
                 .into();
         }
     }
@@ -195,8 +202,16 @@ fn store<S: Simd>(simd: S, levels: &Levels, bed: &Bed, work: &mut Work) {
 
 /// The 3 x 3 tiles centred on one.
 struct Around<'a> {
+    tiles: [&'a JobTile; 9],
     levels: [&'a Levels; 9],
     beds: [&'a Bed; 9],
+}
+
+/// The steps that loose soil holds on a tile's bed, for each of the neighbours.
+struct Taluses<S: Simd> {
+    outward: [u16; 8],
+    /// They follow the tilt of the giver's tile: in this row of tiles, and in the next that way.
+    inward: [[u16x32<S>; 2]; 8],
 }
 
 /// A row of cells: their left neighbours, themselves, and their right neighbours.
@@ -227,6 +242,29 @@ impl Around<'_> {
     }
 
     #[inline(always)]
+    fn taluses<S: Simd>(&self, simd: S, soil: &SoilRule) -> Taluses<S> {
+        let none = u16x32::splat(simd, 0);
+        let mut taluses = Taluses {
+            outward: [0; 8],
+            inward: [[none; 2]; 8],
+        };
+        for (index, by) in NEIGHBOURS.into_iter().enumerate() {
+            let talus = |fall: i32| rule::talus(soil, index / 4, 0, fall) as u16;
+            taluses.outward[index] = talus(self.tiles[4].fall(by));
+            for (inward, band) in taluses.inward[index].iter_mut().zip([1, 1 + by.1]) {
+                let own = u16x32::splat(simd, talus(-self.tiles[3 * band as usize + 1].fall(by)));
+                let beside = talus(-self.tiles[(3 * band + 1 + by.0) as usize].fall(by));
+                *inward = match by.0 {
+                    -1 => u16x32::splat(simd, beside).slide::<31>(own),
+                    1 => own.slide::<1>(u16x32::splat(simd, beside)),
+                    _ => own,
+                };
+            }
+        }
+        taluses
+    }
+
+    #[inline(always)]
     fn exchange<S: Simd>(&self, simd: S, soils: &Soils, out: &mut Levels) {
         let own = self.levels[4];
         for row in Bits(own.written_rows.into()) {
@@ -241,6 +279,11 @@ impl Around<'_> {
         // What flows follows the soil that it leaves, so each soil takes a turn.
         for soil in Bits(present.into()).filter(|&soil| soils[soil].rate > 0) {
             let mut rest = u64::from(rows);
+            if rest == 0 {
+                break;
+            }
+            let (rule, taluses) = (&soils[soil], self.taluses(simd, &soils[soil]));
+            let is_plain = (rule.rate, rule.rounding, rule.talus) == (256, 0, rule.loose_talus);
             while rest != 0 {
                 let first = rest.trailing_zeros() as usize;
                 let end = first + (rest >> first).trailing_ones() as usize;
@@ -249,12 +292,11 @@ impl Around<'_> {
                 let mut middle = self.row(simd, soil, TILE_SIDE + first);
                 for row in first..end {
                     let below = self.row(simd, soil, TILE_SIDE + row + 1);
-                    let has_flowed = flow_row(
-                        simd,
-                        &soils[soil],
-                        [above, middle, below],
-                        &mut out.rows.0[row],
-                    );
+                    let (three, out) = ([above, middle, below], &mut out.rows.0[row]);
+                    let has_flowed = match is_plain {
+                        true => flow_row::<S, true>(simd, rule, &taluses, row, three, out),
+                        false => flow_row::<S, false>(simd, rule, &taluses, row, three, out),
+                    };
                     restless |= u32::from(has_flowed) << row;
                     (above, middle) = (middle, below);
                 }
@@ -265,34 +307,44 @@ impl Around<'_> {
     }
 }
 
-/// Adds what the middle row gains to `out`, and returns whether anything flowed.
+/// Adds what the middle row gains to `out`, and returns whether anything flowed. A plain soil flows
+/// at the full rate without rounding, and holds the same slope whether it is loose or not.
 #[inline(always)]
-fn flow_row<S: Simd>(
+fn flow_row<S: Simd, const IS_PLAIN: bool>(
     simd: S,
     soil: &SoilRule,
+    taluses: &Taluses<S>,
+    row: usize,
     rows: [(Shifted<S>, Shifted<S>); 3],
     out: &mut [u16; TILE_SIDE],
 ) -> bool {
     let (own, own_spare, rate) = (rows[1].0[1], rows[1].1[1], soil.rate as u16);
     let (mut level, mut any) = (u16x32::simd_from(simd, *out), u16x32::splat(simd, 0));
-    let [side, corner] = [
-        soil.talus[0].min(0xffff) as u16,
-        soil.talus[1].min(0xffff) as u16,
-    ];
+    let is_edge = [row == 0, false, row == TILE_SIDE - 1];
     macro_rules! exchange_with {
-        ($(($row:literal, $column:literal, $talus:ident))*) => {$(
-            let (other, spare) = (rows[$row].0[$column], rows[$row].1[$column]);
-            let excess = (own.max(other) - own.min(other)).saturating_sub($talus);
-            // `rule::flow` in two halves, which both fit in 16 bits.
-            let wanted = ((excess >> 8) * rate + (((excess & 255) * rate + 255) >> 8) + 7) >> 3;
-            let is_inward = other.simd_gt(own);
+        ($($index:literal)*) => {$(
+            let (row, column) = ((NEIGHBOURS[$index].1 + 1) as usize, (NEIGHBOURS[$index].0 + 1) as usize);
+            let (other, spare) = (rows[row].0[column], rows[row].1[column]);
+            let (is_inward, lower) = (other.simd_gt(own), own.min(other));
+            let inward = taluses.inward[$index][usize::from(is_edge[row])];
+            let talus = is_inward.select(inward, u16x32::splat(simd, taluses.outward[$index]));
+            let mut excess = (own.max(other) - lower).saturating_sub(talus);
+            let wanted = if IS_PLAIN {
+                excess.saturating_add(7) >> 3
+            } else {
+                let firmer = (soil.talus[$index / 4] - soil.loose_talus[$index / 4]) as u16;
+                let below = u16x32::splat(simd, 0x8000).saturating_sub(lower);
+                excess = excess.saturating_sub(below.min(firmer));
+                // `rule::flow` in two halves, which both fit in 16 bits.
+                let wanted = ((excess >> 8) * rate + (((excess & 255) * rate + 255) >> 8) + 7) >> 3;
+                (wanted + soil.rounding as u16) & !(soil.rounding as u16)
+            };
             let flow = wanted.min(is_inward.select(spare, own_spare));
             level = is_inward.select(level + flow, level - flow);
             any |= flow;
         )*};
     }
-    exchange_with!((1, 0, side)(1, 2, side)(0, 1, side)(2, 1, side));
-    exchange_with!((0, 0, corner)(0, 2, corner)(2, 0, corner)(2, 2, corner));
+    exchange_with!(0 1 2 3 4 5 6 7);
     *out = level.into();
     any.simd_ne(0).any_true()
 }
