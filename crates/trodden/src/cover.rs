@@ -3,7 +3,7 @@
 //! It follows from weights, masks and slope, never from textures, by correctly rounded arithmetic
 //! alone. So it is the same on every machine, servers included. `cover.wgsl` is its twin.
 
-use glam::{DVec2, DVec3, Vec3, Vec4};
+use glam::{DVec2, DVec3, Vec3};
 
 use crate::blend::{height_lerp, sat, slope};
 use crate::{CliffDriver, Grid, Material, Soil};
@@ -48,14 +48,6 @@ pub(crate) struct Site<'a> {
 }
 
 impl Site<'_> {
-    /// Takes the world's y from a plane in the ground's own space.
-    pub fn orient(&mut self, up: Vec4) {
-        let position = self.position.as_vec3();
-        // `Vec4::dot` adds in another order on each kind of processor.
-        self.altitude = (up.x * position.x + up.z * position.z) + (up.y * position.y + up.w);
-        self.up = up.truncate();
-    }
-
     pub fn normal_y(&self) -> f32 {
         self.normal.dot(self.up)
     }

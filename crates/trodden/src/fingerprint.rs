@@ -6,7 +6,7 @@ use glam::{Quat, Vec4};
 use twox_hash::XxHash3_64;
 
 use crate::mesh_surface::up_of;
-use crate::{CliffDriver, Grid, Layer, Soil, Surface};
+use crate::{CliffDriver, Grid, Layer, MeshSurface, Soil, Surface};
 
 impl Surface {
     /// A hash of all that decides which soil lies where, and how it behaves.
@@ -19,7 +19,7 @@ impl Surface {
                 soil.melts.into(),
             ]
         };
-        let mut numbers = self.settings(self.up());
+        let mut numbers = self.settings(self.as_mesh().map_or(Vec4::Y, MeshSurface::rounded_up));
         numbers.extend(self.soils().flat_map(newer));
         finish(self.maps(), &numbers)
     }
@@ -34,14 +34,15 @@ impl Surface {
         let Some(mesh) = self.as_mesh() else {
             return fits(Vec4::Y);
         };
-        let nudged = |choice: u32| {
-            let nudge = |part: usize| match mesh.rotation.to_array()[part] {
-                0.0 => mesh.rotation.to_array()[part],
-                value => f32::from_bits(value.to_bits() + choice / 5u32.pow(part as u32) % 5 - 2),
+        let nudged = |choice: usize| {
+            let nudge = |part: usize| {
+                let value = mesh.rotation.to_array()[part];
+                let steps = [0, 1, -1, 2, -2][choice / 5usize.pow(part as u32) % 5];
+                f32::from_bits(value.to_bits().wrapping_add_signed(steps))
             };
-            up_of(Quat::from_array(std::array::from_fn(nudge))).extend(mesh.up.w)
+            up_of(Quat::from_array(std::array::from_fn(nudge))).extend(mesh.altitude)
         };
-        fits(mesh.unrounded_up) || (0..5u32.pow(4)).map(nudged).any(fits)
+        (0..5usize.pow(4)).map(nudged).any(fits)
     }
 
     fn soils(&self) -> impl Iterator<Item = &Soil> {

@@ -95,7 +95,7 @@ impl Surface {
 
     /// The world's y, as a plane in its own space.
     pub(crate) fn up(&self) -> Vec4 {
-        self.as_mesh().map_or(Vec4::Y, |mesh| mesh.up)
+        self.as_mesh().map_or(Vec4::Y, MeshSurface::up)
     }
 
     /// The place that a point of the field stands for. Past a terrain's border, that on the border.

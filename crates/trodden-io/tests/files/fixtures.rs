@@ -59,6 +59,27 @@ fn a_save_and_the_tick_after_it_of_version_1_open() {
     );
 }
 
+/// The save has a heap and a pit in it. The tick scoops the heap's top off.
+#[test]
+fn a_save_and_the_tick_after_it_of_version_2_open() {
+    let mut ground = blank();
+    ground
+        .load(&std::fs::read(fixture("v2/single.tracks")).unwrap())
+        .unwrap();
+    let summary = ground.summary().unwrap();
+    assert_eq!(
+        (depth(&ground, -0.5), (summary.added * 1000.0).round()),
+        (5.0, 30.0)
+    );
+    assert!(depth(&ground, 0.4) < -15.0);
+    let tick = Tick::from_bytes(&std::fs::read(fixture("v2/next.tick")).unwrap()).unwrap();
+    ground.apply(&tick).unwrap();
+    assert_eq!(
+        (depth(&ground, 0.4), ground.take_scoops()[0].id),
+        (-10.0, 7)
+    );
+}
+
 #[test]
 fn a_scene_of_a_newer_version_is_refused_as_that_and_not_for_its_keys() {
     let parse = |text| Scene::parse(text, ".", &Default::default());

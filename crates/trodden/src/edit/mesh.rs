@@ -58,8 +58,8 @@ fn paint(mesh: &mut MeshSurface, tool: &Tool, dab: &Dab) {
         let amount =
             Some(dab.profile(vertex.position - centre, 0.0)).filter(|&amount| amount > 0.0)?;
         let (normal_y, altitude) = (
-            mesh.up.dot(vertex.normal.extend(0.0)),
-            mesh.up.dot(vertex.position.extend(1.0)),
+            mesh.up().dot(vertex.normal.extend(0.0)),
+            mesh.up().dot(vertex.position.extend(1.0)),
         );
         Some((index, amount * dab.within_limits(normal_y, altitude)))
     };

@@ -36,7 +36,10 @@ pub(crate) struct Bed {
 }
 
 impl Bed {
-    pub fn new(surface: Surface, cell_size: f64, rule: u32) -> Self {
+    pub fn new(mut surface: Surface, cell_size: f64, rule: u32) -> Self {
+        if let Surface::Mesh(mesh) = &mut surface {
+            mesh.is_up_rounded = rule > 1;
+        }
         let material = surface.material();
         let soils = deepest_soils(material);
         let index = |soil| {
@@ -73,12 +76,7 @@ impl Bed {
         let cover = self
             .surface
             .location(at)
-            .map(|mut place| {
-                if let (Surface::Mesh(mesh), 1) = (&self.surface, self.rule) {
-                    place.site.orient(mesh.unrounded_up);
-                }
-                place.site.cover()
-            })
+            .map(|place| place.site.cover())
             .unwrap_or_default();
         let node =
             |layer: usize| units(cover.depth).min(32767) as u32 | self.soil_of_layer[layer] << 16;

@@ -1,4 +1,4 @@
-//! Compresses tiles for saves, without loss. `docs/formats.md` gives the model in words.
+//! Compresses tiles for saves, without loss. Any change here is a new version of their format.
 //!
 //! Each cell is predicted from those before it, and what is left is coded a bit at a time, by chances
 //! that adapt. One function does both directions, so the two cannot drift apart.

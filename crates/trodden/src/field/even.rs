@@ -6,7 +6,7 @@ use crate::cover::THIN_COVER;
 use crate::{Grid, Overlay, Terrain};
 
 /// More samples than this under a tile take longer to check than they save.
-const MOST_SAMPLES: u32 = 36;
+const MOST_SAMPLES: u32 = 121;
 
 /// Whether every point between two corners has the same soil at the same depth. False if in doubt.
 pub(super) fn is_even(terrain: &Terrain, corners: [DVec2; 2]) -> bool {

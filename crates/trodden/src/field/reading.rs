@@ -72,6 +72,10 @@ pub(crate) struct CellReader<'a> {
 }
 
 impl CellReader<'_> {
+    pub fn rule(&self) -> u32 {
+        self.field.settings.rule
+    }
+
     fn cell(&mut self, cell: IVec2) -> Cell {
         let tile = tile_of(cell);
         let entry = &mut self.tiles[((tile.x & 1) + 2 * (tile.y & 1)) as usize];

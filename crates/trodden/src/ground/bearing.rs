@@ -35,7 +35,7 @@ impl Ground {
             contact.pressure.unwrap_or(Contact::DEFAULT_PRESSURE),
         );
         let floor = spot.cover.depth * (1.0 - soil.packed_floor);
-        let own = resting_depth(soil, spot.cover.depth, self.unloaded(&spot), load, width);
+        let own = resting_depth(soil, spot.cover.depth, spot.track.unloaded, load, width);
         // What the load sinks from: a heap's own surface, or a pit's.
         let base = soil.sinkage(load, width).min(floor) - own;
         let sinkage = own.max(-spot.track.offset);

@@ -120,7 +120,7 @@ impl Step<'_> {
         let (leg, width) = (self.leg(), self.foot.size.x);
         let wading = sat(2.0 * (self.soil_depth / leg - 1.1)) * sat(4.0 * (self.sink / leg - 0.25));
         let point = move |index: usize| {
-            let aside = if index % SWING.len() == 0 {
+            let aside = if index.is_multiple_of(SWING.len()) {
                 0.0
             } else {
                 0.4 * width * self.whims[6 + index]

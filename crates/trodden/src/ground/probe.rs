@@ -84,21 +84,28 @@ pub(super) struct Spot<'a> {
 
 impl<'a> Spot<'a> {
     pub fn new(location: Location<'a>, cells: &mut CellReader) -> Self {
-        let track = cells.track(location.at);
-        Self::with_track(location, track)
-    }
-
-    /// A track ends at the hard ground and goes with the soil, should that have been thinned or
-    /// uncovered since. `tracks.wgsl` has the twin of that.
-    pub fn with_track(location: Location<'a>, mut track: Track) -> Self {
-        let cover = location.site.cover();
+        let (mut track, cover) = (cells.track(location.at), location.site.cover());
+        // A track ends at the hard ground and goes with the soil, should that have been thinned or
+        // uncovered since. `tracks.wgsl` has the twin of this.
         let within = (track.offset).clamp(-cover.total_depth, RIM_PER_DEPTH * cover.total_depth);
-        track.gradient *= location.tracked * f32::from(within == track.offset);
-        track.offset = location.tracked * within;
+        if within != track.offset && cells.rule() > 1 {
+            (track.offset, track.gradient) = (within, Vec2::ZERO);
+        }
+        track.offset *= location.tracked;
+        track.gradient *= location.tracked;
+        track.unloaded *= location.tracked * f32::from(cells.rule() > 1);
         Self {
             cover,
             location,
             track,
+        }
+    }
+
+    pub fn undisturbed(location: Location<'a>) -> Self {
+        Self {
+            cover: location.site.cover(),
+            location,
+            track: Track::default(),
         }
     }
 
@@ -163,7 +170,7 @@ impl Ground {
 
     /// The point of the world that a place in the field had before any track.
     pub(crate) fn undisturbed(&self, at: DVec2) -> Option<DVec3> {
-        let spot = Spot::with_track(self.location(at)?, Track::default());
+        let spot = Spot::undisturbed(self.location(at)?);
         Some(self.pose.transform_point3(spot.position()))
     }
 
@@ -202,21 +209,14 @@ impl Ground {
             position: self.pose.transform_point3(spot.position()),
             normal: to_world(self.normal(spot)).normalize().as_vec3(),
             outward: outward.normalize().as_vec3(),
-            scale: outward.length() as f32,
+            // Rounded, so that it is exactly 1 under any rotation.
+            scale: (outward.length() * 65536.0).round() as f32 / 65536.0,
             offset: track.offset,
             packing: track.packing.min(most_packing),
             trail: track.mark,
             soil,
             soil_depth: cover.depth,
-            unloaded: self.unloaded(spot),
-        }
-    }
-
-    /// Rule 1 presses everything as if it were undisturbed.
-    pub(super) fn unloaded(&self, spot: &Spot) -> f32 {
-        match self.settings().rule {
-            1 => 0.0,
-            _ => spot.track.unloaded * spot.location.tracked,
+            unloaded: track.unloaded,
         }
     }
 

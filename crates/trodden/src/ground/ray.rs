@@ -47,7 +47,7 @@ impl Ground {
             let location = self.surface().locate(point)?;
             let spot = match has_tracks {
                 true => Spot::new(location, &mut cells),
-                false => Spot::with_track(location, Default::default()),
+                false => Spot::undisturbed(location),
             };
             Some((
                 (point - spot.position()).dot(spot.location.along.as_dvec3()),

@@ -36,12 +36,11 @@ pub struct MeshSurface {
     pub(crate) weights: Arc<[[f32; 4]]>,
     pub(crate) material: Material,
     pub(crate) blend_maps: Vec<Grid<[u8; 4]>>,
-    /// The world's y, as a plane in local space. Its direction is rounded, so that rotations which
-    /// differ by a platform's sine give the same soil. Rule 1 takes it as it came.
-    pub(crate) up: Vec4,
-    pub(crate) unrounded_up: Vec4,
-    /// What that came from.
+    /// How it lies in the world.
     pub(crate) rotation: Quat,
+    pub(crate) altitude: f32,
+    /// Rule 1 takes the rotation as it came.
+    pub(crate) is_up_rounded: bool,
 }
 
 impl MeshSurface {
@@ -61,9 +60,9 @@ impl MeshSurface {
             ),
             material,
             blend_maps: Vec::new(),
-            up: Vec4::Y,
-            unrounded_up: Vec4::Y,
             rotation: Quat::IDENTITY,
+            altitude: 0.0,
+            is_up_rounded: true,
         })
     }
 
@@ -76,13 +75,24 @@ impl MeshSurface {
     /// Says how the mesh lies in the world, for the rules on slope and altitude. Soil stays where
     /// it is if the mesh moves later. By default it is upright at y = 0.
     pub fn with_orientation(self, rotation: Quat, altitude: f32) -> Self {
-        let up = up_of(rotation);
         Self {
-            up: ((up * 4096.0).round() / 4096.0 + 0.0).extend(altitude),
-            unrounded_up: up.extend(altitude),
             rotation,
+            altitude,
             ..self
         }
+    }
+
+    /// The world's y, as a plane in local space.
+    pub(crate) fn up(&self) -> Vec4 {
+        match self.is_up_rounded {
+            true => self.rounded_up(),
+            false => up_of(self.rotation).extend(self.altitude),
+        }
+    }
+
+    /// Rotations that differ only by a platform's sine give the same soil with this.
+    pub(crate) fn rounded_up(&self) -> Vec4 {
+        ((up_of(self.rotation) * 4096.0).round() / 4096.0 + 0.0).extend(self.altitude)
     }
 
     /// Each vertex's weights of the first four layers, as they are painted now.
@@ -116,19 +126,19 @@ impl MeshSurface {
     }
 
     fn site_on(&self, on: OnMesh) -> Site<'_> {
-        let mut site = Site {
+        let (position, up) = (self.shell.position(on), self.up());
+        Site {
             material: &self.material,
             blend_maps: &self.blend_maps,
-            position: self.shell.position(on).as_dvec3(),
+            position: position.as_dvec3(),
             normal: self.shell.normal(on),
-            up: Vec3::Y,
-            altitude: 0.0,
+            up: up.truncate(),
+            // `Vec4::dot` adds in another order on each kind of processor.
+            altitude: (up.x * position.x + up.z * position.z) + (up.y * position.y + up.w),
             uv: self.shell.mix(on, |vertex| vertex.uv).as_dvec2(),
             weights: self.shell.mix_weights(on, &self.weights),
             taper: self.shell.taper(on),
-        };
-        site.orient(self.up);
-        site
+        }
     }
 
     /// Metres from a point to the hard mesh.
@@ -166,8 +176,17 @@ impl PartialEq for MeshSurface {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shell, &other.shell)
             && (Arc::ptr_eq(&self.weights, &other.weights) || self.weights == other.weights)
-            && (&self.material, &self.blend_maps, self.up)
-                == (&other.material, &other.blend_maps, other.up)
+            && (
+                &self.material,
+                &self.blend_maps,
+                self.rotation,
+                self.altitude,
+            ) == (
+                &other.material,
+                &other.blend_maps,
+                other.rotation,
+                other.altitude,
+            )
     }
 }
 

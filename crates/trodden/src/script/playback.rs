@@ -68,7 +68,8 @@ impl Playback {
             .filter(|ground| ground.settings().rule == 1)
         {
             // Under rule 1 a contact lands on the tracks, which must not depend on the executor.
-            if !touches.is_empty() && !(is_alone && is_in_place(ground, pose)) {
+            let looks_at_tracks = !(is_alone && is_in_place(ground, pose));
+            if looks_at_tracks && !touches.is_empty() {
                 ground.synchronize();
             }
         }

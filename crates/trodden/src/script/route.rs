@@ -152,7 +152,7 @@ impl Route {
         let print = |step: u64| {
             // No two steps are alike.
             let vary = |by: f64| vary(step, by);
-            let side = if step % 2 == 0 { -1.0 } else { 1.0 };
+            let side = if step.is_multiple_of(2) { -1.0 } else { 1.0 };
             let distance = (step as f64 + 0.08 * vary(0.618_034)) * stride;
             let (at, heading) =
                 self.pose(distance, (side * stance + 0.2 * vary(0.754_878)) * width);

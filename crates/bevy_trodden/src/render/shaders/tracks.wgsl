@@ -92,7 +92,7 @@ fn read_level(place: FieldPoint, level: u32) -> vec4<f32> {
 }
 
 // A track ends at the hard ground and goes with the soil, should that have been thinned or uncovered
-// since. The twin of `Spot::with_track` in the core.
+// since. The twin of `Spot::new` in the core.
 fn within_soil(track: Track, depth: f32) -> Track {
     let offset = clamp(track.offset, -depth, 400.0 * depth);
     // Moved soil has a faint mark, but a heap or a crater of it keeps none of the wind's ripples.
