@@ -137,3 +137,38 @@ fn a_user_dents_paints_undoes_saves_crashes_and_reopens() {
     assert!(is_dented("0,0") && is_dented("-0.5,0") && probe("0,0.95")["soil"].is_null());
     assert!(!path.join("s.unsaved.toml").exists());
 }
+
+#[test]
+fn a_user_scoops_heaps_blasts_and_melts() {
+    let (screen, folder) = (Screen::new(), tempfile::tempdir().unwrap());
+    let path = folder.path();
+    std::fs::write(path.join("s.toml"), SCENE).unwrap();
+    let mut studio = screen.open(path);
+    for (key, at) in [
+        ("9", "298 100"),
+        ("0", "538 100"),
+        ("b", "298 340"),
+        ("m", "538 340"),
+    ] {
+        screen.xdotool(&format!(
+            "key {key} mousemove {at} mousedown 1 sleep 1 mouseup 1"
+        ));
+    }
+    screen.wait_for_title("s.toml* - Trodden");
+    screen.xdotool("key ctrl+q key Return");
+    wait_until("the studio to quit", || {
+        studio.0.try_wait().unwrap().is_some()
+    });
+
+    let offset = |at: &str| {
+        let result = json(path, &format!("simulate s.toml --probe={at}"));
+        result["probes"][0]["offset"].as_f64().unwrap()
+    };
+    let [scooped, heaped, blasted, melted] =
+        ["-0.55,-0.55", "0.55,-0.55", "-0.55,0.55", "0.55,0.55"].map(offset);
+    assert!(heaped > 0.0, "{heaped}");
+    assert!(
+        scooped < 0.0 && blasted < 0.0 && melted < 0.0,
+        "{scooped} {blasted} {melted}"
+    );
+}

@@ -109,6 +109,7 @@ proptest! {
         let mut ground = Ground::new(if is_sand { sand.unwrap() } else { terrain }, settings).unwrap();
         let moves: Vec<_> = moves.into_iter().filter(|one| matches!(one, Move::Press(_) | Move::Wait(_))).collect();
         perform(&mut ground, &moves);
+        settle(&mut ground);
         let (summary, cells) = (ground.summary().unwrap(), volume_of_cells(&mut ground));
         let from_outside = summary.added - summary.taken - summary.brushed;
         let unit = settings.cell_size.powi(2) / 16384.0;
