@@ -185,9 +185,9 @@ pub fn long_drive() -> Fallible<Vec<Measurement>> {
         },
         &mut ground,
     )?;
-    // A touch too light to sink brings the first tiles back from the disk.
+    // A contact that stays above the rims brings the first tiles back from the disk.
     let touch = Contact::new(Shape::Box, dvec2(radius, 1.0)).with_size(4.0, 4.0);
-    step(&mut ground, &[touch.with_depth(0.0)])?;
+    step(&mut ground, &[touch.with_depth(-0.5)])?;
     let found = first_print(&ground)?;
     if found == untouched || Some(found) != printed {
         return Err("the first print of the drive has changed".into());
