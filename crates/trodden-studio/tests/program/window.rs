@@ -143,32 +143,19 @@ fn a_user_scoops_heaps_blasts_and_melts() {
     let (screen, folder) = (Screen::new(), tempfile::tempdir().unwrap());
     let path = folder.path();
     std::fs::write(path.join("s.toml"), SCENE).unwrap();
-    let mut studio = screen.open(path);
-    for (key, at) in [
-        ("9", "298 100"),
-        ("0", "538 100"),
-        ("b", "298 340"),
-        ("m", "538 340"),
+    let _studio = screen.open(path);
+    for (key, pixel, at, sign) in [
+        ("9", "298 100", "-0.55,-0.55", -1.0),
+        ("0", "538 100", "0.55,-0.55", 1.0),
+        ("b", "298 340", "-0.55,0.55", -1.0),
+        ("m", "538 340", "0.55,0.55", -1.0),
     ] {
-        screen.xdotool(&format!(
-            "key {key} mousemove {at} mousedown 1 sleep 1 mouseup 1"
-        ));
-    }
-    screen.wait_for_title("s.toml* - Trodden");
-    screen.xdotool("key ctrl+q key Return");
-    wait_until("the studio to quit", || {
-        studio.0.try_wait().unwrap().is_some()
-    });
-
-    let offset = |at: &str| {
+        screen.xdotool(&format!("key {key} mousemove {pixel} click 1"));
+        screen.wait_for_title("s.toml* - Trodden");
+        screen.xdotool("key ctrl+s");
+        screen.wait_for_title("s.toml - Trodden");
         let result = json(path, &format!("simulate s.toml --probe={at}"));
-        result["probes"][0]["offset"].as_f64().unwrap()
-    };
-    let [scooped, heaped, blasted, melted] =
-        ["-0.55,-0.55", "0.55,-0.55", "-0.55,0.55", "0.55,0.55"].map(offset);
-    assert!(heaped > 0.0, "{heaped}");
-    assert!(
-        scooped < 0.0 && blasted < 0.0 && melted < 0.0,
-        "{scooped} {blasted} {melted}"
-    );
+        let offset = result["probes"][0]["offset"].as_f64().unwrap();
+        assert!(sign * offset > 0.0, "key {key} left an offset of {offset}");
+    }
 }
