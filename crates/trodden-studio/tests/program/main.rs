@@ -5,5 +5,6 @@ mod drawing;
 mod formulas;
 mod looks;
 mod pipelines;
+mod references;
 mod support;
 mod window;
