@@ -2,9 +2,10 @@
 //! soil must thin out towards them or the mesh would crack open.
 
 use glam::Vec3;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::tree::{Tree, enclose, gap};
+use super::tree::{Bounds, Tree, enclose, gap};
 use crate::Mesh;
 
 /// Normals at one position that are closer than 30 degrees are merged.
@@ -58,22 +59,16 @@ impl Creases {
         let mut hard: Vec<[usize; 2]> = sides.values().flatten().copied().collect();
         hard.sort_unstable();
 
-        let ends = |edge: usize| hard[edge].map(|vertex| mesh.positions()[vertex]);
-        let tree = Tree::new((0..hard.len()).map(|edge| (enclose(ends(edge)), edge)));
-        let near = mesh.triangles().iter().map(|triangle| {
-            let face = faces.find(smooth[triangle[0] as usize]);
+        let faces: Vec<_> = smooth.iter().map(|&group| faces.find(group)).collect();
+        let ends = |edge: &[usize; 2]| edge.map(|vertex| mesh.positions()[vertex]);
+        let edges = HardEdges::new(
+            hard.iter()
+                .map(|edge| (ends(edge), faces[edge[0]]))
+                .collect(),
+        );
+        let near = mesh.triangles().par_iter().map(|triangle| {
             let bounds = enclose(triangle.map(|vertex| mesh.positions()[vertex as usize]));
-            let distance = |edge: &[Vec3; 2]| gap(enclose(*edge), bounds);
-            let mut edges = Vec::new();
-            tree.search(bounds, reach, |edge| {
-                if faces.find(hard[edge][0]) == face && distance(&ends(edge)) <= reach {
-                    edges.push(ends(edge));
-                }
-                reach
-            });
-            edges.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-            edges.truncate(MAX_EDGES);
-            edges
+            edges.near(bounds, faces[triangle[0] as usize], reach)
         });
         Self {
             near: near.collect(),
@@ -83,6 +78,46 @@ impl Creases {
                 .collect(),
             count: sides.len(),
         }
+    }
+}
+
+/// The hard edges of a mesh, by the smooth face that each borders.
+struct HardEdges {
+    /// The ends and the face of each.
+    edges: Vec<([Vec3; 2], usize)>,
+    tree: Tree,
+    /// The ranks in the tree of each face's edges, in rising order.
+    ranks: FxHashMap<usize, Vec<usize>>,
+}
+
+impl HardEdges {
+    fn new(edges: Vec<([Vec3; 2], usize)>) -> Self {
+        let tree = Tree::new(edges.iter().map(|edge| enclose(edge.0)).zip(0..));
+        let mut ranks = FxHashMap::<_, Vec<_>>::default();
+        for (rank, edge) in tree.items().enumerate() {
+            ranks.entry(edges[edge].1).or_default().push(rank);
+        }
+        Self { edges, tree, ranks }
+    }
+
+    /// Up to [`MAX_EDGES`] of a face's edges within `reach` of a box, the nearest first.
+    fn near(&self, bounds: Bounds, face: usize, mut reach: f32) -> Vec<[Vec3; 2]> {
+        let ranks = self.ranks.get(&face).map_or(&[][..], Vec::as_slice);
+        let mut nearest: Vec<(f32, usize)> = Vec::new();
+        self.tree.search(bounds, reach, Some(ranks), |edge| {
+            let distance = gap(enclose(self.edges[edge].0), bounds);
+            if distance <= reach {
+                let place = nearest.partition_point(|other| other.0 <= distance);
+                nearest.truncate(MAX_EDGES - 1);
+                nearest.insert(place, (distance, edge));
+                if nearest.len() == MAX_EDGES {
+                    // From now on only a nearer edge counts: of equals, the first one stays.
+                    reach = nearest[MAX_EDGES - 1].0.next_down();
+                }
+            }
+            reach
+        });
+        nearest.iter().map(|near| self.edges[near.1].0).collect()
     }
 }
 
@@ -120,5 +155,31 @@ impl Sets {
     fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a] = b;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_edges_of_a_face_are_those_that_a_whole_search_finds() {
+        // On a lattice many are equally near, so the order of the search counts.
+        let start = |i: usize| Vec3::new((i % 40) as f32, 0.0, (i / 40) as f32) / 64.0;
+        let edge = |i: usize| ([start(i), start(i) + Vec3::X / 64.0], i % 3);
+        let edges = HardEdges::new((0..1600).map(edge).collect());
+        for i in (0..1600).step_by(7) {
+            let bounds = [start(i), start(i) + (i % 5) as f32 / 16.0];
+            let (distance, mut all) = (|ends: &[Vec3; 2]| gap(*ends, bounds), Vec::new());
+            edges.tree.search(bounds, 0.25, None, |other| {
+                all.extend(
+                    Some(edge(other).0).filter(|ends| other % 3 == 1 && distance(ends) <= 0.25),
+                );
+                0.25
+            });
+            all.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+            assert!(all.len() > MAX_EDGES);
+            assert_eq!(edges.near(bounds, 1, 0.25), all[..MAX_EDGES]);
+        }
     }
 }

@@ -1,8 +1,11 @@
 //! A mesh that carries the ground's material.
 
 mod creases;
+mod index;
+mod obb_tree;
 mod shell;
 mod tree;
+mod triangle;
 
 use std::sync::Arc;
 

@@ -6,8 +6,10 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::TrackMapping;
 use super::creases::{Creases, weld};
-use super::tree::{Tree, enclose};
-use crate::blend::{sat, smoothstep};
+use super::index::TriangleIndex;
+use super::tree::enclose;
+use super::triangle::{along_segment, nearest_in_triangle};
+use crate::blend::smoothstep;
 use crate::{Error, Mesh};
 
 /// A point on a mesh.
@@ -44,8 +46,8 @@ pub struct Shell {
     pub(crate) field_bounds: [Vec3; 2],
     pub(super) mapping: TrackMapping,
     pub(super) warnings: Vec<String>,
-    in_space: Tree,
-    in_field: Tree,
+    in_space: TriangleIndex,
+    in_field: TriangleIndex,
 }
 
 impl Shell {
@@ -73,22 +75,18 @@ impl Shell {
             }
         };
         let vertices: Vec<_> = (0..welded.len()).map(vertex).collect();
-        let corners = mesh
-            .triangles()
-            .iter()
-            .map(|t| t.map(|i| vertices[i as usize]));
-        let in_space = corners
-            .clone()
-            .map(|t| enclose(t.map(|v| v.position)))
-            .zip(0..);
-        let in_field = (corners.zip(0..))
-            .filter(|(t, _)| t.iter().any(|v| v.tracked > 0.0))
-            .map(|(t, index)| (enclose(t.map(|v| v.field.extend(0.0))), index));
+        let corners = |triangle: usize| mesh.triangles()[triangle].map(|i| &vertices[i as usize]);
+        let all = 0..mesh.triangles().len();
+        let tracked = (all.clone()).filter(|&t| corners(t).iter().any(|v| v.tracked > 0.0));
+        let (in_space, in_field) = rayon::join(
+            || TriangleIndex::new(all, |t| corners(t).map(|v| v.position)),
+            || TriangleIndex::new(tracked, |t| corners(t).map(|v| v.field.extend(0.0))),
+        );
         let mut shell = Self {
             bounds: enclose(vertices.iter().map(|v| v.position)),
             field_bounds: enclose(vertices.iter().map(|v| v.field.extend(0.0))),
-            in_space: Tree::new(in_space),
-            in_field: Tree::new(in_field),
+            in_space,
+            in_field,
             triangles: mesh.triangles().to_vec(),
             vertices,
             hard_edges: creases.near,
@@ -198,7 +196,7 @@ impl Shell {
     /// The points of the mesh that a point of the field stands for.
     fn all_at(&self, at: Vec2) -> Vec<OnMesh> {
         let mut found = Vec::new();
-        self.in_field.search([at.extend(0.0); 2], 0.0, |triangle| {
+        self.in_field.at(at.extend(0.0), |triangle| {
             let [a, b, c] = self.corners(triangle).map(|v| v.field);
             let areas = [[at, b, c], [a, at, c], [a, b, at]].map(signed_area);
             let barycentric = Vec3::from(areas) / signed_area([a, b, c]);
@@ -208,7 +206,6 @@ impl Shell {
                     barycentric,
                 });
             }
-            0.0
         });
         found
     }
@@ -223,26 +220,16 @@ impl Shell {
 
     /// The point of the mesh that is nearest to a point in space.
     pub(super) fn nearest(&self, to: Vec3) -> OnMesh {
-        let mut best = (
-            f32::MAX,
-            OnMesh {
-                triangle: 0,
-                barycentric: Vec3::X,
-            },
-        );
-        self.in_space.search([to; 2], f32::MAX, |triangle| {
-            let barycentric = nearest_in_triangle(self.corners(triangle).map(|v| v.position), to);
-            let on = OnMesh {
-                triangle,
-                barycentric,
-            };
-            let distance = self.position(on).distance(to);
-            if distance < best.0 {
-                best = (distance, on);
-            }
-            best.0
-        });
-        best.1
+        let on = |triangle| OnMesh {
+            triangle,
+            barycentric: nearest_in_triangle(self.corners(triangle).map(|v| v.position), to),
+        };
+        let distance = |triangle| self.position(on(triangle)).distance(to);
+        let first_corner = OnMesh {
+            triangle: 0,
+            barycentric: Vec3::X,
+        };
+        self.in_space.nearest(to, distance).map_or(first_corner, on)
     }
 }
 
@@ -269,35 +256,4 @@ fn metres_per_uv(mesh: &Mesh) -> Result<f32, Error> {
         ));
     }
     Ok((in_space / in_uv).sqrt() as f32)
-}
-
-/// How far along a segment its nearest point to `to` lies, from 0 to 1.
-fn along_segment([a, b]: [Vec3; 2], to: Vec3) -> f32 {
-    sat((to - a).dot(b - a) / (b - a).length_squared().max(1e-20))
-}
-
-/// The barycentric coordinates of the nearest point.
-fn nearest_in_triangle(corners: [Vec3; 3], to: Vec3) -> Vec3 {
-    let [a, b, c] = corners.map(|corner| corner - to);
-    let normal = (b - a).cross(c - a);
-    let areas = Vec3::from([b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(normal)));
-    if areas.min_element() > 0.0 {
-        return areas / areas.element_sum();
-    }
-    let on_edges = [(0, 1), (1, 2), (2, 0)].map(|(from, next)| {
-        Vec3::AXES[from].lerp(
-            Vec3::AXES[next],
-            along_segment([corners[from], corners[next]], to),
-        )
-    });
-    let distance =
-        |weights: &Vec3| (a * weights.x + b * weights.y + c * weights.z).length_squared();
-    let nearer = |best, other| {
-        if distance(&other) < distance(&best) {
-            other
-        } else {
-            best
-        }
-    };
-    on_edges.into_iter().fold(on_edges[0], nearer)
 }
