@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use trodden::internal::{Freshness, Job, News, Slot};
+use trodden::internal::executor::{Freshness, Job, JobResults, Slot};
 use trodden::{CpuExecutor, Executor, Ground};
 
 use crate::workload::{Workload, step};
@@ -63,7 +63,7 @@ impl<E: Executor> Executor for Census<E> {
         }
     }
 
-    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News {
+    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> JobResults {
         self.inner.poll(slots, freshness)
     }
 }

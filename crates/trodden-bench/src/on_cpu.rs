@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use trodden::glam::{UVec2, dvec2};
-use trodden::internal::ScalarExecutor;
+use trodden::internal::executor::ScalarExecutor;
 use trodden::{Contact, CpuExecutor, Ground, Shape, Soil};
 
 use crate::baselines::CpuWindow;

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use trodden::glam::dvec2;
-use trodden::internal::TileCells;
+use trodden::internal::executor::TileCells;
 use trodden::{Contact, Ground, Shape, Soil};
 use trodden_gpu::{Gpu, GpuExecutor};
 

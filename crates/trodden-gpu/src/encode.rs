@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast, cast_slice};
 use rayon::prelude::*;
-use trodden::internal::{Cell, Form, Job, Noise, Piece, Slot, SoilRule, Weathering};
+use trodden::internal::executor::{Cell, Form, Job, Noise, Piece, Slot, SoilRule, Weathering};
 
 const NONE: u32 = u32::MAX;
 /// Words of a tile, of which the last has its flags.

@@ -1,4 +1,4 @@
-use trodden::internal::{Freshness, Job, Ledger, News, Slot};
+use trodden::internal::executor::{Freshness, Job, Ledger, JobResults, Slot};
 use trodden::{CpuExecutor, Executor};
 
 use crate::Error;
@@ -31,7 +31,7 @@ pub struct GpuExecutor {
     ledger: Ledger,
     /// That of the first scoop in the journal.
     next_receipt: usize,
-    news: News,
+    results: JobResults,
 }
 
 impl GpuExecutor {
@@ -49,7 +49,7 @@ impl GpuExecutor {
             spare_buffer: None,
             ledger: Ledger::default(),
             next_receipt: 0,
-            news: News::default(),
+            results: JobResults::default(),
         })
     }
 
@@ -85,13 +85,13 @@ impl GpuExecutor {
             return self.replay(slots);
         }
         let (ledger, receipts) = readback.store(slots);
-        self.news.ledger += ledger - std::mem::replace(&mut self.ledger, ledger);
-        self.news
+        self.results.ledger += ledger - std::mem::replace(&mut self.ledger, ledger);
+        self.results
             .changed
             .extend(readback.slots.iter().map(|&(slot, _)| slot));
         self.spare_jobs = self.journal.drain_to(readback.jobs).collect();
         for _ in self.spare_jobs.iter().flat_map(|job| &job.scoops) {
-            self.news.scooped.push(receipts[self.next_receipt]);
+            self.results.scooped.push(receipts[self.next_receipt]);
             self.next_receipt = (self.next_receipt + 1) % RECEIPTS;
         }
         self.stale.retain(|&slot| {
@@ -127,10 +127,10 @@ impl GpuExecutor {
             .iter()
             .for_each(|tile| slots[tile.slot as usize].mark_edited());
         self.cpu.run(job, slots);
-        let news = self.cpu.poll(slots, Freshness::Exact);
-        self.news.changed.extend(news.changed);
-        self.news.scooped.extend(news.scooped);
-        self.news.ledger += news.ledger;
+        let results = self.cpu.poll(slots, Freshness::Exact);
+        self.results.changed.extend(results.changed);
+        self.results.scooped.extend(results.scooped);
+        self.results.ledger += results.ledger;
     }
 }
 
@@ -169,16 +169,16 @@ impl Executor for GpuExecutor {
         });
     }
 
-    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News {
+    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> JobResults {
         self.receive(slots, self.journal.load() >= 2);
         match freshness {
             Freshness::Exact => self.catch_up(slots),
             Freshness::Any if self.journal.load() == 0 => {}
             _ => self.send_for_tiles(slots),
         }
-        News {
+        JobResults {
             is_complete: self.stale.is_empty(),
-            ..std::mem::take(&mut self.news)
+            ..std::mem::take(&mut self.results)
         }
     }
 

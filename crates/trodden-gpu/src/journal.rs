@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use trodden::internal::{Job, Weathering};
+use trodden::internal::executor::{Job, Weathering};
 
 /// Past either of these the tiles are sent for, and past twice that they are waited for.
 const JOBS: usize = 120;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::cast_slice;
 use rayon::prelude::*;
 use tracing::trace_span;
-use trodden::internal::{Job, Lattice, Ledger, Noise, TileCells};
+use trodden::internal::executor::{Job, Lattice, Ledger, Noise, TileCells};
 use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePipeline, Device, Queue};
 
 use crate::Error;
@@ -328,7 +328,7 @@ impl Kernels {
 
 #[cfg(test)]
 mod tests {
-    use trodden::internal::{Form, Piece, SoilRule};
+    use trodden::internal::executor::{Form, Piece, SoilRule};
     use wgpu::naga;
 
     #[test]

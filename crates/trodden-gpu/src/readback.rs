@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytemuck::{pod_collect_to_vec, pod_read_unaligned};
 use rayon::prelude::*;
-use trodden::internal::{Ledger, Slot, TileCells, Weathering};
+use trodden::internal::executor::{Ledger, Slot, TileCells, Weathering};
 use wgpu::{Buffer, BufferUsages, Device, PollType};
 
 use crate::encode::Input;

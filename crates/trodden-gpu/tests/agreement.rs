@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use proptest::prelude::*;
 use scenarios::*;
 use trodden::glam::{DAffine3, DQuat, DVec2, dvec2};
-use trodden::internal::{Freshness, Job, News, ScalarExecutor, Slot};
+use trodden::internal::executor::{Freshness, Job, JobResults, ScalarExecutor, Slot};
 use trodden::*;
 use trodden_gpu::{Gpu, GpuExecutor};
 
@@ -35,7 +35,7 @@ impl Executor for Shared {
         assert_eq!(self.name(), "gpu");
     }
 
-    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News {
+    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> JobResults {
         self.0.lock().unwrap().poll(slots, freshness)
     }
 }

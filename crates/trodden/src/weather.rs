@@ -50,13 +50,13 @@ pub struct Weathering {
 
 /// The weather, and its sums so far.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Sky {
-    pub weather: Weather,
+pub(crate) struct WeatherSums {
+    pub current: Weather,
     /// Fill, wear and fade, with [`Self::FRACTION`] bits below the point.
     pub sums: [u64; 3],
 }
 
-impl Sky {
+impl WeatherSums {
     const FRACTION: u32 = 32;
     /// Metres a second that a wind of 1 m/s takes off a rim.
     const WIND_WEAR: f64 = 1.0e-5;
@@ -66,8 +66,8 @@ impl Sky {
     /// Adds a tick's weather.
     pub fn advance(&mut self, tick_rate: u32) {
         let (snowfall, wind) = (
-            f64::from(self.weather.snowfall),
-            f64::from(self.weather.wind),
+            f64::from(self.current.snowfall),
+            f64::from(self.current.wind),
         );
         let blown = Self::WIND_WEAR * wind * wind;
         let fill = snowfall + blown / 2.0;

@@ -24,7 +24,7 @@ var<workgroup> open_cells: array<u32, TILE_AREA>;
 var<workgroup> open_count: atomic<u32>;
 
 // A cell and the bed under it.
-struct Spot {
+struct BedCell {
     in_tile: vec2<u32>,
     in_field: vec2<i32>,
     nodes: vec4<u32>,
@@ -33,12 +33,12 @@ struct Spot {
     noise: u32,
 }
 
-fn spot_of(tile: JobTile, cell: u32) -> Spot {
+fn bed_cell_of(tile: JobTile, cell: u32) -> BedCell {
     let at = vec2(cell % 32u, cell / 32u);
     let first = at.y / 4u * 9u + at.x / 4u;
     let nodes = vec4(lattice[first], lattice[first + 1u], lattice[first + 9u], lattice[first + 10u]);
     let depth = between_nodes(vec4<i32>(nodes & vec4(0xffffu)), at);
-    return Spot(at, tile.corner + vec2<i32>(at), nodes, depth, square_soil(nodes.x), tables[tile.noise + cell]);
+    return BedCell(at, tile.corner + vec2<i32>(at), nodes, depth, square_soil(nodes.x), tables[tile.noise + cell]);
 }
 
 // A thread's cell in a quarter of the tile. Each 32 threads take one block.

@@ -149,7 +149,7 @@ fn rim_of(piece: u32, side: u32) -> u32 {
 // By slot.
 @group(0) @binding(4) var<storage, read_write> cells: array<u32>;
 @group(0) @binding(5) var<storage, read_write> beds: array<atomic<u32>>;
-// By a tile's index in the job: each cell's grain, or before that the cell once it has toppled.
+// By a tile's index in the job: each cell's flow cell, or before that the cell once it has toppled.
 @group(0) @binding(6) var<storage, read_write> scratch: array<u32>;
 @group(0) @binding(7) var<storage, read_write> sums: array<atomic<u32>>;
 

@@ -5,12 +5,12 @@ var<workgroup> batch_weights: array<atomic<u32>, 256>;
 // Dug, brushed and taken.
 var<workgroup> volumes: array<atomic<u32>, 3>;
 
-fn sink_at(form: Form, spot: Spot) -> i32 {
-    let n = spot.nodes;
+fn sink_at(form: Form, bed_cell: BedCell) -> i32 {
+    let n = bed_cell.nodes;
     if all((n ^ n.xxxx) << vec4(12u) == vec4(0u)) {
         return node_sink(form, n.x);
     }
-    return between_nodes(vec4(node_sink(form, n.x), node_sink(form, n.y), node_sink(form, n.z), node_sink(form, n.w)), spot.in_tile);
+    return between_nodes(vec4(node_sink(form, n.x), node_sink(form, n.y), node_sink(form, n.z), node_sink(form, n.w)), bed_cell.in_tile);
 }
 
 // What all of a tile's pieces want of a cell.
@@ -27,10 +27,10 @@ struct Demand {
     dither: i32,
 }
 
-fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, spot: Spot, before: u32) {
+fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, bed_cell: BedCell, before: u32) {
     let piece = members[member].piece;
     let form = members[member].form;
-    let cell = spot.in_field - piece.origin;
+    let cell = bed_cell.in_field - piece.origin;
     if any(abs(cell) > piece.reach) {
         return;
     }
@@ -39,16 +39,16 @@ fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, spot: Spot
         let depth = brush_depth(piece, form, at);
         if depth >= 0 {
             (*demand).brush_depth = min((*demand).brush_depth + depth, CLEAR);
-            (*demand).brush_sink = max((*demand).brush_sink, sink_at(form, spot));
+            (*demand).brush_sink = max((*demand).brush_sink, sink_at(form, bed_cell));
         }
         return;
     }
     let under = underside(piece, form, at);
     if under.distance < 0 {
-        let on = Target(before, spot.noise, sink_at(form, spot), packed_floor(spot.depth, job.soils[spot.soil]));
+        let on = Target(before, bed_cell.noise, sink_at(form, bed_cell), packed_floor(bed_cell.depth, job.soils[bed_cell.soil]));
         let level = imprint(piece, form, under, on);
         if level < (*demand).lowest || (level == (*demand).lowest && piece.key < (*demand).key) {
-            let bits = dither(piece, spot.noise) & form.rounding & 4095;
+            let bits = dither(piece, bed_cell.noise) & form.rounding & 4095;
             *demand = Demand((*demand).brush_depth, (*demand).brush_sink, level, piece.key, first + member, form.action, form.thrown, bits);
         }
     }
@@ -71,7 +71,7 @@ fn add_to_rim(tile: JobTile, entry: u32, spilled: u32, weight: u32) {
 }
 
 // Meets a demand, and adds what that displaces to the winner's rim.
-fn lower(tile: JobTile, thread: u32, spot: Spot, before: u32, demand: Demand) -> u32 {
+fn lower(tile: JobTile, thread: u32, bed_cell: BedCell, before: u32, demand: Demand) -> u32 {
     var cell = before;
     if demand.brush_sink > 0 {
         cell = brushed(cell, demand.brush_depth, demand.brush_sink);
@@ -80,8 +80,8 @@ fn lower(tile: JobTile, thread: u32, spot: Spot, before: u32, demand: Demand) ->
     if demand.winner == NONE {
         return cell;
     }
-    let soil = job.soils[spot.soil];
-    let after = pressed(cell, demand.lowest, spot.depth, soil);
+    let soil = job.soils[bed_cell.soil];
+    let after = pressed(cell, demand.lowest, bed_cell.depth, soil);
     let dug = u32(cell_offset(cell) - cell_offset(after));
     let spilled = (dug * u32(max(soil.loose, demand.thrown)) + u32(demand.dither)) >> 12u;
     if dug > 0u {
@@ -140,7 +140,7 @@ fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
         let at = cell_of(quarter, thread);
         let is_near_rim = has_batches || atomicLoad(&rims[block_of(at)]) != 0u;
         let is_needed = needs_all_cells || is_near_rim || atomicLoad(&bodies[block_of(at)]) != 0u;
-        var spot = Spot();
+        var bed_cell = BedCell();
         var stored = 0u;
         var before = 0u;
         if is_needed {
@@ -150,23 +150,23 @@ fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
                 stored = stored_cell(tile, at);
                 before = weathered(stored, tile.weathering, job.weathering);
             }
-            spot = spot_of(tile, at);
+            bed_cell = bed_cell_of(tile, at);
         }
         var demand = Demand(0, 0, CLEAR * 256, 0u, NONE, 0u, 0, 0);
         for (var first = 0u; first < tile.count; first += BATCH) {
             turn_to_batch(tile, thread, first, false);
             for (var rest = atomicLoad(&bodies[block_of(at)]); rest != 0u; rest &= rest - 1u) {
-                add_demand(&demand, first, firstTrailingBit(rest), spot, before);
+                add_demand(&demand, first, firstTrailingBit(rest), bed_cell, before);
             }
         }
         if is_needed {
-            let cell = lower(tile, thread, spot, before, demand);
+            let cell = lower(tile, thread, bed_cell, before, demand);
             if cell != stored || is_replaced {
                 cells[tile.slot * TILE_AREA + at] = cell;
             }
             let held = demand.brush_sink > 0 || demand.winner != NONE;
-            scratch[index * TILE_AREA + at] = grain(cell, spot.depth, spot.soil, held);
-            let room = rim_room(cell, spot.depth, job.soils[spot.soil], tile.conserves);
+            scratch[index * TILE_AREA + at] = flow_cell(cell, bed_cell.depth, bed_cell.soil, held);
+            let room = rim_room(cell, bed_cell.depth, job.soils[bed_cell.soil], tile.conserves);
             if is_near_rim && room > 0 && !held {
                 open_cells[atomicAdd(&open_count, 1u)] = u32(room) * TILE_AREA + at;
             }

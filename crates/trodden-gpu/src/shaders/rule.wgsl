@@ -222,15 +222,15 @@ fn shifted(offset: i32, change: i32, depth: i32) -> i32 {
     return select(clamp(offset + change, min(offset, -depth), CEILING), offset, depth == 0);
 }
 
-fn grain(cell: u32, depth: i32, soil: u32, held: bool) -> u32 {
+fn flow_cell(cell: u32, depth: i32, soil: u32, held: bool) -> u32 {
     return select((cell & 0xffffu) | ((u32(depth) >> 3u) << 16u) | (soil << 28u) | 0x80000000u, 0u, held || depth == 0);
 }
 
-fn grain_soil(bits: u32) -> u32 {
+fn flow_cell_soil(bits: u32) -> u32 {
     return (bits >> 28u) & 7u;
 }
 
-fn grain_spare(bits: u32) -> i32 {
+fn flow_cell_spare(bits: u32) -> i32 {
     return max((cell_offset(bits) >> 3u) + i32((bits >> 16u) & 0xfffu), 0);
 }
 

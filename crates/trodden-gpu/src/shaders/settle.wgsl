@@ -4,13 +4,13 @@
 const EXCHANGES = 4u;
 const SIDE = 32u + 2u * EXCHANGES;
 
-var<workgroup> grains: array<array<u32, SIDE * SIDE>, 2>;
+var<workgroup> flow_cells: array<array<u32, SIDE * SIDE>, 2>;
 // Whether anything flowed, in each exchange.
 var<workgroup> has_flowed: array<atomic<u32>, EXCHANGES>;
 // The 3 x 3 tiles centred on this one.
 var<workgroup> around: array<u32, 9>;
 var<workgroup> tilts: array<vec2<i32>, 9>;
-// A bit for each soil among the grains, and the most that any of those beds falls from cell to cell.
+// A bit for each soil among the flow cells, and the most that any of those beds falls from cell to cell.
 var<workgroup> soils_met: atomic<u32>;
 var<workgroup> steepest: atomic<i32>;
 
@@ -19,11 +19,11 @@ fn tilt_at(at: vec2<i32>) -> vec2<i32> {
     return tilts[tile.y * 3u + tile.x];
 }
 
-// What a grain gains from four others, which lie `x` and `z` from it. No step up to `safe` flows.
+// What a flow cell gains from four others, which lie `x` and `z` from it. No step up to `safe` flows.
 fn gain(side: u32, at: vec2<i32>, x: vec4<i32>, z: vec4<i32>, at_corners: bool, soils: u32, safe: i32) -> i32 {
     let i = (at.y + z) * i32(SIDE) + at.x + x;
-    let own = grains[side][at.y * i32(SIDE) + at.x];
-    let others = vec4(grains[side][i.x], grains[side][i.y], grains[side][i.z], grains[side][i.w]);
+    let own = flow_cells[side][at.y * i32(SIDE) + at.x];
+    let others = vec4(flow_cells[side][i.x], flow_cells[side][i.y], flow_cells[side][i.z], flow_cells[side][i.w]);
     let offsets = bitcast<vec4<i32>>(others << vec4(16u)) >> vec4(16u);
     let steps = select(offsets - cell_offset(own), vec4(0), others == vec4(0u));
     let sizes = abs(steps);
@@ -44,7 +44,7 @@ fn gain(side: u32, at: vec2<i32>, x: vec4<i32>, z: vec4<i32>, at_corners: bool, 
         falls = select(falls, -falls, is_inward);
     }
     let givers = select(vec4(own), others, is_inward);
-    let spares = vec4(grain_spare(givers.x), grain_spare(givers.y), grain_spare(givers.z), grain_spare(givers.w));
+    let spares = vec4(flow_cell_spare(givers.x), flow_cell_spare(givers.y), flow_cell_spare(givers.z), flow_cell_spare(givers.w));
     let below = min(offsets, vec4(cell_offset(own)));
     var flows = vec4(0);
     // What flows follows the soil that it leaves, so each soil takes a turn.
@@ -57,7 +57,7 @@ fn gain(side: u32, at: vec2<i32>, x: vec4<i32>, z: vec4<i32>, at_corners: bool, 
 }
 
 fn exchanged(side: u32, at: vec2<i32>, soils: u32, safe: vec2<i32>) -> u32 {
-    let own = grains[side][at.y * i32(SIDE) + at.x];
+    let own = flow_cells[side][at.y * i32(SIDE) + at.x];
     if own == 0u {
         return own;
     }
@@ -78,16 +78,16 @@ fn exchange(round: u32, exchanges: u32, thread: u32, soils: u32, safe: vec2<i32>
     for (var n = thread; n < side * side; n += 256u) {
         let at = vec2(n % side, n / side) + round + 1u;
         let after = exchanged(round & 1u, vec2<i32>(at), soils, safe);
-        grains[1u - (round & 1u)][at.y * SIDE + at.x] = after;
-        differences |= after ^ grains[round & 1u][at.y * SIDE + at.x];
+        flow_cells[1u - (round & 1u)][at.y * SIDE + at.x] = after;
+        differences |= after ^ flow_cells[round & 1u][at.y * SIDE + at.x];
     }
     if differences != 0u {
         atomicStore(&has_flowed[round], 1u);
     }
 }
 
-// The grain at an index into `grains`, or a wall.
-fn fetch_grain(i: u32) -> u32 {
+// The flow cell at an index into `flow_cells`, or a wall.
+fn fetch_flow_cell(i: u32) -> u32 {
     let at = vec2(i % SIDE, i / SIDE) + 32u - EXCHANGES;
     let tile = around[at.y / 32u * 3u + at.x / 32u];
     let bits = scratch[select(tile, 0u, tile == NONE) * TILE_AREA + at.y % 32u * 32u + at.x % 32u];
@@ -95,9 +95,9 @@ fn fetch_grain(i: u32) -> u32 {
 }
 
 // Returns a bit for its soil.
-fn put_grain(i: u32, bits: u32) -> u32 {
-    grains[0][i] = bits;
-    return (bits >> 31u) << grain_soil(bits);
+fn put_flow_cell(i: u32, bits: u32) -> u32 {
+    flow_cells[0][i] = bits;
+    return (bits >> 31u) << flow_cell_soil(bits);
 }
 
 // Returns a thread's four cells, one in each quarter of the tile.
@@ -118,8 +118,8 @@ fn settle_round(entry: u32, thread: u32, exchanges: u32) -> vec4<u32> {
     var soils = 0u;
     for (var start = thread; start < SIDE * SIDE; start += 1024u) {
         let i = min(start + vec4(0u, 256u, 512u, 768u), vec4(SIDE * SIDE - 1u));
-        let bits = vec4(fetch_grain(i.x), fetch_grain(i.y), fetch_grain(i.z), fetch_grain(i.w));
-        soils |= put_grain(i.x, bits.x) | put_grain(i.y, bits.y) | put_grain(i.z, bits.z) | put_grain(i.w, bits.w);
+        let bits = vec4(fetch_flow_cell(i.x), fetch_flow_cell(i.y), fetch_flow_cell(i.z), fetch_flow_cell(i.w));
+        soils |= put_flow_cell(i.x, bits.x) | put_flow_cell(i.y, bits.y) | put_flow_cell(i.z, bits.z) | put_flow_cell(i.w, bits.w);
     }
     atomicOr(&soils_met, soils);
     let first = job_tile(around[4]).slot * TILE_AREA + thread;
@@ -138,15 +138,15 @@ fn settle_round(entry: u32, thread: u32, exchanges: u32) -> vec4<u32> {
     workgroupBarrier();
     let side = exchanges & 1u;
     return vec4(
-        put_cell(first, before.x, own_grain(side, thread)),
-        put_cell(first + 256u, before.y, own_grain(side, thread + 256u)),
-        put_cell(first + 512u, before.z, own_grain(side, thread + 512u)),
-        put_cell(first + 768u, before.w, own_grain(side, thread + 768u)),
+        put_cell(first, before.x, own_flow_cell(side, thread)),
+        put_cell(first + 256u, before.y, own_flow_cell(side, thread + 256u)),
+        put_cell(first + 512u, before.z, own_flow_cell(side, thread + 512u)),
+        put_cell(first + 768u, before.w, own_flow_cell(side, thread + 768u)),
     );
 }
 
-fn own_grain(side: u32, cell: u32) -> u32 {
-    return grains[side][(cell / 32u + EXCHANGES) * SIDE + cell % 32u + EXCHANGES];
+fn own_flow_cell(side: u32, cell: u32) -> u32 {
+    return flow_cells[side][(cell / 32u + EXCHANGES) * SIDE + cell % 32u + EXCHANGES];
 }
 
 fn put_cell(index: u32, before: u32, settled: u32) -> u32 {
@@ -166,7 +166,7 @@ fn settle_early(group: Group, @builtin(local_invocation_index) thread: u32) {
     }
 }
 
-// Brings the grains up to date with the cells.
+// Brings the flow cells up to date with the cells.
 @compute @workgroup_size(256)
 fn snapshot(group: Group, @builtin(local_invocation_index) thread: u32) {
     if tile_index(group) < job.settling.count {

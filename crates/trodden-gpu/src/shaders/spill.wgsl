@@ -26,10 +26,10 @@ fn write_receipts(thread: u32) {
 }
 
 // Adds a member's part to a cell's heap. A tile that conserves its soil books every unit of that.
-fn lay(tile: JobTile, thread: u32, entry: u32, spot: Spot, room: i32, heap: u32) -> u32 {
+fn lay(tile: JobTile, thread: u32, entry: u32, bed_cell: BedCell, room: i32, heap: u32) -> u32 {
     let member = entry % BATCH;
-    let weight = weight_at(member, spot.in_field, room, spot.noise);
-    let part = laid(members[member].piece, members[member].form, weight, shares[member], spot.noise);
+    let weight = weight_at(member, bed_cell.in_field, room, bed_cell.noise);
+    let part = laid(members[member].piece, members[member].form, weight, shares[member], bed_cell.noise);
     let after = heaped(heap, part);
     if tile.conserves && part > 0u {
         if tile.count > BATCH {
@@ -70,7 +70,7 @@ fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
         let at = cell_of(quarter, thread);
         if tile.count > BATCH || atomicLoad(&rims[block_of(at)]) != 0u {
             let bits = scratch[index * TILE_AREA + at];
-            if bits != 0u && rim_room(bits, 1, job.soils[grain_soil(bits)], tile.conserves) > 0 {
+            if bits != 0u && rim_room(bits, 1, job.soils[flow_cell_soil(bits)], tile.conserves) > 0 {
                 open_cells[atomicAdd(&open_count, 1u)] = at;
             }
         }
@@ -80,22 +80,22 @@ fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
         let is_listed = start + thread < atomicLoad(&open_count);
         var at = 0u;
         var cell = 0u;
-        var spot = Spot();
+        var bed_cell = BedCell();
         if is_listed {
             at = open_cells[start + thread];
             cell = cells[tile.slot * TILE_AREA + at];
-            spot = spot_of(tile, at);
+            bed_cell = bed_cell_of(tile, at);
         }
-        let room = rim_room(cell, spot.depth, job.soils[spot.soil], tile.conserves);
+        let room = rim_room(cell, bed_cell.depth, job.soils[bed_cell.soil], tile.conserves);
         var heap = 0u;
         for (var first = 0u; first < tile.count; first += BATCH) {
             turn_to_batch(tile, thread, first, true);
             for (var rest = select(0u, atomicLoad(&rims[block_of(at)]), is_listed); rest != 0u; rest &= rest - 1u) {
-                heap = lay(tile, thread, first + firstTrailingBit(rest), spot, room, heap);
+                heap = lay(tile, thread, first + firstTrailingBit(rest), bed_cell, room, heap);
             }
         }
         if heap >= 4096u {
-            let after = raised(cell, heap, job.soils[spot.soil], spot.noise, tile.conserves);
+            let after = raised(cell, heap, job.soils[bed_cell.soil], bed_cell.noise, tile.conserves);
             let rise = u32(cell_offset(after) - cell_offset(cell));
             cells[tile.slot * TILE_AREA + at] = after;
             atomicAdd(&raised_volume, rise);
@@ -103,7 +103,7 @@ fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
                 add_surplus(tile, vec2((heap >> 12u) - rise, 0u));
             }
             if job.settling.count > 0u {
-                scratch[index * TILE_AREA + at] = grain(after, spot.depth, spot.soil, false);
+                scratch[index * TILE_AREA + at] = flow_cell(after, bed_cell.depth, bed_cell.soil, false);
             }
         }
     }

@@ -36,8 +36,8 @@ fn spread(tile: JobTile, thread: u32, settled: vec4<u32>) {
     }
     for (var part = 0u; part < 4u; part++) {
         let at = thread + 256u * part;
-        // A grain is 0 where it is held, and also where it is hard.
-        if cell_trail(settled[part]) > 0 && (own_grain(0u, at) != 0u || spot_of(tile, at).depth == 0) {
+        // A flow cell is 0 where it is held, and also where it is hard.
+        if cell_trail(settled[part]) > 0 && (own_flow_cell(0u, at) != 0u || bed_cell_of(tile, at).depth == 0) {
             atomicOr(&takers[at / 32u], 1u << (at % 32u));
         }
     }
@@ -62,7 +62,7 @@ fn spread(tile: JobTile, thread: u32, settled: vec4<u32>) {
             if share > 0 {
                 let at = thread + 256u * part;
                 let offset = cell_offset(settled[part]);
-                let after = shifted(offset, select(share, -share, is_negative), spot_of(tile, at).depth);
+                let after = shifted(offset, select(share, -share, is_negative), bed_cell_of(tile, at).depth);
                 cells[tile.slot * TILE_AREA + at] = moved(settled[part], after);
                 atomicAdd(&fitted, after - offset);
             }

@@ -54,10 +54,10 @@ fn topple(group: Group, @builtin(local_invocation_index) thread: u32) {
     workgroupBarrier();
     var volume = 0;
     for (var at = thread; at < TILE_AREA; at += 256u) {
-        let spot = spot_of(tile, at);
+        let bed_cell = bed_cell_of(tile, at);
         let before = caught_up(tile, at);
-        let level = opened[0][(spot.in_tile.y + TOPPLING_BORDER) * SQUARE + spot.in_tile.x + TOPPLING_BORDER];
-        let after = toppled(before, level, spot.depth, job.soils[spot.soil], spot.noise);
+        let level = opened[0][(bed_cell.in_tile.y + TOPPLING_BORDER) * SQUARE + bed_cell.in_tile.x + TOPPLING_BORDER];
+        let after = toppled(before, level, bed_cell.depth, job.soils[bed_cell.soil], bed_cell.noise);
         scratch[index * TILE_AREA + at] = after;
         volume += cell_offset(before) - cell_offset(after);
     }

@@ -5,7 +5,7 @@ use std::io::Write;
 use glam::{DVec2, UVec2, Vec3};
 use serde_json::json;
 
-use super::lattice::Lattice;
+use super::lattice::SampleGrid;
 use crate::error::Cause;
 use crate::glb::Glb;
 
@@ -14,7 +14,7 @@ const CLAMP_TO_EDGE: u32 = 33071;
 /// `points` are each point's height and normal, and `color` is a PNG that covers the lattice.
 pub(super) fn write(
     sink: &mut dyn Write,
-    lattice: Lattice,
+    lattice: SampleGrid,
     points: &[(f32, Vec3)],
     color: &[u8],
 ) -> Result<(), Cause> {

@@ -5,7 +5,7 @@ use std::io::Write;
 use image::ExtendedColorType;
 use rayon::prelude::*;
 
-use super::lattice::Lattice;
+use super::lattice::SampleGrid;
 use super::{Exporter, Preset, Product};
 use crate::Error;
 use crate::heightmap::{ByteOrder, Sidecar};
@@ -13,7 +13,7 @@ use crate::output::encode_exr;
 use crate::raster::flip_rows;
 
 impl Exporter<'_> {
-    pub(super) fn write_heights(&mut self, lattice: Lattice) -> Result<(), Error> {
+    pub(super) fn write_heights(&mut self, lattice: SampleGrid) -> Result<(), Error> {
         let (options, surface) = (self.options, self.surface);
         let heights = lattice.sample(1, self.reading.progress, &|at, height| {
             height[0] = surface.height(at) as f32
@@ -63,7 +63,7 @@ impl Exporter<'_> {
     fn write_sidecar(
         &mut self,
         name: &str,
-        lattice: Lattice,
+        lattice: SampleGrid,
         bits: u32,
         range: [f64; 2],
         flipped: bool,
@@ -85,7 +85,7 @@ impl Exporter<'_> {
 }
 
 /// The numbers to enter where the heights are imported.
-fn advice(preset: Preset, lattice: Lattice, [low, high]: [f64; 2]) -> String {
+fn advice(preset: Preset, lattice: SampleGrid, [low, high]: [f64; 2]) -> String {
     let ([columns, rows], [x, z]) = (lattice.samples.to_array(), lattice.size.to_array());
     let [step_x, step_z] = lattice.spacing().to_array();
     match preset {

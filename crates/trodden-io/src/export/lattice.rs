@@ -5,13 +5,13 @@ use crate::progress::Progress;
 
 /// Evenly spaced points over a rectangle, in rows from -z, with the corner ones on its corners.
 #[derive(Clone, Copy)]
-pub(super) struct Lattice {
+pub(super) struct SampleGrid {
     pub min: DVec2,
     pub size: DVec2,
     pub samples: UVec2,
 }
 
-impl Lattice {
+impl SampleGrid {
     pub fn len(self) -> usize {
         self.samples.x as usize * self.samples.y as usize
     }
@@ -88,8 +88,8 @@ pub(super) struct Texels {
 }
 
 impl Texels {
-    pub fn centers(self) -> Lattice {
-        Lattice {
+    pub fn centers(self) -> SampleGrid {
+        SampleGrid {
             min: self.min + self.size / 2.0,
             size: self.size * (self.count - 1).as_dvec2(),
             samples: self.count,

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec2, UVec2};
 use trodden::{Grid, Terrain};
 
-use super::lattice::{Lattice, Texels};
+use super::lattice::{SampleGrid, Texels};
 use super::{ExportOptions, Preset, Product};
 
 const MAX_RESOLUTION: u32 = 20_000;
@@ -14,11 +14,11 @@ const TRACK_RESOLUTION: u32 = 2049;
 
 /// The points of each map that is wanted.
 pub(super) struct Layout {
-    pub heights: Option<Lattice>,
-    pub weights: Option<Lattice>,
-    pub shares: Option<Lattice>,
+    pub heights: Option<SampleGrid>,
+    pub weights: Option<SampleGrid>,
+    pub shares: Option<SampleGrid>,
     pub texels: Option<Texels>,
-    pub mesh: Option<Lattice>,
+    pub mesh: Option<SampleGrid>,
 }
 
 impl Layout {
@@ -108,7 +108,7 @@ fn check(
 }
 
 /// The corners of what is exported from a terrain of that `size`.
-fn region(size: DVec2, corners: Option<[DVec2; 2]>) -> Result<Lattice, String> {
+fn region(size: DVec2, corners: Option<[DVec2; 2]>) -> Result<SampleGrid, String> {
     let half = size / 2.0;
     let [a, b] = corners.unwrap_or([-half, half]);
     let is_on_terrain = |corner: DVec2| corner.abs().cmple(half).all();
@@ -118,7 +118,7 @@ fn region(size: DVec2, corners: Option<[DVec2; 2]>) -> Result<Lattice, String> {
             -half
         ));
     }
-    Ok(Lattice {
+    Ok(SampleGrid {
         min: a.min(b),
         size: (a - b).abs(),
         samples: UVec2::splat(2),

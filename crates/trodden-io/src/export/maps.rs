@@ -7,7 +7,7 @@ use image::ExtendedColorType::{L8, Rgb8, Rgba8};
 use trodden::{Grid, Material};
 
 use super::appearance::Appearance;
-use super::lattice::{Lattice, Texels};
+use super::lattice::{SampleGrid, Texels};
 use super::surface::normal;
 use super::{Exporter, Preset, Product, glb};
 use crate::Error;
@@ -17,7 +17,7 @@ use crate::output::encode_png;
 use crate::raster::level;
 
 impl Exporter<'_> {
-    pub(super) fn write_weights(&mut self, lattice: Lattice) -> Result<(), Error> {
+    pub(super) fn write_weights(&mut self, lattice: SampleGrid) -> Result<(), Error> {
         let terrain = self.surface.terrain;
         let layers = terrain.material().layers.len();
         let levels = lattice.sample(layers, self.reading.progress, &|at, levels| {
@@ -33,7 +33,7 @@ impl Exporter<'_> {
         self.write_layers("weights", lattice, &levels)
     }
 
-    pub(super) fn write_shares(&mut self, lattice: Lattice) -> Result<(), Error> {
+    pub(super) fn write_shares(&mut self, lattice: SampleGrid) -> Result<(), Error> {
         let appearance = Appearance::new(self.surface, lattice.spacing().max_element())?;
         let layers = self.surface.terrain.material().all_layers().count();
         let levels = lattice.sample(layers, self.reading.progress, &|at, levels| {
@@ -43,7 +43,7 @@ impl Exporter<'_> {
     }
 
     /// Splits `levels`, which hold every layer's for each point, into files.
-    fn write_layers(&mut self, kind: &str, lattice: Lattice, levels: &[u8]) -> Result<(), Error> {
+    fn write_layers(&mut self, kind: &str, lattice: SampleGrid, levels: &[u8]) -> Result<(), Error> {
         let count = levels.len() / lattice.len();
         let layers: Vec<_> = self
             .surface
@@ -82,7 +82,7 @@ impl Exporter<'_> {
     pub(super) fn write_textures(
         &mut self,
         texels: Texels,
-        mesh: Option<Lattice>,
+        mesh: Option<SampleGrid>,
     ) -> Result<(), Error> {
         let (options, surface, progress) = (self.options, self.surface, self.reading.progress);
         let centers = texels.centers();

@@ -15,7 +15,7 @@ use std::path::Path;
 use image::ExtendedColorType;
 use trodden::Ground;
 
-use self::lattice::Lattice;
+use self::lattice::SampleGrid;
 use self::layout::Layout;
 pub use self::options::{ExportOptions, Preset, Product};
 use self::surface::Surface;
@@ -133,7 +133,7 @@ impl Exporter<'_> {
     fn write_png(
         &mut self,
         name: &str,
-        lattice: Lattice,
+        lattice: SampleGrid,
         color: ExtendedColorType,
         samples: &[u8],
     ) -> Result<(), Error> {

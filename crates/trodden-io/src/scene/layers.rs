@@ -53,7 +53,7 @@ const OWN_TILE_SIZE: f32 = 2.0;
 
 /// A soil, and what a layer of it has by default.
 #[derive(Clone)]
-struct Ground {
+struct SoilPreset {
     soil: Soil,
     depth: f32,
     relief: f32,
@@ -66,7 +66,7 @@ pub(super) fn material(
     options: &LoadOptions,
 ) -> Result<Material, Error> {
     let mut reader = LayerReader {
-        grounds: grounds(root)?,
+        soil_presets: soil_presets(root)?,
         files,
         options,
     };
@@ -116,21 +116,21 @@ pub(super) fn material(
 }
 
 /// The built-in soils, and the scene's own, which replace those of the same name.
-fn grounds(root: Table) -> Result<Vec<Ground>, Error> {
+fn soil_presets(root: Table) -> Result<Vec<SoilPreset>, Error> {
     let builtin = [
         (Soil::snow(), 0.25, 0.04),
         (Soil::sand(), 0.15, 0.02),
         (Soil::mud(), 0.15, 0.02),
     ];
-    let builtin = builtin.map(|(soil, depth, relief)| Ground {
+    let builtin = builtin.map(|(soil, depth, relief)| SoilPreset {
         soil,
         depth,
         relief,
         finish: None,
     });
-    let mut grounds: Vec<Ground> = Vec::new();
-    let named = |grounds: &[Ground], name: &str| {
-        grounds
+    let mut soil_presets: Vec<SoilPreset> = Vec::new();
+    let named = |soil_presets: &[SoilPreset], name: &str| {
+        soil_presets
             .iter()
             .find(|ground| ground.soil.name() == name)
             .cloned()
@@ -138,10 +138,10 @@ fn grounds(root: Table) -> Result<Vec<Ground>, Error> {
     for table in root.tables("soil", SOIL_KEYS)? {
         let value = table.require("name", "what layers call it")?;
         let name = value.text()?;
-        if named(&grounds, name).is_some() {
+        if named(&soil_presets, name).is_some() {
             return Err(value.expected("a name that no other [[soil]] has"));
         }
-        let base = table.read("base", |value| choose_ground(value, &builtin))?;
+        let base = table.read("base", |value| choose_soil_preset(value, &builtin))?;
         let [_, sand, _] = &builtin;
         let mut ground = base.or(named(&builtin, name)).unwrap_or(sand.clone());
         // The core knows a finish by the soil's name, which is about to change.
@@ -166,18 +166,18 @@ fn grounds(root: Table) -> Result<Vec<Ground>, Error> {
         }
         table.set("melts", &mut soil.melts, Value::boolean)?;
         table.check(soil.validate())?;
-        grounds.push(ground);
+        soil_presets.push(ground);
     }
     for ground in builtin {
-        if named(&grounds, ground.soil.name()).is_none() {
-            grounds.push(ground);
+        if named(&soil_presets, ground.soil.name()).is_none() {
+            soil_presets.push(ground);
         }
     }
-    Ok(grounds)
+    Ok(soil_presets)
 }
 
-fn choose_ground(value: Value, grounds: &[Ground]) -> Result<Ground, Error> {
-    let choices: Vec<_> = grounds
+fn choose_soil_preset(value: Value, soil_presets: &[SoilPreset]) -> Result<SoilPreset, Error> {
+    let choices: Vec<_> = soil_presets
         .iter()
         .map(|ground| (ground.soil.name(), ground))
         .collect();
@@ -222,7 +222,7 @@ fn cliff(root: Table, layers: &[Layer]) -> Result<Option<Cliff>, Error> {
 }
 
 struct LayerReader<'a> {
-    grounds: Vec<Ground>,
+    soil_presets: Vec<SoilPreset>,
     files: &'a mut Files,
     options: &'a LoadOptions,
 }
@@ -261,7 +261,7 @@ impl LayerReader<'_> {
             read_look(table, &mut look, self.files, self.options)?;
             layer.trodden = Some(look);
         }
-        if let Some(ground) = table.read("soil", |value| choose_ground(value, &self.grounds))? {
+        if let Some(ground) = table.read("soil", |value| choose_soil_preset(value, &self.soil_presets))? {
             layer = layer
                 .with_soil(ground.soil, ground.depth)
                 .with_relief(ground.relief);

@@ -17,7 +17,7 @@ const PLEASING_SLOPE: f64 = 0.25;
 const SIDE: u32 = 513;
 
 /// A heightmap, and the keys that make it look like ground.
-pub(super) struct Ground {
+pub(super) struct StarterTerrain {
     pub heightfield: Heightfield,
     pub height_range: Option<[f64; 2]>,
     pub smooth: bool,
@@ -25,7 +25,7 @@ pub(super) struct Ground {
     sorted: Vec<f64>,
 }
 
-impl Ground {
+impl StarterTerrain {
     pub fn read(path: &Path, reading: &mut Reading) -> Result<Self, Error> {
         let mut map = HeightmapFile::new(path).read(reading)?;
         let smooth = map.has_terraces();

@@ -9,7 +9,7 @@ use glam::DVec2;
 use image::ExtendedColorType;
 use trodden::{Heightfield, Material};
 
-use self::ground::Ground;
+use self::ground::StarterTerrain;
 use crate::error::InFile;
 use crate::output::{Staged, Written};
 use crate::progress::Progress;
@@ -70,13 +70,13 @@ pub(crate) fn soil_named(name: &str) -> Option<&'static str> {
 
 /// A heightmap at the size and the height that a new scene would give it.
 pub(crate) fn heightfield(path: &Path, reading: &mut Reading) -> Result<Heightfield, Error> {
-    Ok(Ground::read(path, reading)?.heightfield)
+    Ok(StarterTerrain::read(path, reading)?.heightfield)
 }
 
 /// Everything that the text of a new scene says.
 struct Plan {
     heightmap: Option<String>,
-    ground: Ground,
+    ground: StarterTerrain,
     layers: Vec<NewLayer>,
     cliff: Option<usize>,
     blend_maps: Vec<String>,
@@ -99,8 +99,8 @@ pub fn new_scene(folder: impl AsRef<Path>, options: &NewOptions) -> Result<Writt
     let progress = Progress::default();
     let mut reading = Reading::new(&progress);
     let ground = match &options.heightmap {
-        Some(path) => Ground::read(path, &mut reading)?,
-        None => Ground::new(Heightfield::level(DVec2::splat(LEVEL_SIZE))?),
+        Some(path) => StarterTerrain::read(path, &mut reading)?,
+        None => StarterTerrain::new(Heightfield::level(DVec2::splat(LEVEL_SIZE))?),
     };
     for textures in &options.layers {
         let mut files = TextureFiles::default();

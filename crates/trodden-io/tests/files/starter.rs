@@ -46,7 +46,7 @@ fn a_scene_from_an_artists_files_shows_them_all_and_can_be_moved_with_them() {
     assert_eq!(scene.material.cliff.unwrap().layer, 0);
 
     let terrain = scene.terrain.unwrap();
-    let rise = trodden::internal::gradient(terrain.heightfield(), [64, 64].into()).x;
+    let rise = trodden::internal::reader::gradient(terrain.heightfield(), [64, 64].into()).x;
     assert!((0.2..0.3).contains(&rise), "{rise}");
     let painted = [0, 256, 512].map(|column| {
         terrain.blend_maps()[0]

@@ -3,7 +3,7 @@ use std::collections::VecDeque;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use crate::field::Packed;
+use crate::field::CompressedTile;
 use crate::{Error, Grid, Ground, Surface, Textures};
 
 /// Undoes and redoes all that happens to some grounds, and to a `T` of an editor's own beside them.
@@ -30,7 +30,7 @@ struct State<T> {
 /// A ground's tracks as they were at a revision.
 #[derive(Default)]
 struct Mirror {
-    tiles: FxHashMap<IVec2, Packed>,
+    tiles: FxHashMap<IVec2, CompressedTile>,
     revision: Option<u64>,
 }
 
@@ -38,7 +38,7 @@ struct Mirror {
 struct Step<T> {
     state: State<T>,
     /// For each ground.
-    tiles: Vec<FxHashMap<IVec2, Option<Packed>>>,
+    tiles: Vec<FxHashMap<IVec2, Option<CompressedTile>>>,
     bytes: usize,
 }
 
@@ -132,10 +132,10 @@ impl<T: PartialEq> History<T> {
                 .chain(self.undone.last_mut())
             {
                 step.bytes -= tile_bytes(&step.tiles[index]);
-                before.iter().for_each(|(&tile, packed)| {
+                before.iter().for_each(|(&tile, compressed)| {
                     _ = step.tiles[index]
                         .entry(tile)
-                        .or_insert_with(|| packed.clone())
+                        .or_insert_with(|| compressed.clone())
                 });
                 step.bytes += tile_bytes(&step.tiles[index]);
             }
@@ -196,10 +196,10 @@ impl<T: PartialEq> History<T> {
             ground.set_surface(self.state.surfaces[index].clone());
             ground
                 .field
-                .restore(tiles.iter().map(|(&tile, packed)| (tile, packed.as_ref())));
+                .restore(tiles.iter().map(|(&tile, compressed)| (tile, compressed.as_ref())));
             tiles
                 .iter_mut()
-                .for_each(|(&tile, packed)| *packed = mirror.replace(tile, packed.take()));
+                .for_each(|(&tile, compressed)| *compressed = mirror.replace(tile, compressed.take()));
             mirror.revision = Some(ground.revision());
         }
         step
@@ -208,7 +208,7 @@ impl<T: PartialEq> History<T> {
 
 impl Mirror {
     /// Catches up with a ground, and returns the tiles that differed as they were.
-    fn follow(&mut self, ground: &mut Ground) -> Result<FxHashMap<IVec2, Option<Packed>>, Error> {
+    fn follow(&mut self, ground: &mut Ground) -> Result<FxHashMap<IVec2, Option<CompressedTile>>, Error> {
         ground.synchronize();
         let changed = self
             .revision
@@ -222,21 +222,21 @@ impl Mirror {
         });
         let now: Vec<_> = changed
             .into_iter()
-            .map(|tile| Ok((tile, ground.field.packed(tile)?)))
+            .map(|tile| Ok((tile, ground.field.compressed(tile)?)))
             .collect::<Result<_, Error>>()?;
         let mut before = FxHashMap::default();
-        for (tile, packed) in now {
-            if packed.as_ref().map(Packed::bytes) != self.tiles.get(&tile).map(Packed::bytes) {
-                before.insert(tile, self.replace(tile, packed));
+        for (tile, compressed) in now {
+            if compressed.as_ref().map(CompressedTile::bytes) != self.tiles.get(&tile).map(CompressedTile::bytes) {
+                before.insert(tile, self.replace(tile, compressed));
             }
         }
         self.revision = Some(ground.revision());
         Ok(before)
     }
 
-    fn replace(&mut self, tile: IVec2, packed: Option<Packed>) -> Option<Packed> {
-        match packed {
-            Some(packed) => self.tiles.insert(tile, packed),
+    fn replace(&mut self, tile: IVec2, compressed: Option<CompressedTile>) -> Option<CompressedTile> {
+        match compressed {
+            Some(compressed) => self.tiles.insert(tile, compressed),
             None => self.tiles.remove(&tile),
         }
     }
@@ -249,10 +249,10 @@ fn surfaces_of(grounds: &[&mut Ground]) -> Vec<Surface> {
         .collect()
 }
 
-fn tile_bytes(tiles: &FxHashMap<IVec2, Option<Packed>>) -> usize {
+fn tile_bytes(tiles: &FxHashMap<IVec2, Option<CompressedTile>>) -> usize {
     tiles
         .values()
-        .map(|packed| 32 + packed.as_ref().map_or(0, |packed| packed.bytes().len()))
+        .map(|compressed| 32 + compressed.as_ref().map_or(0, |compressed| compressed.bytes().len()))
         .sum()
 }
 

@@ -54,7 +54,7 @@ fn paint(mesh: &mut MeshSurface, tool: &Tool, dab: &Dab) {
         mesh.material.layers.len(),
         dab.centre.unwrap_or_default().as_vec3(),
     );
-    let reach = |(index, vertex): (usize, &crate::internal::ShellVertex)| {
+    let reach = |(index, vertex): (usize, &crate::mesh_surface::ShellVertex)| {
         let amount =
             Some(dab.profile(vertex.position - centre, 0.0)).filter(|&amount| amount > 0.0)?;
         let (normal_y, altitude) = (

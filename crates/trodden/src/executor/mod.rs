@@ -34,7 +34,7 @@ pub trait Executor: Send + Sync + 'static {
 
     /// Stores what has been finished elsewhere, and says what has changed since the last call.
     #[doc(hidden)]
-    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> News;
+    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> JobResults;
 
     /// An earlier job, whose memory the next one may use.
     #[doc(hidden)]
@@ -62,7 +62,7 @@ pub enum Freshness {
 
 /// What an executor has done to the host's slots.
 #[derive(Clone, Debug, Default)]
-pub struct News {
+pub struct JobResults {
     /// The slots whose cells may have changed.
     pub changed: Vec<u32>,
     /// The volume that this moved.

@@ -1,5 +1,5 @@
 use super::rule::{self, CLEAR, NEIGHBOURS, OCTAGON, Soils, TOPPLING_BORDER, Target, bed_at};
-use super::{Executor, Form, Freshness, Job, JobTile, Lattice, Neighbours, News, Piece, Rim, Slot};
+use super::{Executor, Form, Freshness, Job, JobTile, Lattice, Neighbours, JobResults, Piece, Rim, Slot};
 use crate::TILE_SIDE;
 use crate::cell::{TILE_AREA, weather_all};
 
@@ -7,11 +7,11 @@ use crate::cell::{TILE_AREA, weather_all};
 /// and measured against it.
 #[derive(Debug, Default)]
 pub struct ScalarExecutor {
-    news: News,
+    results: JobResults,
 }
 
-/// What a tile's steps hand on to the next.
-struct Notes {
+/// What pressing a tile leaves for the later steps.
+struct PressOutput {
     held: [bool; TILE_AREA],
     /// A piece, a cell, and the weight of the one's rim on the other.
     weights: Vec<(usize, usize, i32)>,
@@ -27,21 +27,21 @@ impl Executor for ScalarExecutor {
             let slot = &mut slots[tile.slot as usize];
             weather_all(&mut slot.cells, slot.weathering, job.weathering);
             slot.weathering = job.weathering;
-            self.news.changed.push(tile.slot);
+            self.results.changed.push(tile.slot);
         }
         self.topple(&job, slots);
         let mut rims = vec![Rim::default(); job.pieces.len()];
-        let mut notes = Vec::new();
+        let mut press_output = Vec::new();
         for tile in &job.tiles {
             let slot = &mut slots[tile.slot as usize];
-            notes.push(self.press(&job, tile, slot, &mut rims));
+            press_output.push(self.press(&job, tile, slot, &mut rims));
         }
-        self.news.scooped.extend(job.scooped(&rims));
-        for (tile, notes) in job.tiles.iter().zip(&notes) {
-            self.spill(&job, tile, &mut slots[tile.slot as usize], notes, &mut rims);
+        self.results.scooped.extend(job.scooped(&rims));
+        for (tile, press_output) in job.tiles.iter().zip(&press_output) {
+            self.spill(&job, tile, &mut slots[tile.slot as usize], press_output, &mut rims);
         }
         for exchanges in job.rounds() {
-            settle(&job, slots, &notes, exchanges);
+            settle(&job, slots, &press_output, exchanges);
         }
         for index in job.settling.iter().map(Neighbours::tile) {
             let tile = &job.tiles[index];
@@ -49,16 +49,16 @@ impl Executor for ScalarExecutor {
                 &job,
                 tile,
                 &mut slots[tile.slot as usize],
-                &notes[index],
+                &press_output[index],
                 &rims,
             );
         }
     }
 
-    fn poll(&mut self, _: &mut [Slot], _: Freshness) -> News {
-        News {
+    fn poll(&mut self, _: &mut [Slot], _: Freshness) -> JobResults {
+        JobResults {
             is_complete: true,
-            ..std::mem::take(&mut self.news)
+            ..std::mem::take(&mut self.results)
         }
     }
 }
@@ -99,7 +99,7 @@ impl ScalarExecutor {
                     (bed_at(&slot.lattice, index), job.noise.of(tile)[index]);
                 let opened = opened[row * SIDE + column].into();
                 let after = rule::toppled(*cell, opened, depth, &job.soils[soil], noise);
-                self.news.ledger.dug += u64::from(cell.offset().abs_diff(after.offset()));
+                self.results.ledger.dug += u64::from(cell.offset().abs_diff(after.offset()));
                 *cell = after;
             }
         }
@@ -123,13 +123,13 @@ impl ScalarExecutor {
         for cell in (0..TILE_AREA).filter(|&cell| sinks[cell] > 0) {
             let before = slot.cells[cell];
             slot.cells[cell] = rule::brushed(before, depths[cell], sinks[cell]);
-            self.news.ledger.brushed +=
+            self.results.ledger.brushed +=
                 u64::from(before.offset().abs_diff(slot.cells[cell].offset()));
         }
         sinks.map(|sink| sink > 0)
     }
 
-    fn press(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot, rims: &mut [Rim]) -> Notes {
+    fn press(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot, rims: &mut [Rim]) -> PressOutput {
         let mut winners = [(CLEAR << 8, 0, 0); TILE_AREA];
         let (mut weights, noise) = (Vec::new(), job.noise.of(tile));
         for (index, piece, form) in job
@@ -158,7 +158,7 @@ impl ScalarExecutor {
             }
         }
         let mut held = self.brush(job, tile, slot);
-        let ledger = &mut self.news.ledger;
+        let ledger = &mut self.results.ledger;
         for (cell, (imprint, _, winner)) in winners.into_iter().enumerate() {
             if imprint < CLEAR << 8 {
                 let (depth, soil) = bed_at(&slot.lattice, cell);
@@ -180,7 +180,7 @@ impl ScalarExecutor {
             let (piece, form) = job.piece(*index);
             rims[*index].add(form, tile.rank(piece), 0, *weight as u32, ledger);
         }
-        Notes { held, weights }
+        PressOutput { held, weights }
     }
 
     fn spill(
@@ -188,11 +188,11 @@ impl ScalarExecutor {
         job: &Job,
         tile: &JobTile,
         slot: &mut Slot,
-        notes: &Notes,
+        press_output: &PressOutput,
         rims: &mut [Rim],
     ) {
         let (mut heaps, mut unplaced, noise) = ([0; TILE_AREA], 0, job.noise.of(tile));
-        for &(index, cell, weight) in &notes.weights {
+        for &(index, cell, weight) in &press_output.weights {
             let ((piece, form), rim) = (job.piece(index), &mut rims[index]);
             let share = rule::rim_share(rim.spilled, rim.weight);
             let laid = rule::laid(piece, form, weight, share, noise[cell]);
@@ -204,7 +204,7 @@ impl ScalarExecutor {
             let (before, soil) = (slot.cells[cell], &job.soils[bed_at(&slot.lattice, cell).1]);
             slot.cells[cell] = rule::raised(before, heaps[cell], soil, noise[cell], tile.conserves);
             let rise = i64::from(before.offset().abs_diff(slot.cells[cell].offset()));
-            self.news.ledger.raise(rise);
+            self.results.ledger.raise(rise);
             unplaced -= rise;
         }
         if tile.conserves {
@@ -212,15 +212,15 @@ impl ScalarExecutor {
         }
     }
 
-    fn spread(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot, notes: &Notes, rims: &[Rim]) {
+    fn spread(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot, press_output: &PressOutput, rims: &[Rim]) {
         for (index, piece, form) in job.pieces_of(tile) {
             slot.surplus += rims[index].remainder(form, tile.rank(piece));
         }
         let row =
             |row: &[bool; TILE_SIDE]| row.iter().rfold(0, |bits, &is| bits << 1 | u32::from(is));
-        let held = std::array::from_fn(|index| row(&notes.held.as_chunks().0[index]));
+        let held = std::array::from_fn(|index| row(&press_output.held.as_chunks().0[index]));
         let (fitted, _) = rule::spread(&mut slot.cells, &slot.lattice, &held, slot.surplus, job);
-        self.news.ledger.raise(fitted);
+        self.results.ledger.raise(fitted);
         slot.surplus = if tile.stays_awake {
             slot.surplus - fitted
         } else {
@@ -229,57 +229,57 @@ impl ScalarExecutor {
     }
 }
 
-fn grains_of(slot: &Slot, notes: &Notes) -> Vec<u32> {
-    let grain = |cell| {
+fn flow_cells_of(slot: &Slot, press_output: &PressOutput) -> Vec<u32> {
+    let flow_cell = |cell| {
         let (depth, soil) = bed_at(&slot.lattice, cell);
-        rule::grain(slot.cells[cell], depth, soil, notes.held[cell])
+        rule::flow_cell(slot.cells[cell], depth, soil, press_output.held[cell])
     };
-    (0..TILE_AREA).map(grain).collect()
+    (0..TILE_AREA).map(flow_cell).collect()
 }
 
 /// One round.
-fn settle(job: &Job, slots: &mut [Slot], notes: &[Notes], exchanges: u32) {
-    let mut grains = vec![Vec::new(); job.tiles.len()];
+fn settle(job: &Job, slots: &mut [Slot], press_output: &[PressOutput], exchanges: u32) {
+    let mut flow_cells = vec![Vec::new(); job.tiles.len()];
     for tile in job.settling.iter().map(Neighbours::tile) {
-        grains[tile] = grains_of(&slots[job.tiles[tile].slot as usize], &notes[tile]);
+        flow_cells[tile] = flow_cells_of(&slots[job.tiles[tile].slot as usize], &press_output[tile]);
     }
     for _ in 0..exchanges {
-        let before = grains.clone();
+        let before = flow_cells.clone();
         for settling in &job.settling {
             let own = &job.tiles[settling.tile()];
-            for (cell, grain) in grains[settling.tile()].iter_mut().enumerate() {
-                let mut offset = rule::grain_offset(*grain);
+            for (cell, flow_cell) in flow_cells[settling.tile()].iter_mut().enumerate() {
+                let mut offset = rule::flow_cell_offset(*flow_cell);
                 for (index, by) in NEIGHBOURS.into_iter().enumerate() {
                     if let Some((tile, cell)) = neighbour(settling, cell, by) {
                         let (other, corner) = (before[tile][cell], index / 4);
                         offset +=
-                            exchange(&job.soils, other, *grain, corner, -job.tiles[tile].fall(by));
-                        offset -= exchange(&job.soils, *grain, other, corner, own.fall(by));
+                            exchange(&job.soils, other, *flow_cell, corner, -job.tiles[tile].fall(by));
+                        offset -= exchange(&job.soils, *flow_cell, other, corner, own.fall(by));
                     }
                 }
-                *grain = *grain & !0xffff | u32::from(offset as u16);
+                *flow_cell = *flow_cell & !0xffff | u32::from(offset as u16);
             }
         }
     }
     for tile in job.settling.iter().map(Neighbours::tile) {
         let cells = slots[job.tiles[tile].slot as usize].cells.iter_mut();
-        for (cell, &grain) in cells.zip(&grains[tile]).filter(|(_, grain)| **grain != 0) {
-            *cell = rule::moved(*cell, rule::grain_offset(grain), job.loosening());
+        for (cell, &flow_cell) in cells.zip(&flow_cells[tile]).filter(|(_, flow_cell)| **flow_cell != 0) {
+            *cell = rule::moved(*cell, rule::flow_cell_offset(flow_cell), job.loosening());
         }
     }
 }
 
-/// What flows from one grain to another, which lies beside it (0) or at its corner (1).
+/// What flows from one flow cell to another, which lies beside it (0) or at its corner (1).
 fn exchange(soils: &Soils, from: u32, to: u32, corner: usize, fall: i32) -> i32 {
     if from == 0 || to == 0 {
         return 0;
     }
     let (soil, [offset, below]) = (
-        &soils[rule::grain_soil(from)],
-        [from, to].map(rule::grain_offset),
+        &soils[rule::flow_cell_soil(from)],
+        [from, to].map(rule::flow_cell_offset),
     );
     let excess = offset - below - rule::talus(soil, corner, below, fall);
-    rule::flow(excess, soil, rule::grain_spare(from, offset))
+    rule::flow(excess, soil, rule::flow_cell_spare(from, offset))
 }
 
 /// The tile and the cell that lie `by` from a cell, unless that tile takes no part.

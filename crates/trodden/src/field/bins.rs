@@ -1,6 +1,6 @@
 //! Sorts a tick's pieces into the tiles that they reach.
 //!
-//! Each batch of pieces deals its visits out to shards, by the row of the tile. Each shard then
+//! Each batch of pieces scatters its visits over shards, by the row of the tile. Each shard then
 //! sorts its own tiles, so threads share nothing.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -21,7 +21,7 @@ use crate::{Error, TILE_SIDE};
 const MOST_TILES: usize = 1 << 18;
 /// By rule. They take up to 32 bytes each.
 const MOST_OVERLAPS: [u64; 2] = [1 << 24, 1 << 23];
-/// A dealer reports so many at a time, since threads would contend for each.
+/// A binner reports so many at a time, since threads would contend for each.
 const REPORTED_OVERLAPS: u64 = 1 << 12;
 const MOST_SHARDS: usize = 32;
 
@@ -56,53 +56,53 @@ struct Visit {
     flags: u8,
 }
 
-/// What one batch has for one shard.
+/// The visits of one batch to the tiles of one shard.
 #[derive(Default)]
-struct Hand {
+struct Bucket {
     visits: Vec<Visit>,
     presses: usize,
 }
 
-/// Kept from tick to tick for its allocations.
+/// Sorts pieces by tile. It is kept from tick to tick for its allocations.
 #[derive(Default)]
 pub(super) struct Sorter {
     /// Batch after batch.
-    hands: Vec<Hand>,
+    buckets: Vec<Bucket>,
     shards: usize,
     /// The tiles around each piece, summed.
     overlaps: AtomicU64,
     most_overlaps: u64,
 }
 
-/// Takes the pieces of one batch, in rising order.
-pub(super) struct Dealer<'a> {
-    hands: &'a mut [Hand],
+/// Puts the pieces of one batch into buckets by tile. It takes them in rising order.
+pub(super) struct Binner<'a> {
+    buckets: &'a mut [Bucket],
     overlaps: &'a AtomicU64,
     most_overlaps: u64,
     /// What it has not added to those yet.
     unreported: u64,
-    /// Once it is not, the tick will be refused, and nothing more is dealt.
+    /// Once it is not, the tick will be refused, and nothing more is added.
     is_within_limit: bool,
     field: [IVec2; 2],
 }
 
 impl Sorter {
     /// Starts a tick.
-    pub fn dealers(&mut self, batches: usize, bed: &Bed) -> Vec<Dealer<'_>> {
+    pub fn binners(&mut self, batches: usize, bed: &Bed) -> Vec<Binner<'_>> {
         self.shards = ((2 * batches).saturating_sub(1).next_power_of_two()).min(MOST_SHARDS);
-        self.hands.resize_with(batches * self.shards, Hand::default);
+        self.buckets.resize_with(batches * self.shards, Bucket::default);
         self.overlaps = AtomicU64::new(0);
         self.most_overlaps = MOST_OVERLAPS[bed.rule as usize - 1];
         let (overlaps, most_overlaps) = (&self.overlaps, self.most_overlaps);
-        let dealer = |hands| Dealer {
-            hands,
+        let binner = |buckets| Binner {
+            buckets,
             overlaps,
             most_overlaps,
             unreported: 0,
             is_within_limit: true,
             field: bed.tiles,
         };
-        self.hands.chunks_mut(self.shards).map(dealer).collect()
+        self.buckets.chunks_mut(self.shards).map(binner).collect()
     }
 
     /// Fills `lists` with the indices of each bin's pieces in turn, in rising order.
@@ -112,9 +112,9 @@ impl Sorter {
             self.overlaps.load(Relaxed),
             0..=self.most_overlaps,
         )?;
-        let hands = |shard: usize| self.hands.iter().skip(shard).step_by(self.shards);
+        let buckets = |shard: usize| self.buckets.iter().skip(shard).step_by(self.shards);
         let sizes: Vec<usize> = (0..self.shards)
-            .map(|shard| hands(shard).map(|hand| hand.presses).sum())
+            .map(|shard| buckets(shard).map(|bucket| bucket.presses).sum())
             .collect();
         refit(lists, sizes.iter().sum());
         let (mut rest, mut end) = (&mut lists[..], 0);
@@ -124,7 +124,7 @@ impl Sorter {
         };
         let parts: Vec<_> = sizes.into_iter().map(part).collect();
         let shards: Vec<_> = (parts.into_par_iter().enumerate())
-            .map(|(shard, (start, lists))| sort_shard(hands(shard), store, start as u32, lists))
+            .map(|(shard, (start, lists))| sort_shard(buckets(shard), store, start as u32, lists))
             .collect();
         check_range(
             "the number of tiles that a tick touches",
@@ -137,14 +137,14 @@ impl Sorter {
 
 /// `lists` is the shard's part, which begins at `start`.
 fn sort_shard<'a>(
-    hands: impl Iterator<Item = &'a Hand> + Clone,
+    buckets: impl Iterator<Item = &'a Bucket> + Clone,
     store: &Store,
     start: u32,
     lists: &mut [u32],
 ) -> Vec<Bin> {
     let mut found = FxHashMap::with_capacity_and_hasher(lists.len().min(512), Default::default());
     let (mut bins, mut places) = (Vec::new(), Vec::with_capacity(lists.len()));
-    for visits in hands.clone().flat_map(|hand| hand.visits.chunks(4096)) {
+    for visits in buckets.clone().flat_map(|bucket| bucket.visits.chunks(4096)) {
         places.extend(visits.iter().map(|visit| {
             found.get(&word(visit.tile)).copied().unwrap_or_else(|| {
                 found.insert(word(visit.tile), bins.len() as u32);
@@ -160,8 +160,8 @@ fn sort_shard<'a>(
         }
     }
     let mut rest = places.iter();
-    for hand in hands.clone() {
-        for (visit, &at) in hand.visits.iter().zip(&mut rest) {
+    for bucket in buckets.clone() {
+        for (visit, &at) in bucket.visits.iter().zip(&mut rest) {
             let bin = &mut bins[at as usize];
             bin.ticks = bin.ticks.max(visit.ticks.into());
             if visit.presses {
@@ -179,8 +179,8 @@ fn sort_shard<'a>(
         end += bin.count;
     }
     let mut rest = places.iter();
-    for hand in hands {
-        for (visit, &at) in hand.visits.iter().zip(&mut rest) {
+    for bucket in buckets {
+        for (visit, &at) in bucket.visits.iter().zip(&mut rest) {
             if visit.presses {
                 lists[ends[at as usize] as usize] = visit.piece;
                 ends[at as usize] += 1;
@@ -195,19 +195,19 @@ fn word(tile: IVec2) -> u64 {
     bytemuck::cast(tile)
 }
 
-impl Dealer<'_> {
+impl Binner<'_> {
     /// Drops the last tick's visits, and the room that those did not need.
     pub fn clear(&mut self) {
-        for hand in self.hands.iter_mut() {
-            let room = 4 * hand.visits.len().min(1024) + 16;
-            hand.visits.clear();
-            hand.visits.shrink_to(room);
-            hand.presses = 0;
+        for bucket in self.buckets.iter_mut() {
+            let room = 4 * bucket.visits.len().min(1024) + 16;
+            bucket.visits.clear();
+            bucket.visits.shrink_to(room);
+            bucket.presses = 0;
         }
     }
 
     #[inline(always)]
-    pub fn deal(&mut self, index: u32, piece: &Piece, form: &Form, fingerprint: u64) {
+    pub fn add(&mut self, index: u32, piece: &Piece, form: &Form, fingerprint: u64) {
         let [low, high] = tiles_near(piece, 0, self.field);
         let visit = |tile: IVec2| Visit {
             tile,
@@ -219,7 +219,7 @@ impl Dealer<'_> {
         };
         let [first, last] = tiles_near(piece, form.halo, self.field);
         let size = (last - first + 1).max(IVec2::ZERO);
-        let (area, mask) = (size.as_u64vec2().element_product(), self.hands.len() - 1);
+        let (area, mask) = (size.as_u64vec2().element_product(), self.buckets.len() - 1);
         self.unreported += area;
         if self.unreported > REPORTED_OVERLAPS {
             self.report();
@@ -231,27 +231,27 @@ impl Dealer<'_> {
             // Whether a boot crosses a border cannot be predicted, so this does not branch on it.
             for row in 0..2 {
                 let tile = first + IVec2::Y * row;
-                let (hand, two) = (
-                    &mut self.hands[tile.y as usize & mask],
+                let (bucket, two) = (
+                    &mut self.buckets[tile.y as usize & mask],
                     [visit(tile), visit(tile + IVec2::X)],
                 );
-                let kept = hand.visits.len() + (size.x * i32::from(row < size.y)) as usize;
-                hand.visits.extend_from_slice(&two);
-                hand.visits.truncate(kept);
-                hand.presses += usize::from(two[0].presses) + usize::from(two[1].presses);
+                let kept = bucket.visits.len() + (size.x * i32::from(row < size.y)) as usize;
+                bucket.visits.extend_from_slice(&two);
+                bucket.visits.truncate(kept);
+                bucket.presses += usize::from(two[0].presses) + usize::from(two[1].presses);
             }
             return;
         }
         // Which tiles wake is part of the rule, and a piece on four or fewer wakes them all.
         let is_near = |&tile: &IVec2| area <= 4 || may_reach(piece, form, tile);
         for z in first.y..last.y + 1 {
-            let hand = &mut self.hands[z as usize & mask];
+            let bucket = &mut self.buckets[z as usize & mask];
             for tile in (first.x..last.x + 1)
                 .map(|x| IVec2::new(x, z))
                 .filter(is_near)
             {
-                hand.visits.push(visit(tile));
-                hand.presses += usize::from(visit(tile).presses);
+                bucket.visits.push(visit(tile));
+                bucket.presses += usize::from(visit(tile).presses);
             }
         }
     }

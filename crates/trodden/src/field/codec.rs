@@ -3,7 +3,7 @@
 //! Each cell is predicted from those before it, and what is left is coded a bit at a time, by chances
 //! that adapt. One function does both directions, so the two cannot drift apart.
 
-use super::range_coder::{Chance, Coder, Decoder, Encoder};
+use super::range_coder::{Probability, Coder, Decoder, Encoder};
 use crate::cell::BLANK_TILE;
 use crate::executor::rule::FAINT;
 use crate::{Cell, TILE_SIDE, TileCells};
@@ -31,13 +31,13 @@ pub(super) fn decode(bytes: &[u8]) -> impl Iterator<Item = TileCells> {
 
 #[derive(bytemuck::Zeroable)]
 struct Model {
-    is_blank_row: [Chance; 3],
+    is_blank_row: [Probability; 3],
     /// By which of the four cells before it are blank, and then by roughness.
-    is_blank: [[Chance; ROUGHNESSES]; 16],
+    is_blank: [[Probability; ROUGHNESSES]; 16],
     /// Whether the offset is a multiple of 8, by which of those before it are, and by sign.
-    is_round: [[Chance; 2]; 16],
+    is_round: [[Probability; 2]; 16],
     /// By that, and by roughness.
-    misses: [[Miss; ROUGHNESSES]; 2],
+    misses: [[Residual; ROUGHNESSES]; 2],
     /// The packing and the trail mark that each offset last had, in steps of 16.
     last_marks: [[u8; 2]; 4096],
     trail: Byte,
@@ -46,17 +46,17 @@ struct Model {
 
 /// A signed number, as its width in unary, its sign and its other bits.
 #[derive(bytemuck::Zeroable)]
-struct Miss {
-    is_wider: [Chance; WIDTHS],
-    is_negative: [Chance; 3],
-    second_bit: [Chance; WIDTHS + 1],
+struct Residual {
+    is_wider: [Probability; WIDTHS],
+    is_negative: [Probability; 3],
+    second_bit: [Probability; WIDTHS + 1],
 }
 
 /// One of three guesses, or else its bits.
 #[derive(bytemuck::Zeroable)]
 struct Byte {
-    is_guess: [[Chance; 3]; 64],
-    bits: [Chance; 256],
+    is_guess: [[Probability; 3]; 64],
+    bits: [Probability; 256],
 }
 
 impl Model {
@@ -158,7 +158,7 @@ impl Model {
     }
 }
 
-impl Miss {
+impl Residual {
     #[inline(always)]
     fn code(&mut self, coder: &mut impl Coder, miss: i32, lean: usize) -> i32 {
         let (size, mut width) = (miss.unsigned_abs(), 0);
@@ -170,7 +170,7 @@ impl Miss {
         }
         let (is_negative, mut found) = (coder.bit(&mut self.is_negative[lean], miss < 0), 1);
         for bit in (0..width - 1).rev() {
-            let mut even = Chance::default();
+            let mut even = Probability::default();
             let chance = if found == 1 {
                 &mut self.second_bit[width]
             } else {

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::packing::Packed;
-use super::pages::{Errand, Page, Pages};
+use super::compression::CompressedTile;
+use super::pages::{IoTask, Page, Pages};
 use crate::Error;
 
 /// Bytes that a compressed tile takes in the map, the queue and the allocator.
@@ -16,31 +16,31 @@ const OVERHEAD: usize = 96;
 type Leaving = (IVec2, u64, Page);
 
 #[derive(Default)]
-pub(super) struct Cold {
+pub(super) struct ColdTiles {
     /// Each with a number that tells it from an earlier version of the tile.
-    packed: FxHashMap<IVec2, (u64, Packed)>,
+    compressed: FxHashMap<IVec2, (u64, CompressedTile)>,
     /// The oldest first. Entries whose number is out of date are skipped.
     queue: VecDeque<(IVec2, u64)>,
     insertions: u64,
     bytes: usize,
     pub pages: Option<Pages>,
-    arriving: FxHashMap<IVec2, Errand<Packed>>,
-    /// Tiles stay in `packed` until they are written.
-    leaving: Option<(Errand<()>, Vec<Leaving>)>,
+    arriving: FxHashMap<IVec2, IoTask<CompressedTile>>,
+    /// Tiles stay in `compressed` until they are written.
+    leaving: Option<(IoTask<()>, Vec<Leaving>)>,
 }
 
-impl Cold {
+impl ColdTiles {
     pub fn memory(&self) -> usize {
         self.bytes + self.pages.as_ref().map_or(0, Pages::memory)
     }
 
     /// How many tiles are compressed in memory, and how many on disk.
     pub fn counts(&self) -> [usize; 2] {
-        [self.packed.len(), self.pages.as_ref().map_or(0, Pages::len)]
+        [self.compressed.len(), self.pages.as_ref().map_or(0, Pages::len)]
     }
 
     pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
-        self.packed
+        self.compressed
             .keys()
             .copied()
             .chain(self.pages.iter().flat_map(Pages::tiles))
@@ -52,13 +52,13 @@ impl Cold {
     }
 
     pub fn contains(&self, tile: IVec2) -> bool {
-        self.packed.contains_key(&tile) || self.page(tile).is_some()
+        self.compressed.contains_key(&tile) || self.page(tile).is_some()
     }
 
     /// Waits for the disk if need be.
-    pub fn get(&self, tile: IVec2) -> Result<Option<Packed>, Error> {
-        match self.packed.get(&tile) {
-            Some((_, packed)) => Ok(Some(packed.clone())),
+    pub fn get(&self, tile: IVec2) -> Result<Option<CompressedTile>, Error> {
+        match self.compressed.get(&tile) {
+            Some((_, compressed)) => Ok(Some(compressed.clone())),
             None => self
                 .page(tile)
                 .map(|(pages, page)| pages.read(page))
@@ -67,24 +67,24 @@ impl Cold {
     }
 
     /// Adds a tile that is not here.
-    pub fn insert(&mut self, tile: IVec2, packed: Packed) {
-        if self.queue.len() > 2 * self.packed.len() + 64 {
+    pub fn insert(&mut self, tile: IVec2, compressed: CompressedTile) {
+        if self.queue.len() > 2 * self.compressed.len() + 64 {
             self.queue
-                .retain(|(tile, number)| self.packed.get(tile).is_some_and(|now| now.0 == *number));
+                .retain(|(tile, number)| self.compressed.get(tile).is_some_and(|now| now.0 == *number));
         }
         self.insertions += 1;
-        self.bytes += packed.bytes().len() + OVERHEAD;
+        self.bytes += compressed.bytes().len() + OVERHEAD;
         self.queue.push_back((tile, self.insertions));
-        self.packed.insert(tile, (self.insertions, packed));
+        self.compressed.insert(tile, (self.insertions, compressed));
     }
 
     /// Forgets a tile, and returns it if it was in memory.
-    pub fn remove(&mut self, tile: IVec2) -> Option<Packed> {
+    pub fn remove(&mut self, tile: IVec2) -> Option<CompressedTile> {
         self.arriving.remove(&tile);
         self.pages.iter_mut().for_each(|pages| pages.remove(tile));
-        let (_, packed) = self.packed.remove(&tile)?;
-        self.bytes -= packed.bytes().len() + OVERHEAD;
-        Some(packed)
+        let (_, compressed) = self.compressed.remove(&tile)?;
+        self.bytes -= compressed.bytes().len() + OVERHEAD;
+        Some(compressed)
     }
 
     /// Brings a tile from the disk into memory, and returns whether that is done.
@@ -92,9 +92,9 @@ impl Cold {
         let Some((pages, page)) = self.page(tile) else {
             return Ok(true);
         };
-        let packed = match self.arriving.get(&tile) {
+        let compressed = match self.arriving.get(&tile) {
             _ if wait => pages.read(page)?,
-            Some(errand) if errand.is_done() => errand.wait().or_else(|_| pages.read(page))?,
+            Some(task) if task.is_done() => task.wait().or_else(|_| pages.read(page))?,
             Some(_) => return Ok(false),
             None => {
                 self.arriving.insert(tile, pages.start_reading(page));
@@ -102,7 +102,7 @@ impl Cold {
             }
         };
         self.remove(tile);
-        self.insert(tile, packed);
+        self.insert(tile, compressed);
         Ok(true)
     }
 
@@ -126,10 +126,10 @@ impl Cold {
         while bytes > 0
             && let Some((tile, number)) = self.queue.pop_front()
         {
-            if let Some((_, packed)) = self.packed.get(&tile).filter(|now| now.0 == number) {
-                let page = pages.reserve(tile, packed);
-                bytes = bytes.saturating_sub(packed.bytes().len() + OVERHEAD);
-                writes.push((page, packed.clone()));
+            if let Some((_, compressed)) = self.compressed.get(&tile).filter(|now| now.0 == number) {
+                let page = pages.reserve(tile, compressed);
+                bytes = bytes.saturating_sub(compressed.bytes().len() + OVERHEAD);
+                writes.push((page, compressed.clone()));
                 leaving.push((tile, number, page));
             }
         }
@@ -137,13 +137,13 @@ impl Cold {
     }
 
     fn finish_writing(&mut self, wait: bool) -> Result<(), Error> {
-        let Some((errand, leaving)) = self.leaving.take_if(|(errand, _)| wait || errand.is_done())
+        let Some((task, leaving)) = self.leaving.take_if(|(task, _)| wait || task.is_done())
         else {
             return Ok(());
         };
-        let written = errand.wait();
+        let written = task.wait();
         for (tile, number, page) in leaving {
-            let is_current = self.packed.get(&tile).is_some_and(|now| now.0 == number);
+            let is_current = self.compressed.get(&tile).is_some_and(|now| now.0 == number);
             let has_left = is_current && written.is_ok() && self.remove(tile).is_some();
             match &mut self.pages {
                 Some(pages) if has_left => pages.insert(tile, page),

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use twox_hash::XxHash3_64;
 
 use super::bed::Bed;
-use super::bins::{Dealer, Sorter};
-use super::form::Mould;
+use super::bins::{Binner, Sorter};
+use super::form::PieceTemplate;
 use super::refit;
 use super::store::{LEAST_LOOKUPS, Store};
 use crate::cell::tile_of;
@@ -50,10 +50,10 @@ struct Motion {
     pieces: usize,
 }
 
-/// The different moulds of some stamps, and which one each stamp has.
+/// The different templates of some stamps, and which one each stamp has.
 #[derive(Default)]
 struct Batch {
-    moulds: Vec<Mould>,
+    templates: Vec<PieceTemplate>,
     choices: Vec<u16>,
     pieces: usize,
 }
@@ -63,11 +63,11 @@ struct Output<'a> {
     first_piece: u32,
     first_form: u32,
     pieces: &'a mut [Piece],
-    dealer: Dealer<'a>,
+    binner: Binner<'a>,
 }
 
 impl Cutter<'_> {
-    /// Sets the job's pieces and forms, and deals the pieces to the sorter.
+    /// Sets the job's pieces and forms, and hands the pieces to the sorter.
     pub fn cut(&self, stamps: &[Stamp], job: &mut Job, sorter: &mut Sorter) -> Result<(), Error> {
         let chunks = stamps.par_chunks(match stamps.len() {
             ..=LEAST_LOOKUPS => LEAST_LOOKUPS,
@@ -81,8 +81,8 @@ impl Cutter<'_> {
             0..=MOST_PIECES,
         )?;
         refit(&mut job.pieces, total);
-        let moulds = batches.iter().flat_map(|batch| &batch.moulds);
-        job.forms = moulds.map(|mould| mould.form).collect();
+        let templates = batches.iter().flat_map(|batch| &batch.templates);
+        job.forms = templates.map(|template| template.form).collect();
         job.scoops.clear();
         if job.forms.iter().any(|form| form.action == Form::TAKE) {
             let mut end = 0;
@@ -95,14 +95,14 @@ impl Cutter<'_> {
         }
         let (mut rest, mut forms) = (&mut job.pieces[..], 0);
         let mut outputs = Vec::new();
-        for (batch, dealer) in batches.iter().zip(sorter.dealers(batches.len(), self.bed)) {
+        for (batch, binner) in batches.iter().zip(sorter.binners(batches.len(), self.bed)) {
             outputs.push(Output {
                 first_piece: (total - rest.len()) as u32,
                 first_form: forms,
                 pieces: rest.split_off_mut(..batch.pieces).unwrap_or_default(),
-                dealer,
+                binner,
             });
-            forms += batch.moulds.len() as u32;
+            forms += batch.templates.len() as u32;
         }
         (chunks.zip(&batches).zip(outputs)).for_each(|((stamps, batch), output)| {
             dispatch!(Level::new(), simd => self.place_all(simd, stamps, batch, output));
@@ -115,27 +115,27 @@ impl Cutter<'_> {
         let mut fingerprints = Vec::with_capacity(output.pieces.len());
         let mut places = output.pieces.iter_mut();
         for (stamp, &choice) in stamps.iter().zip(&batch.choices) {
-            let (mould, motion) = (&batch.moulds[usize::from(choice)], self.motion(stamp));
+            let (template, motion) = (&batch.templates[usize::from(choice)], self.motion(stamp));
             let form = output.first_form + u32::from(choice);
             let fingerprint = stamp.fingerprint(self.tick);
             for (index, piece) in (0..motion.pieces).zip(&mut places) {
                 *piece = Piece {
                     form,
-                    ..self.place(simd, stamp, mould, &motion, index)
+                    ..self.place(simd, stamp, template, &motion, index)
                 };
                 fingerprints.push(fingerprint);
             }
         }
-        output.dealer.clear();
+        output.binner.clear();
         let pieces = output.pieces.iter().zip(fingerprints);
         for ((piece, fingerprint), index) in pieces.zip(output.first_piece..) {
-            let mould = &batch.moulds[(piece.form - output.first_form) as usize];
-            output.dealer.deal(index, piece, &mould.form, fingerprint);
+            let template = &batch.templates[(piece.form - output.first_form) as usize];
+            output.binner.add(index, piece, &template.form, fingerprint);
         }
-        output.dealer.report();
+        output.binner.report();
     }
 
-    /// A crowd has few different boots, and a mould costs far more than a piece.
+    /// A crowd has few different boots, and a template costs far more than a piece.
     fn batch(&self, stamps: &[Stamp]) -> Batch {
         let (mut batch, mut known) = (Batch::default(), FxHashMap::default());
         batch.choices.reserve(stamps.len());
@@ -162,11 +162,11 @@ impl Cutter<'_> {
                 spun_over.map(f32::to_bits),
             );
             let choice = known.get(&key).copied().unwrap_or_else(|| {
-                let mut mould = self.mould(&unplaced, node, spun_over);
-                mould.form.height /= sharers;
-                known.insert(key, batch.moulds.len() as u16);
-                batch.moulds.push(mould);
-                batch.moulds.len() as u16 - 1
+                let mut template = self.template(&unplaced, node, spun_over);
+                template.form.height /= sharers;
+                known.insert(key, batch.templates.len() as u16);
+                batch.templates.push(template);
+                batch.templates.len() as u16 - 1
             });
             batch.choices.push(choice);
             batch.pieces += pieces;
@@ -175,17 +175,17 @@ impl Cutter<'_> {
     }
 
     /// `spun_over` is how many metres a wheel has moved, if it spins.
-    fn mould(&self, stamp: &Stamp, node: u32, spun_over: Option<f32>) -> Mould {
+    fn template(&self, stamp: &Stamp, node: u32, spun_over: Option<f32>) -> PieceTemplate {
         let spin = stamp.amount().abs();
         let slip = spun_over.map_or(0.0, |metres| spin / (spin + metres));
-        let mut mould = Mould::new(stamp, node, slip, self.bed, self.atlas, self.tick_rate);
+        let mut template = PieceTemplate::new(stamp, node, slip, self.bed, self.atlas, self.tick_rate);
         if let Some(metres) = spun_over {
             // A cell is under the wheel for only a part of a fast tick.
-            let patch = 2.0 * mould.body.y * self.bed.cell_size as f32;
+            let patch = 2.0 * template.body.y * self.bed.cell_size as f32;
             let depth = DIGGING * spin * patch / (patch + metres);
-            mould.form.dig = (4096.0 * (depth / mould.sink.max(0.01)).min(8.0)).ceil() as i32;
+            template.form.dig = (4096.0 * (depth / template.sink.max(0.01)).min(8.0)).ceil() as i32;
         }
-        mould
+        template
     }
 
     /// The bed under a stamp's middle. Under rule 1 only the outline of a round shape depends on it.
@@ -196,10 +196,10 @@ impl Cutter<'_> {
         }
         // Looking it up is far quicker than working it out.
         let slot = self.store.prepared(tile_of(stamp.cell));
-        let known = slot.and_then(|slot| self.store.notes[slot as usize].even_node);
+        let known = slot.and_then(|slot| self.store.states[slot as usize].even_node);
         let middle = (stamp.cell.as_dvec2() + 0.5) * self.bed.cell_size;
         let node = known.unwrap_or_else(|| self.bed.node(middle));
-        // The others share their moulds over depths that are within an eighth of each other.
+        // The others share their templates over depths that are within an eighth of each other.
         let slack = if is_round {
             0
         } else {
@@ -271,7 +271,7 @@ impl Cutter<'_> {
         &self,
         simd: impl Simd,
         stamp: &Stamp,
-        mould: &Mould,
+        template: &PieceTemplate,
         motion: &Motion,
         index: usize,
     ) -> Piece {
@@ -287,15 +287,15 @@ impl Cutter<'_> {
         } else {
             sweep.abs() / count / 2.0
         };
-        let extent = mould.extent + slide;
+        let extent = template.extent + slide;
         let reach = Vec2::new(extent.dot(right.abs()), extent.dot(right.perp().abs()));
-        let aim = mould.throw.aim(sweep, mould.body, mould.units);
+        let aim = template.throw.aim(sweep, template.body, template.units);
         let [axis, start, slide, ahead] = nearest(
             simd,
             [
                 right * 65536.0,
                 along_axes(origin + 0.5 - centre, right) * 65536.0,
-                slide * mould.units,
+                slide * template.units,
                 aim.ahead * 4096.0,
             ],
         );
@@ -331,9 +331,9 @@ impl Cutter<'_> {
                 .wrapping_mul(159)
                 & 255) as i32;
         } else if stamp.shape == Stamp::WHEEL {
-            let behind = (sweep.y * earlier * mould.units) as i32;
+            let behind = (sweep.y * earlier * template.units) as i32;
             piece.phase = (i32::from(stamp.pattern) << 8)
-                .wrapping_add(behind.wrapping_mul(mould.form.pattern));
+                .wrapping_add(behind.wrapping_mul(template.form.pattern));
         }
         piece
     }

@@ -26,7 +26,7 @@ const CRATER_BALL: f32 = 1.25;
 const ROUNDING: i32 = 8;
 
 /// A form, with what it takes to place it.
-pub(super) struct Mould {
+pub(super) struct PieceTemplate {
     pub form: Form,
     /// Half the width and length, in cells: to the top of the wall, and to the rim's outer edge.
     pub body: Vec2,
@@ -60,7 +60,7 @@ impl Outline {
     }
 }
 
-impl Mould {
+impl PieceTemplate {
     /// `node` is the bed under the stamp, or 0 if that is hard or not known. `slip` is the share of
     /// its rim's way that a wheel slides.
     pub fn new(
@@ -124,7 +124,7 @@ impl Mould {
         }
         let rim = if has_rim { rim.max(16.0 / units) } else { 0.0 };
         manner.fill_in(&mut form, &sinks, tick_rate);
-        let mut mould = Self {
+        let mut template = Self {
             form,
             body,
             extent: body + (rim - form.inset as f32 / units).max(0.0) + 0.5,
@@ -137,17 +137,17 @@ impl Mould {
                 // Noise takes the wall in from its outline, and the bowl must reach that far.
                 let half = half + torn;
                 let sag = 1.0 - (1.0 - 1.0 / (CRATER_BALL * CRATER_BALL)).sqrt();
-                mould.set_dome(Vec2::ZERO, CRATER_BALL * half, sink / sag)
+                template.set_dome(Vec2::ZERO, CRATER_BALL * half, sink / sag)
             }
-            (_, Some(sole)) => mould.set_sole(sole, half, flare, stamp.size().x),
+            (_, Some(sole)) => template.set_sole(sole, half, flare, stamp.size().x),
             (Stamp::SPHERE | Stamp::CAPSULE, _) => {
-                mould.set_dome(outline.core, half - outline.core, half.min_element() * cell)
+                template.set_dome(outline.core, half - outline.core, half.min_element() * cell)
             }
-            (Stamp::WHEEL, _) => mould.set_tyre(stamp, half, cell, slip),
-            (Stamp::SOFT, _) => mould.set_brush(stamp, tick_rate),
+            (Stamp::WHEEL, _) => template.set_tyre(stamp, half, cell, slip),
+            (Stamp::SOFT, _) => template.set_brush(stamp, tick_rate),
             _ => {}
         }
-        mould
+        template
     }
 
     /// `flat` and `radii` are in cells, and `height` in metres.

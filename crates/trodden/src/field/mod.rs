@@ -9,7 +9,7 @@ mod cut;
 mod even;
 mod form;
 mod manner;
-mod packing;
+mod compression;
 mod pages;
 mod plan;
 mod range_coder;
@@ -28,10 +28,10 @@ use self::bed::Bed;
 use self::bins::{Bin, Sorter};
 use self::changes::Changes;
 use self::cut::Cutter;
-pub(crate) use self::packing::Packed;
+pub(crate) use self::compression::CompressedTile;
 pub(crate) use self::pages::PageFile;
 use self::pages::Pages;
-pub(crate) use self::reading::{CellReader, Track};
+pub(crate) use self::reading::{CellReader, TrackSample};
 pub use self::reading::{Summary, Usage};
 pub use self::save::SaveInfo;
 pub use self::scoops::Scoop;
@@ -42,7 +42,7 @@ use crate::executor::{Form, Freshness, Job, Ledger};
 use crate::shape::Atlas;
 use crate::stamp::Stamp;
 use crate::tick::Command;
-use crate::weather::Sky;
+use crate::weather::WeatherSums;
 use crate::{
     Cell, CpuExecutor, Error, Executor, FieldSettings, Sole, Surface, TILE_SIDE, Tick, Weathering,
 };
@@ -51,7 +51,7 @@ pub(crate) struct Field {
     pub settings: FieldSettings,
     pub bed: Bed,
     pub atlas: Atlas,
-    pub sky: Sky,
+    pub weather: WeatherSums,
     pub changes: Changes,
     pub executor: Box<dyn Executor>,
     pub ticks: u64,
@@ -78,7 +78,7 @@ impl Field {
             settings,
             bed: Bed::new(surface, settings.cell_size, settings.rule),
             atlas: Atlas::new(),
-            sky: Sky::default(),
+            weather: WeatherSums::default(),
             changes: Changes::default(),
             executor: Box::new(CpuExecutor::default()),
             ticks: 0,
@@ -98,11 +98,11 @@ impl Field {
     pub fn set_surface(&mut self, surface: Surface) {
         let bed = Bed::new(surface, self.settings.cell_size, self.bed.rule);
         // An edit that leaves the soil as it is may be made by one peer alone.
-        let tiles = self.store.notes.iter().zip(&self.store.slots);
-        let mut standing = tiles.filter(|(note, _)| note.stands(self.ticks));
+        let tiles = self.store.states.iter().zip(&self.store.slots);
+        let mut standing = tiles.filter(|(state, _)| state.stands(self.ticks));
         if bed.soils != self.bed.soils
-            || standing.any(|(note, slot)| {
-                bed.lattice(note.tile, bed.even_node(note.tile)).0 != *slot.lattice
+            || standing.any(|(state, slot)| {
+                bed.lattice(state.tile, bed.even_node(state.tile)).0 != *slot.lattice
             })
         {
             self.pressed_in = None;
@@ -114,9 +114,9 @@ impl Field {
         self.poll(Freshness::Exact);
         self.bed = bed;
         self.store
-            .notes
+            .states
             .iter_mut()
-            .for_each(|note| note.soils = None);
+            .for_each(|state| state.soils = None);
     }
 
     pub fn set_executor(&mut self, executor: Box<dyn Executor>) {
@@ -146,15 +146,15 @@ impl Field {
 
     /// Takes in what the executor has finished, and returns whether that is everything.
     pub fn poll(&mut self, freshness: Freshness) -> bool {
-        let news = self.executor.poll(&mut self.store.slots, freshness);
-        self.ledger += news.ledger;
-        self.report_scoops(&news.scooped);
-        let tiles = news
+        let results = self.executor.poll(&mut self.store.slots, freshness);
+        self.ledger += results.ledger;
+        self.report_scoops(&results.scooped);
+        let tiles = results
             .changed
             .iter()
-            .map(|&slot| self.store.notes[slot as usize].tile);
+            .map(|&slot| self.store.states[slot as usize].tile);
         self.changes.record(tiles.collect());
-        news.is_complete
+        results.is_complete
     }
 
     /// Refuses a tick whose stamps name a sole that is neither known nor among `more`.
@@ -210,12 +210,12 @@ impl Field {
         }
         for command in &tick.commands {
             match command {
-                Command::Weather(weather) => self.sky.weather = *weather,
+                Command::Weather(weather) => self.weather.current = *weather,
                 Command::Reset(cells) => self.reset(*cells),
                 Command::Sole(_) => {}
             }
         }
-        self.sky.advance(self.settings.tick_rate);
+        self.weather.advance(self.settings.tick_rate);
         trace_span!("admit").in_scope(|| self.admit(&mut bins));
         trace_span!("plan").in_scope(|| self.plan(&bins, &mut job));
         if !job.scoops.is_empty() {
@@ -231,7 +231,7 @@ impl Field {
         self.ticks += 1;
         self.stamps += tick.stamps.len() as u64;
         self.awake
-            .retain(|&slot| self.store.notes[slot as usize].sleeps_at > self.ticks);
+            .retain(|&slot| self.store.states[slot as usize].sleeps_at > self.ticks);
         trace_span!("receive").in_scope(|| self.poll(Freshness::Any));
         trace_span!("evict").in_scope(|| self.keep_budget());
         Ok(true)
@@ -281,7 +281,7 @@ impl Field {
     fn reset(&mut self, cells @ [first, last]: [IVec2; 2]) {
         let tiles = self.store.tiles_between(tile_of(first), tile_of(last));
         let cut = tiles.iter().copied().filter(|&tile| !covers(cells, tile));
-        self.store.admit(cut, &self.bed, self.sky.weathering());
+        self.store.admit(cut, &self.bed, self.weather.weathering());
         for &tile in &tiles {
             let Some(&slot) = self.store.resident.get(&tile) else {
                 self.store.cold.remove(tile);

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::packing::Packed;
+use super::compression::CompressedTile;
 use crate::Error;
 
 /// Space in the file is handed out in multiples of this many bytes.
@@ -26,17 +26,17 @@ pub(super) struct Page {
     tile: [u8; 2],
 }
 
-type Task<T> = Box<dyn FnOnce() -> Result<T, Error> + Send>;
+type Operation<T> = Box<dyn FnOnce() -> Result<T, Error> + Send>;
 
 /// Work on the file that starts on another thread. Whoever needs it first may do it instead.
-pub(super) struct Errand<T>(Arc<LazyLock<Result<T, Error>, Task<T>>>);
+pub(super) struct IoTask<T>(Arc<LazyLock<Result<T, Error>, Operation<T>>>);
 
-impl<T: Clone + Send + Sync + 'static> Errand<T> {
+impl<T: Clone + Send + Sync + 'static> IoTask<T> {
     fn start(work: impl FnOnce() -> Result<T, Error> + Send + 'static) -> Self {
-        let errand = Self(Arc::new(LazyLock::new(Box::new(work))));
-        let shared = errand.0.clone();
+        let task = Self(Arc::new(LazyLock::new(Box::new(work))));
+        let shared = task.0.clone();
         rayon::spawn(move || _ = LazyLock::force(&shared));
-        errand
+        task
     }
 
     pub fn is_done(&self) -> bool {
@@ -64,10 +64,10 @@ impl Disk {
             .map_err(|error| Error::Paging(error.to_string()))
     }
 
-    fn read(&self, page: Page) -> Result<Packed, Error> {
+    fn read(&self, page: Page) -> Result<CompressedTile, Error> {
         let mut bytes = vec![0; page.length.into()];
         self.at(page, |file| file.read_exact(&mut bytes))?;
-        Packed::from_bytes(bytes)
+        CompressedTile::from_bytes(bytes)
     }
 }
 
@@ -126,18 +126,18 @@ impl Pages {
         })
     }
 
-    pub fn read(&self, page: Page) -> Result<Packed, Error> {
+    pub fn read(&self, page: Page) -> Result<CompressedTile, Error> {
         self.disk.read(page)
     }
 
-    pub fn start_reading(&self, page: Page) -> Errand<Packed> {
+    pub fn start_reading(&self, page: Page) -> IoTask<CompressedTile> {
         let disk = self.disk.clone();
-        Errand::start(move || disk.read(page))
+        IoTask::start(move || disk.read(page))
     }
 
     /// Finds room for a tile. It is then either [`insert`](Self::insert)ed or [`free`](Self::free)d.
-    pub fn reserve(&mut self, tile: IVec2, packed: &Packed) -> Page {
-        let length = packed.bytes().len();
+    pub fn reserve(&mut self, tile: IVec2, compressed: &CompressedTile) -> Page {
+        let length = compressed.bytes().len();
         let blocks = length.div_ceil(BLOCK);
         let block = self
             .gaps
@@ -154,12 +154,12 @@ impl Pages {
         }
     }
 
-    pub fn start_writing(&self, tiles: Vec<(Page, Packed)>) -> Errand<()> {
+    pub fn start_writing(&self, tiles: Vec<(Page, CompressedTile)>) -> IoTask<()> {
         let disk = self.disk.clone();
-        let write = move |(page, packed): (Page, Packed)| {
-            disk.at(page, |file| file.write_all(packed.bytes()))
+        let write = move |(page, compressed): (Page, CompressedTile)| {
+            disk.at(page, |file| file.write_all(compressed.bytes()))
         };
-        Errand::start(move || tiles.into_iter().try_for_each(write))
+        IoTask::start(move || tiles.into_iter().try_for_each(write))
     }
 
     pub fn insert(&mut self, tile: IVec2, page: Page) {

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 /// How likely a bit is to be set. It starts at a half, and learns quickly at first.
 #[derive(Clone, Copy, Default, Zeroable)]
-pub(super) struct Chance {
+pub(super) struct Probability {
     /// Q16, less a half.
     bias: i16,
     seen: u8,
@@ -13,7 +13,7 @@ pub(super) struct Chance {
 /// Writes or reads bits.
 pub(super) trait Coder {
     /// Writes `bit` and returns it, or takes no notice of it and returns the bit that it reads.
-    fn bit(&mut self, chance: &mut Chance, bit: bool) -> bool;
+    fn bit(&mut self, chance: &mut Probability, bit: bool) -> bool;
 }
 
 /// The numbers that the bits so far allow, both ends included.
@@ -30,14 +30,14 @@ impl Range {
 
     /// The greatest number that stands for a set bit.
     #[inline(always)]
-    fn split(&self, chance: &Chance) -> u32 {
+    fn split(&self, chance: &Probability) -> u32 {
         let share = (i32::from(chance.bias) + 32768) as u64;
         self.low + ((u64::from(self.high - self.low) * share) >> 16) as u32
     }
 
     /// Takes a bit, and calls `settled` with each byte that can no longer change.
     #[inline(always)]
-    fn narrow(&mut self, chance: &mut Chance, bit: bool, mut settled: impl FnMut(u8)) {
+    fn narrow(&mut self, chance: &mut Probability, bit: bool, mut settled: impl FnMut(u8)) {
         let split = self.split(chance);
         (self.low, self.high) = if bit {
             (self.low, split)
@@ -75,7 +75,7 @@ impl Encoder {
 
 impl Coder for Encoder {
     #[inline(always)]
-    fn bit(&mut self, chance: &mut Chance, bit: bool) -> bool {
+    fn bit(&mut self, chance: &mut Probability, bit: bool) -> bool {
         self.range.narrow(chance, bit, |byte| self.bytes.push(byte));
         bit
     }
@@ -102,7 +102,7 @@ impl<'a> Decoder<'a> {
 
 impl Coder for Decoder<'_> {
     #[inline(always)]
-    fn bit(&mut self, chance: &mut Chance, _: bool) -> bool {
+    fn bit(&mut self, chance: &mut Probability, _: bool) -> bool {
         let bit = self.number <= self.range.split(chance);
         let next = |_| self.number = self.number << 8 | u32::from(*self.bytes.next().unwrap_or(&0));
         self.range.narrow(chance, bit, next);

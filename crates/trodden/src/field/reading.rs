@@ -12,7 +12,7 @@ use crate::{Cell, Error, TileCells, Weathering};
 
 /// What tracks have done to a point.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Track {
+pub(crate) struct TrackSample {
     /// In metres, and in metres a metre.
     pub offset: f32,
     pub gradient: Vec2,
@@ -63,7 +63,7 @@ pub struct Usage {
     pub bytes: usize,
 }
 
-/// Reads cells that lie near one another, unpacking each tile once.
+/// Reads cells that lie near one another, decompressing each tile once.
 pub(crate) struct CellReader<'a> {
     field: &'a Field,
     now: Weathering,
@@ -92,7 +92,7 @@ impl CellReader<'_> {
     }
 
     /// The quadratic B-spline of the nearest 3 x 3 cells. `tracks.wgsl` has its twin.
-    pub fn track(&mut self, at: DVec2) -> Track {
+    pub fn sample(&mut self, at: DVec2) -> TrackSample {
         let cell_size = self.field.settings.cell_size;
         let at = (at / cell_size).clamp(DVec2::splat(-1.0e9), DVec2::splat(1.0e9));
         let (first, t) = (at.floor().as_ivec2() - 1, at.fract_gl().as_vec2());
@@ -104,19 +104,19 @@ impl CellReader<'_> {
             )
         };
         let slopes = |t: f32| Vec3::new(t - 1.0, 1.0 - 2.0 * t, t) / cell_size as f32;
-        let mut track = Track::default();
+        let mut sample = TrackSample::default();
         for (row, column) in (0..9).map(|i| (i / 3, i % 3)) {
             let cell = self.cell(first + IVec2::new(column as i32, row as i32));
             let (across, down) = (weights(t.x)[column], weights(t.y)[row]);
             let offset = f32::from(cell.offset()) * Cell::UNIT;
-            track.offset += across * down * offset;
-            track.gradient +=
+            sample.offset += across * down * offset;
+            sample.gradient +=
                 offset * Vec2::new(slopes(t.x)[column] * down, across * slopes(t.y)[row]);
-            track.unloaded += across * down * rule::unloaded(cell) as f32 * Cell::UNIT;
-            track.packing += across * down * f32::from(cell.packing()) / 255.0;
-            track.mark += across * down * f32::from(cell.trail()) / 255.0;
+            sample.unloaded += across * down * rule::unloaded(cell) as f32 * Cell::UNIT;
+            sample.packing += across * down * f32::from(cell.packing()) / 255.0;
+            sample.mark += across * down * f32::from(cell.trail()) / 255.0;
         }
-        track
+        sample
     }
 }
 
@@ -125,7 +125,7 @@ impl Field {
         let tiles = std::array::from_fn(|_| (IVec2::MAX, None));
         CellReader {
             field: self,
-            now: self.sky.weathering(),
+            now: self.weather.weathering(),
             tiles,
         }
     }
@@ -146,13 +146,13 @@ impl Field {
     pub fn read_tile(&mut self, tile: IVec2) -> Result<Option<TileCells>, Error> {
         let is_here = self.store.cold.fetch(tile, false)?;
         is_here
-            .then(|| self.store.caught_up(tile, self.sky.weathering()))
+            .then(|| self.store.caught_up(tile, self.weather.weathering()))
             .transpose()
     }
 
     pub fn summary(&mut self) -> Result<Summary, Error> {
         self.poll(Freshness::Exact);
-        let (store, now) = (&self.store, self.sky.weathering());
+        let (store, now) = (&self.store, self.weather.weathering());
         let hash_of = |tile: IVec2| {
             let cells = store.caught_up(tile, now)?;
             let hash =

@@ -6,7 +6,7 @@ use glam::IVec2;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
-use super::packing::{Packed, from_planes};
+use super::compression::{CompressedTile, from_planes};
 use super::{Field, codec};
 use crate::bytes::{Reader, Writer};
 use crate::cell::{BLANK_TILE, TILE_AREA, tile_of};
@@ -14,7 +14,7 @@ use crate::error::check_range;
 use crate::executor::{Freshness, Ledger};
 use crate::shape::Atlas;
 use crate::stamp::FARTHEST_CELL;
-use crate::weather::Sky;
+use crate::weather::WeatherSums;
 use crate::{Error, FieldSettings, TileCells, Weathering};
 
 const MAGIC: [u8; 8] = *b"TRODDEN\x1a";
@@ -39,7 +39,7 @@ struct Header {
 /// What version 2 adds to the header.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-struct Moved {
+struct HeaderV2 {
     added: u64,
     taken: u64,
     /// 1 unless cells or the bed have been edited since the last tick.
@@ -50,7 +50,7 @@ struct Moved {
 /// A tile that settles, is yet to topple, or lay under contacts in the last tick.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-struct Live {
+struct LiveTile {
     tile: IVec2,
     ticks_left: u32,
     is_shaken: u32,
@@ -59,7 +59,7 @@ struct Live {
     fingerprint: u64,
 }
 
-impl Live {
+impl LiveTile {
     fn read_all(input: &mut Reader, version: u16) -> Result<Vec<Self>, Error> {
         let awake = |[x, z, ticks_left]: [i32; 3]| Self {
             tile: IVec2::new(x, z),
@@ -106,11 +106,11 @@ impl SaveInfo {
 struct Save {
     version: u16,
     header: Header,
-    moved: Moved,
-    sky: Sky,
+    header_v2: HeaderV2,
+    weather: WeatherSums,
     atlas: Atlas,
-    live: Vec<Live>,
-    tiles: Vec<(IVec2, Packed)>,
+    live: Vec<LiveTile>,
+    tiles: Vec<(IVec2, CompressedTile)>,
 }
 
 impl Save {
@@ -123,10 +123,10 @@ impl Save {
         let version = input.version(VERSION)?;
         input.unseal()?;
         let header: Header = input.get()?;
-        let moved = if version > 1 {
+        let header_v2 = if version > 1 {
             input.get()?
         } else {
-            Moved::default()
+            HeaderV2::default()
         };
         FieldSettings::default()
             .with_cell_size(header.cell_size)
@@ -137,15 +137,15 @@ impl Save {
             header.ticks.max(header.stamps),
             0..=1 << 62,
         )?;
-        let sky = Sky {
-            weather: input.weather()?,
+        let weather = WeatherSums {
+            current: input.weather()?,
             sums: header.weather_sums,
         };
         let mut atlas = Atlas::new();
         for _ in 0..input.get::<u32>()? {
             atlas.insert(&input.sole()?)?;
         }
-        let live = Live::read_all(&mut input, version)?;
+        let live = LiveTile::read_all(&mut input, version)?;
         check_range(
             "the number of the save's tiles in use",
             live.len(),
@@ -163,7 +163,7 @@ impl Save {
         }
         let blocks: Option<Vec<_>> = blocks
             .par_iter()
-            .map(|block| block.unpack(sky.weathering()))
+            .map(|block| block.decompress(weather.weathering()))
             .collect();
         let tiles = blocks
             .ok_or_else(|| input.refuse("is corrupt: a block of tiles does not unpack"))?
@@ -172,8 +172,8 @@ impl Save {
         Ok(Self {
             version,
             header,
-            moved,
-            sky,
+            header_v2,
+            weather,
             atlas,
             live,
             tiles,
@@ -205,14 +205,14 @@ impl Block {
         Ok(Self { tiles, streams })
     }
 
-    fn unpack(&self, now: Weathering) -> Option<Vec<(IVec2, Packed)>> {
-        let pack = |(&tile, cells): (_, TileCells)| Some((tile, Packed::new(&cells, now)?));
+    fn decompress(&self, now: Weathering) -> Option<Vec<(IVec2, CompressedTile)>> {
+        let compress = |(&tile, cells): (_, TileCells)| Some((tile, CompressedTile::new(&cells, now)?));
         if let [stream] = &self.streams[..] {
             return self
                 .tiles
                 .iter()
                 .zip(codec::decode(stream))
-                .map(pack)
+                .map(compress)
                 .collect();
         }
         let inflate = |plane: &Vec<u8>| {
@@ -228,7 +228,7 @@ impl Block {
         self.tiles
             .iter()
             .zip((0..self.tiles.len()).map(cells))
-            .map(pack)
+            .map(compress)
             .collect()
     }
 }
@@ -247,32 +247,32 @@ impl Field {
             ticks: self.ticks,
             stamps: self.stamps,
             volumes: [self.ledger.dug, self.ledger.raised, self.ledger.brushed],
-            weather_sums: self.sky.sums,
+            weather_sums: self.weather.sums,
         });
-        out.put(Moved {
+        out.put(HeaderV2 {
             added: self.ledger.added,
             taken: self.ledger.taken,
             is_unedited: self.pressed_in.is_some().into(),
             has_heaps: self.has_heaps.into(),
         });
-        out.weather(self.sky.weather);
+        out.weather(self.weather.current);
         let soles = self.atlas.custom_soles();
         out.put(soles.len() as u32);
         soles.iter().for_each(|sole| out.sole(sole));
 
         let mut live = Vec::new();
-        for (note, slot) in self.store.notes.iter().zip(&self.store.slots) {
+        for (state, slot) in self.store.states.iter().zip(&self.store.slots) {
             let (ticks_left, stands) = (
-                note.sleeps_at.saturating_sub(self.ticks),
-                note.stands(self.ticks),
+                state.sleeps_at.saturating_sub(self.ticks),
+                state.stands(self.ticks),
             );
-            if ticks_left > 0 || note.is_shaken || stands {
-                live.push(Live {
-                    tile: note.tile,
+            if ticks_left > 0 || state.is_shaken || stands {
+                live.push(LiveTile {
+                    tile: state.tile,
                     ticks_left: ticks_left as u32,
-                    is_shaken: note.is_shaken.into(),
+                    is_shaken: state.is_shaken.into(),
                     surplus: slot.surplus,
-                    fingerprint: if stands { note.fingerprint } else { 0 },
+                    fingerprint: if stands { state.fingerprint } else { 0 },
                 });
             }
         }
@@ -295,7 +295,7 @@ impl Field {
     fn write_block(&self, tiles: &[IVec2]) -> Result<Block, Error> {
         let (mut kept, mut all_cells) = (Vec::new(), Vec::new());
         for &tile in tiles {
-            let cells = self.store.caught_up(tile, self.sky.weathering())?;
+            let cells = self.store.caught_up(tile, self.weather.weathering())?;
             if cells != BLANK_TILE {
                 kept.push(tile);
                 all_cells.push(cells);
@@ -314,9 +314,9 @@ impl Field {
             .map_err(|why| Error::Mismatch(format!("the tracks were saved {why}")))?;
         self.poll(Freshness::Exact);
         let Save {
-            header, moved, sky, ..
+            header, header_v2, weather, ..
         } = save;
-        let ([dug, raised, brushed], Moved { added, taken, .. }) = (header.volumes, moved);
+        let ([dug, raised, brushed], HeaderV2 { added, taken, .. }) = (header.volumes, header_v2);
         self.ledger = Ledger {
             dug,
             raised,
@@ -325,20 +325,20 @@ impl Field {
             taken,
         };
         (self.ticks, self.stamps) = (header.ticks, header.stamps);
-        (self.sky, self.atlas, self.has_heaps) = (sky, save.atlas, moved.has_heaps != 0);
-        self.pressed_in = (moved.is_unedited != 0 && is_exact).then(|| sky.weathering());
+        (self.weather, self.atlas, self.has_heaps) = (weather, save.atlas, header_v2.has_heaps != 0);
+        self.pressed_in = (header_v2.is_unedited != 0 && is_exact).then(|| weather.weathering());
         self.store.clear();
-        (save.tiles.into_iter()).for_each(|(tile, packed)| self.store.cold.insert(tile, packed));
+        (save.tiles.into_iter()).for_each(|(tile, compressed)| self.store.cold.insert(tile, compressed));
         let tiles = save.live.iter().map(|live| live.tile);
-        let slots = self.store.admit(tiles, &self.bed, sky.weathering());
+        let slots = self.store.admit(tiles, &self.bed, weather.weathering());
         (self.awake, self.shaken) = Default::default();
         for (slot, live) in slots.into_iter().zip(save.live) {
-            let note = &mut self.store.notes[slot as usize];
-            (note.used, note.fingerprint) = (self.ticks, live.fingerprint);
-            note.is_shaken = live.is_shaken != 0;
-            self.shaken.extend(note.is_shaken.then_some(slot));
+            let state = &mut self.store.states[slot as usize];
+            (state.used, state.fingerprint) = (self.ticks, live.fingerprint);
+            state.is_shaken = live.is_shaken != 0;
+            self.shaken.extend(state.is_shaken.then_some(slot));
             if live.ticks_left > 0 {
-                note.sleeps_at = self.ticks + u64::from(live.ticks_left.min(1 << 16));
+                state.sleeps_at = self.ticks + u64::from(live.ticks_left.min(1 << 16));
                 self.store.slots[slot as usize].surplus = live.surplus;
                 self.awake.push(slot);
             }

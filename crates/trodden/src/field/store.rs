@@ -7,15 +7,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bed::Bed;
-use super::cold::Cold;
-use super::packing::Packed;
+use super::cold::ColdTiles;
+use super::compression::CompressedTile;
 use crate::cell::{BLANK_TILE, points_between, weather_all};
 use crate::executor::{Lattice, Neighbours, Slot};
 use crate::{Cell, Error, TileCells, Weathering};
 
 /// What a resident tile takes in all: under 4.5 bytes a cell.
 pub(super) const RESIDENT_BYTES: usize =
-    size_of::<TileCells>() + size_of::<Lattice>() + size_of::<Slot>() + size_of::<Note>() + 32;
+    size_of::<TileCells>() + size_of::<Lattice>() + size_of::<Slot>() + size_of::<SlotState>() + 32;
 /// Fewer tiles than this are not worth another thread to look up.
 pub(super) const LEAST_LOOKUPS: usize = 2048;
 
@@ -24,7 +24,7 @@ pub(super) type Stored<'a> = (Cow<'a, [Cell]>, Weathering);
 
 /// What the field knows of a slot, and executors need not.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Note {
+pub(super) struct SlotState {
     pub tile: IVec2,
     /// The last tick that used it, plus 1.
     pub used: u64,
@@ -45,7 +45,7 @@ pub(super) struct Note {
     pub is_recent: bool,
 }
 
-impl Note {
+impl SlotState {
     /// Whether pieces pressed it in the tick before `now`.
     pub fn stands(&self, now: u64) -> bool {
         self.used == now && self.fingerprint != 0
@@ -55,12 +55,12 @@ impl Note {
 #[derive(Default)]
 pub(super) struct Store {
     pub slots: Vec<Slot>,
-    pub notes: Vec<Note>,
+    pub states: Vec<SlotState>,
     pub resident: FxHashMap<IVec2, u32>,
-    pub cold: Cold,
+    pub cold: ColdTiles,
     free: Vec<u32>,
     /// Where the search for tiles to evict goes on.
-    hand: usize,
+    clock_hand: usize,
 }
 
 impl Store {
@@ -99,7 +99,7 @@ impl Store {
         Ok(self
             .cold
             .get(tile)?
-            .map(|packed| (packed.unpack(now).to_vec().into(), now)))
+            .map(|compressed| (compressed.decompress(now).to_vec().into(), now)))
     }
 
     /// A tile's cells, caught up with the weather.
@@ -115,7 +115,7 @@ impl Store {
     /// The slot of a resident tile whose lattice is that of the current bed.
     pub fn prepared(&self, tile: IVec2) -> Option<u32> {
         let slot = *self.resident.get(&tile)?;
-        self.notes[slot as usize].soils.map(|_| slot)
+        self.states[slot as usize].soils.map(|_| slot)
     }
 
     /// Gives each tile a slot and a lattice, and returns the slots. None of them may be on disk.
@@ -127,30 +127,30 @@ impl Store {
     ) -> Vec<u32> {
         let mut unprepared = Vec::new();
         let admit = |tile: IVec2| {
-            let (index, packed) = match self.resident.get(&tile) {
+            let (index, compressed) = match self.resident.get(&tile) {
                 Some(&index) => (index, None),
                 None => (self.vacancy(tile), self.cold.remove(tile)),
             };
-            let note = &mut self.notes[index as usize];
-            note.is_recent = true;
-            if note.soils.is_none() {
-                note.soils = Some(0);
+            let state = &mut self.states[index as usize];
+            state.is_recent = true;
+            if state.soils.is_none() {
+                state.soils = Some(0);
                 unprepared.push((
                     index as usize,
                     tile,
-                    packed,
+                    compressed,
                     std::mem::take(&mut self.slots[index as usize]),
                 ));
             }
             index
         };
         let slots = tiles.map(admit).collect();
-        let prepare = |(_, tile, packed, slot): &mut (usize, IVec2, Option<Packed>, Slot)| {
+        let prepare = |(_, tile, compressed, slot): &mut (usize, IVec2, Option<CompressedTile>, Slot)| {
             if slot.cells.is_empty() {
                 slot.cells = Box::new(
-                    packed
+                    compressed
                         .take()
-                        .map_or(BLANK_TILE, |packed| packed.unpack(now)),
+                        .map_or(BLANK_TILE, |compressed| compressed.decompress(now)),
                 );
                 slot.weathering = now;
             }
@@ -166,23 +166,23 @@ impl Store {
             .map(prepare)
             .collect();
         for ((index, _, _, slot), (soils, tilt, even_node)) in unprepared.into_iter().zip(beds) {
-            let note = &mut self.notes[index];
-            (note.soils, note.tilt, note.even_node) = (Some(soils), tilt, even_node);
+            let state = &mut self.states[index];
+            (state.soils, state.tilt, state.even_node) = (Some(soils), tilt, even_node);
             self.slots[index] = slot;
         }
         slots
     }
 
     /// The tiles around a slot that take part with it. They are all in the current job.
-    pub fn neighbours(&self, slot: u32, takes_part: impl Fn(&Note) -> bool) -> Neighbours {
-        let first = self.notes[slot as usize].tile - 1;
+    pub fn neighbours(&self, slot: u32, takes_part: impl Fn(&SlotState) -> bool) -> Neighbours {
+        let first = self.states[slot as usize].tile - 1;
         let around = std::array::from_fn(|i| {
             let slot = self
                 .resident
                 .get(&(first + IVec2::new(i as i32 % 3, i as i32 / 3)));
-            let note = slot.map(|&slot| &self.notes[slot as usize]);
-            note.filter(|note| takes_part(note))
-                .map_or(Neighbours::WALL, |note| note.in_job)
+            let state = slot.map(|&slot| &self.states[slot as usize]);
+            state.filter(|state| takes_part(state))
+                .map_or(Neighbours::WALL, |state| state.in_job)
         });
         Neighbours { around }
     }
@@ -190,12 +190,12 @@ impl Store {
     fn vacancy(&mut self, tile: IVec2) -> u32 {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot::default());
-            self.notes.push(Note::default());
+            self.states.push(SlotState::default());
             self.slots.len() as u32 - 1
         });
-        self.notes[index as usize] = Note {
+        self.states[index as usize] = SlotState {
             tile,
-            ..Note::default()
+            ..SlotState::default()
         };
         self.resident.insert(tile, index);
         index
@@ -210,34 +210,34 @@ impl Store {
             if leaving.len() == excess {
                 break;
             }
-            self.hand = if self.hand + 1 < self.slots.len() {
-                self.hand + 1
+            self.clock_hand = if self.clock_hand + 1 < self.slots.len() {
+                self.clock_hand + 1
             } else {
                 0
             };
-            let (slot, note) = (&mut self.slots[self.hand], &mut self.notes[self.hand]);
-            let is_needed = note.used == now || note.sleeps_at > now || note.is_shaken;
-            if is_needed || slot.cells.is_empty() || std::mem::take(&mut note.is_recent) {
+            let (slot, state) = (&mut self.slots[self.clock_hand], &mut self.states[self.clock_hand]);
+            let is_needed = state.used == now || state.sleeps_at > now || state.is_shaken;
+            if is_needed || slot.cells.is_empty() || std::mem::take(&mut state.is_recent) {
                 continue;
             }
             met_stale |= slot.stale;
             if !slot.stale {
-                leaving.push((note.tile, std::mem::take(&mut slot.cells), slot.weathering));
-                self.resident.remove(&note.tile);
-                self.free.push(self.hand as u32);
+                leaving.push((state.tile, std::mem::take(&mut slot.cells), slot.weathering));
+                self.resident.remove(&state.tile);
+                self.free.push(self.clock_hand as u32);
             }
         }
         let is_short = leaving.len() < excess;
-        let pack =
-            |(tile, cells, then): (_, Box<[Cell]>, _)| Some((tile, Packed::new(&cells, then)?));
-        let packed: Vec<_> = leaving
+        let compress =
+            |(tile, cells, then): (_, Box<[Cell]>, _)| Some((tile, CompressedTile::new(&cells, then)?));
+        let compressed: Vec<_> = leaving
             .into_par_iter()
             .with_min_len(16)
-            .filter_map(pack)
+            .filter_map(compress)
             .collect();
-        packed
+        compressed
             .into_iter()
-            .for_each(|(tile, packed)| self.cold.insert(tile, packed));
+            .for_each(|(tile, compressed)| self.cold.insert(tile, compressed));
         is_short && met_stale
     }
 

@@ -24,25 +24,25 @@ impl Ground {
     /// How the ground bears a contact, which need not be pressed. All is 0 on hard ground.
     pub fn bearing(&self, contact: &Contact) -> Result<Bearing, Error> {
         contact.validate()?;
-        let Some(spot) = self.spot(contact.at) else {
+        let Some(ground_point) = self.ground_point(contact.at) else {
             return Ok(Bearing::default());
         };
-        let Some(soil) = spot.cover.soil(self.surface().material()) else {
+        let Some(soil) = ground_point.cover.soil(self.surface().material()) else {
             return Ok(Bearing::default());
         };
         let (width, load) = (
             contact.size.min_element(),
             contact.pressure.unwrap_or(Contact::DEFAULT_PRESSURE),
         );
-        let floor = spot.cover.depth * (1.0 - soil.packed_floor);
-        let own = resting_depth(soil, spot.cover.depth, spot.track.unloaded, load, width);
+        let floor = ground_point.cover.depth * (1.0 - soil.packed_floor);
+        let own = resting_depth(soil, ground_point.cover.depth, ground_point.sample.unloaded, load, width);
         // What the load sinks from: a heap's own surface, or a pit's.
         let base = soil.sinkage(load, width).min(floor) - own;
-        let sinkage = own.max(-spot.track.offset);
+        let sinkage = own.max(-ground_point.sample.offset);
         let depth = contact.depth.unwrap_or(sinkage);
         let pressure = match depth {
             depth if depth >= sinkage => soil.pressure(depth.min(floor) + base, width).max(load),
-            depth if depth >= -spot.track.offset => soil.pressure(depth + base, width),
+            depth if depth >= -ground_point.sample.offset => soil.pressure(depth + base, width),
             _ => 0.0,
         };
 
@@ -53,7 +53,7 @@ impl Ground {
         let ahead = self
             .field
             .reader()
-            .track(contact.at + (direction * reach).as_dvec2());
+            .sample(contact.at + (direction * reach).as_dvec2());
         // The work of pressing a square metre down to a depth.
         let work = |depth: f32| {
             let depth = (depth + base).max(0.0);

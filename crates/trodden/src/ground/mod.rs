@@ -223,7 +223,7 @@ impl Ground {
 
     /// The weather of the last tick.
     pub fn weather(&self) -> Weather {
-        self.field.sky.weather
+        self.field.weather.current
     }
 
     /// Queues a change of weather, which lasts until the next.

@@ -7,7 +7,7 @@ use crate::cell::units;
 use crate::contact::check_position;
 use crate::error::check_range;
 use crate::executor::rule;
-use crate::field::{CellReader, Track};
+use crate::field::{CellReader, TrackSample};
 use crate::surface::Location;
 use crate::{Cell, Cover, Error, Grid, Ground, Shares, Soil};
 
@@ -75,29 +75,29 @@ pub(super) fn resting_depth(
     (by_law - base as f32 * Cell::UNIT).min(floor)
 }
 
-/// A place with its soil and its track, in the ground's own space.
-pub(super) struct Spot<'a> {
+/// A place with its soil and a sample of its tracks, in the ground's own space.
+pub(super) struct GroundPoint<'a> {
     pub location: Location<'a>,
     pub cover: Cover,
-    pub track: Track,
+    pub sample: TrackSample,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> GroundPoint<'a> {
     pub fn new(location: Location<'a>, cells: &mut CellReader) -> Self {
-        let (mut track, cover) = (cells.track(location.at), location.site.cover());
+        let (mut sample, cover) = (cells.sample(location.at), location.site.cover());
         // A track ends at the hard ground and goes with the soil, should that have been thinned or
         // uncovered since. `tracks.wgsl` has the twin of this.
-        let within = (track.offset).clamp(-cover.total_depth, RIM_PER_DEPTH * cover.total_depth);
-        if within != track.offset && cells.rule() > 1 {
-            (track.offset, track.gradient) = (within, Vec2::ZERO);
+        let within = (sample.offset).clamp(-cover.total_depth, RIM_PER_DEPTH * cover.total_depth);
+        if within != sample.offset && cells.rule() > 1 {
+            (sample.offset, sample.gradient) = (within, Vec2::ZERO);
         }
-        track.offset *= location.tracked;
-        track.gradient *= location.tracked;
-        track.unloaded *= location.tracked * f32::from(cells.rule() > 1);
+        sample.offset *= location.tracked;
+        sample.gradient *= location.tracked;
+        sample.unloaded *= location.tracked * f32::from(cells.rule() > 1);
         Self {
             cover,
             location,
-            track,
+            sample,
         }
     }
 
@@ -105,12 +105,12 @@ impl<'a> Spot<'a> {
         Self {
             cover: location.site.cover(),
             location,
-            track: Track::default(),
+            sample: TrackSample::default(),
         }
     }
 
     fn lift(&self) -> Vec3 {
-        self.location.along * (self.cover.total_depth + self.track.offset)
+        self.location.along * (self.cover.total_depth + self.sample.offset)
     }
 
     pub fn position(&self) -> DVec3 {
@@ -121,7 +121,7 @@ impl<'a> Spot<'a> {
 impl Ground {
     /// The ground at a place in its field. None beside it.
     pub fn probe(&self, at: DVec2) -> Option<Probe<'_>> {
-        Some(self.describe(&self.spot(at)?))
+        Some(self.describe(&self.ground_point(at)?))
     }
 
     /// The ground that a point of the world lies over or under. None beside it.
@@ -131,11 +131,11 @@ impl Ground {
 
     /// Which layers show at a point of the world, as in the picture: for the sound of a footstep.
     pub fn shares_near(&self, point: DVec3) -> Option<Shares> {
-        let spot = self.spot_near(point)?;
+        let ground_point = self.spot_near(point)?;
         Some(Shares::at(
-            &spot.location.site,
-            spot.lift(),
-            spot.track.offset,
+            &ground_point.location.site,
+            ground_point.lift(),
+            ground_point.sample.offset,
         ))
     }
 
@@ -155,7 +155,7 @@ impl Ground {
                 / (samples - 1).as_dvec2();
             let location = self.surface().location(min + share * (max - min));
             location.map_or(lowest, |location| {
-                Spot::new(location, cells).position().y as f32
+                GroundPoint::new(location, cells).position().y as f32
             })
         };
         let indices = (0..samples.element_product())
@@ -170,8 +170,8 @@ impl Ground {
 
     /// The point of the world that a place in the field had before any track.
     pub(crate) fn undisturbed(&self, at: DVec2) -> Option<DVec3> {
-        let spot = Spot::undisturbed(self.location(at)?);
-        Some(self.pose.transform_point3(spot.position()))
+        let ground_point = GroundPoint::undisturbed(self.location(at)?);
+        Some(self.pose.transform_point3(ground_point.position()))
     }
 
     /// None beside the field.
@@ -180,23 +180,23 @@ impl Ground {
         (at.cmpge(low).all() && at.cmple(high).all()).then(|| self.surface().location(at))?
     }
 
-    pub(super) fn spot(&self, at: DVec2) -> Option<Spot<'_>> {
-        Some(Spot::new(self.location(at)?, &mut self.field.reader()))
+    pub(super) fn ground_point(&self, at: DVec2) -> Option<GroundPoint<'_>> {
+        Some(GroundPoint::new(self.location(at)?, &mut self.field.reader()))
     }
 
-    fn spot_near(&self, point: DVec3) -> Option<Spot<'_>> {
+    fn spot_near(&self, point: DVec3) -> Option<GroundPoint<'_>> {
         let location = self
             .surface()
             .locate(self.inverse_pose.transform_point3(point))?;
-        Some(Spot::new(location, &mut self.field.reader()))
+        Some(GroundPoint::new(location, &mut self.field.reader()))
     }
 
-    pub(super) fn describe(&self, spot: &Spot) -> Probe<'_> {
-        let Spot {
+    pub(super) fn describe(&self, ground_point: &GroundPoint) -> Probe<'_> {
+        let GroundPoint {
             location,
             cover,
-            track,
-        } = spot;
+            sample,
+        } = ground_point;
         let to_world = |normal: Vec3| self.inverse_pose.matrix3.transpose() * normal.as_dvec3();
         let outward = self.pose.transform_vector3(location.along.as_dvec3());
         let soil = cover.soil(self.surface().material());
@@ -206,28 +206,28 @@ impl Ground {
             .map_or(1.0, |soil| soil.packed_share);
         Probe {
             at: location.at,
-            position: self.pose.transform_point3(spot.position()),
-            normal: to_world(self.normal(spot)).normalize().as_vec3(),
+            position: self.pose.transform_point3(ground_point.position()),
+            normal: to_world(self.normal(ground_point)).normalize().as_vec3(),
             outward: outward.normalize().as_vec3(),
             // Rounded, so that it is exactly 1 under any rotation.
             scale: (outward.length() * 65536.0).round() as f32 / 65536.0,
-            offset: track.offset,
-            packing: track.packing.min(most_packing),
-            trail: track.mark,
+            offset: sample.offset,
+            packing: sample.packing.min(most_packing),
+            trail: sample.mark,
             soil,
             soil_depth: cover.depth,
-            unloaded: track.unloaded,
+            unloaded: sample.unloaded,
         }
     }
 
     /// The hard ground's normal, tilted by how fast soil and tracks rise along two directions on it.
     fn normal(
         &self,
-        Spot {
+        GroundPoint {
             location,
             cover,
-            track,
-        }: &Spot,
+            sample,
+        }: &GroundPoint,
     ) -> Vec3 {
         let (normal, along) = (location.site.normal, location.along);
         let (first, second) = along.any_orthonormal_pair();
@@ -244,7 +244,7 @@ impl Ground {
                     Vec2::ZERO
                 };
                 let soil = beside.site.cover().total_depth - cover.total_depth;
-                (soil + track.gradient.dot(moved)) / SOIL_STEP as f32
+                (soil + sample.gradient.dot(moved)) / SOIL_STEP as f32
             })
         };
         (normal / normal.dot(along) - first * rise(first) - second * rise(second)).normalize()

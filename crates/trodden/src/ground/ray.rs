@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::probe::Spot;
+use super::probe::GroundPoint;
 use crate::{Ground, Probe, Surface};
 
 /// A ray that skims the soil for longer than this many steps takes ever longer ones.
@@ -45,13 +45,13 @@ impl Ground {
         let mut gap_at = |distance: f64| {
             let point = origin + distance * direction;
             let location = self.surface().locate(point)?;
-            let spot = match has_tracks {
-                true => Spot::new(location, &mut cells),
-                false => Spot::undisturbed(location),
+            let ground_point = match has_tracks {
+                true => GroundPoint::new(location, &mut cells),
+                false => GroundPoint::undisturbed(location),
             };
             Some((
-                (point - spot.position()).dot(spot.location.along.as_dvec3()),
-                spot,
+                (point - ground_point.position()).dot(ground_point.location.along.as_dvec3()),
+                ground_point,
             ))
         };
         let (mut above, mut steps) = (None, 0.0);
@@ -62,8 +62,8 @@ impl Ground {
                 (step, steps) = (fine, steps + 1.0);
                 match (gap_at(distance), above) {
                     (Some((gap, _)), Some(from)) if gap <= 0.0 => {
-                        let (_, spot) = bisect(from, distance, &mut gap_at)?;
-                        return Some(self.describe(&spot));
+                        let (_, ground_point) = bisect(from, distance, &mut gap_at)?;
+                        return Some(self.describe(&ground_point));
                     }
                     (found, _) => above = found.filter(|(gap, _)| *gap > 0.0).map(|_| distance),
                 }

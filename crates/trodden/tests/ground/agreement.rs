@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use trodden::glam::{DVec2, UVec2, dvec2};
-use trodden::internal::ScalarExecutor;
+use trodden::internal::executor::ScalarExecutor;
 use trodden::*;
 
 use crate::scenarios::*;

@@ -84,7 +84,7 @@ pub fn volume_of_cells(ground: &mut Ground) -> f64 {
     ground.synchronize();
     let mut units = 0;
     for tile in ground.tiles() {
-        let cells = internal::read_tile(ground, tile).unwrap().unwrap();
+        let cells = internal::reader::read_tile(ground, tile).unwrap().unwrap();
         units += cells
             .iter()
             .map(|cell| i64::from(cell.offset()))

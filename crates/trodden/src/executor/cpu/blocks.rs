@@ -19,7 +19,7 @@ const ROWS: [i32; 16] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
 
 /// A tile as a job sees it.
 #[derive(Clone, Copy)]
-pub struct Site<'a, S> {
+pub struct TileBed<'a, S> {
     pub simd: S,
     pub job: &'a Job,
     pub tile: &'a JobTile,
@@ -29,7 +29,7 @@ pub struct Site<'a, S> {
     is_even: bool,
 }
 
-impl<'a, S: Simd> Site<'a, S> {
+impl<'a, S: Simd> TileBed<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, job: &'a Job, tile: &'a JobTile, lattice: &'a Lattice) -> Self {
         let noise = job.noise.of(tile);

@@ -16,11 +16,11 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use tracing::trace_span;
 
-use self::blocks::Site;
+use self::blocks::TileBed;
 use self::press::Scratch;
-use self::settle::Grains;
-use self::spill::{Visit, Weights};
-use super::{Executor, Freshness, Job, JobTile, Ledger, News, Rim, Slot, rule};
+use self::settle::FlowCells;
+use self::spill::{RimVisit, Weights};
+use super::{Executor, Freshness, Job, JobTile, Ledger, JobResults, Rim, Slot, rule};
 use crate::cell::weather_all;
 use crate::{Cell, TILE_SIDE, Weathering};
 
@@ -35,15 +35,15 @@ thread_local! {
 /// Runs ticks on the CPU, with SIMD and on rayon's threads. It is the default.
 #[derive(Default)]
 pub struct CpuExecutor {
-    news: News,
+    results: JobResults,
     /// Kept from job to job for their allocations.
-    works: Vec<Work>,
-    grains: Grains,
+    works: Vec<TileWork>,
+    flow_cells: FlowCells,
 }
 
 /// A tile while a job runs.
 #[derive(Default)]
-struct Work {
+struct TileWork {
     cells: Box<[Cell]>,
     /// The weather that they have had.
     weathering: Weathering,
@@ -52,7 +52,7 @@ struct Work {
     restless_rows: u32,
     /// For each row, a bit for each cell that is held down.
     held: [u32; TILE_SIDE],
-    visits: Vec<Visit>,
+    visits: Vec<RimVisit>,
     /// The weights of the blocks of each visit's rim in turn.
     weights: Vec<Weights>,
     surplus: i64,
@@ -60,7 +60,7 @@ struct Work {
     has_changed: bool,
 }
 
-impl Work {
+impl TileWork {
     #[inline(always)]
     fn catch_up(&mut self, now: Weathering) {
         if self.weathering != now {
@@ -77,7 +77,7 @@ impl Executor for CpuExecutor {
 
     fn run(&mut self, job: Job, slots: &mut [Slot]) {
         if !(job.tiles.len()..=4 * job.tiles.len() + 16).contains(&self.works.len()) {
-            self.works.resize_with(job.tiles.len(), Work::default);
+            self.works.resize_with(job.tiles.len(), TileWork::default);
             self.works.shrink_to_fit();
         }
         let works = &mut self.works[..job.tiles.len()];
@@ -95,11 +95,11 @@ impl Executor for CpuExecutor {
                 topple::topple(&job, slots, works);
             }
             let mut rims = trace_span!("press").in_scope(|| press(&job, slots, works));
-            self.news.scooped.extend(job.scooped(&rims));
+            self.results.scooped.extend(job.scooped(&rims));
             trace_span!("spill").in_scope(|| spill(&job, slots, works, &mut rims));
             let _span = trace_span!("settle").entered();
             for exchanges in job.rounds().filter(|&exchanges| exchanges > 0) {
-                self.grains.settle(&job, slots, works, exchanges);
+                self.flow_cells.settle(&job, slots, works, exchanges);
             }
             spread(&job, slots, works, &rims);
         };
@@ -115,22 +115,22 @@ impl Executor for CpuExecutor {
             (slot.weathering, slot.surplus) = (job.weathering, work.surplus);
             // What a piece holds down now is free to flow once it has gone.
             slot.restless_rows = work.restless_rows | std::mem::take(&mut work.pressed_rows);
-            self.news.ledger += std::mem::take(&mut work.ledger);
+            self.results.ledger += std::mem::take(&mut work.ledger);
             if std::mem::take(&mut work.has_changed) {
-                self.news.changed.push(tile.slot);
+                self.results.changed.push(tile.slot);
             }
         }
     }
 
-    fn poll(&mut self, _: &mut [Slot], _: Freshness) -> News {
-        News {
+    fn poll(&mut self, _: &mut [Slot], _: Freshness) -> JobResults {
+        JobResults {
             is_complete: true,
-            ..std::mem::take(&mut self.news)
+            ..std::mem::take(&mut self.results)
         }
     }
 }
 
-fn press(job: &Job, slots: &[Slot], works: &mut [Work]) -> Vec<Rim> {
+fn press(job: &Job, slots: &[Slot], works: &mut [TileWork]) -> Vec<Rim> {
     let level = Level::new();
     let tiles = works
         .par_iter_mut()
@@ -142,7 +142,7 @@ fn press(job: &Job, slots: &[Slot], works: &mut [Work]) -> Vec<Rim> {
         SCRATCH.with_borrow_mut(|scratch| {
             dispatch!(level, simd => {
                 work.catch_up(job.weathering);
-                scratch.press(Site::new(simd, job, tile, lattice), work);
+                scratch.press(TileBed::new(simd, job, tile, lattice), work);
             })
         });
         work.restless_rows |= work.pressed_rows;
@@ -164,7 +164,7 @@ fn press(job: &Job, slots: &[Slot], works: &mut [Work]) -> Vec<Rim> {
     rims
 }
 
-fn spill(job: &Job, slots: &[Slot], works: &mut [Work], rims: &mut [Rim]) {
+fn spill(job: &Job, slots: &[Slot], works: &mut [TileWork], rims: &mut [Rim]) {
     let share = |rim: &Rim| rule::rim_share(rim.spilled, rim.weight);
     let (level, shares): (_, Vec<_>) = (Level::new(), rims.iter().map(share).collect());
     if shares.iter().all(|&share| share == 0) {
@@ -174,7 +174,7 @@ fn spill(job: &Job, slots: &[Slot], works: &mut [Work], rims: &mut [Rim]) {
     (tiles.with_min_len(2 * LEAST_TILES)).for_each(|(work, tile)| {
         let lattice = &slots[tile.slot as usize].lattice;
         SCRATCH.with_borrow_mut(|scratch| {
-            dispatch!(level, simd => spill::spill(Site::new(simd, job, tile, lattice), work, &shares, &mut scratch.heap));
+            dispatch!(level, simd => spill::spill(TileBed::new(simd, job, tile, lattice), work, &shares, &mut scratch.heap));
         });
     });
     let conserving = works
@@ -187,8 +187,8 @@ fn spill(job: &Job, slots: &[Slot], works: &mut [Work], rims: &mut [Rim]) {
 }
 
 /// Only a tile that settles can have a surplus.
-fn spread(job: &Job, slots: &[Slot], works: &mut [Work], rims: &[Rim]) {
-    let spread = |(work, tile): (&mut Work, &JobTile)| {
+fn spread(job: &Job, slots: &[Slot], works: &mut [TileWork], rims: &[Rim]) {
+    let spread = |(work, tile): (&mut TileWork, &JobTile)| {
         if tile.conserves {
             for visit in &work.visits {
                 let (piece, form) = job.piece(visit.piece as usize);

@@ -2,10 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::Work;
-use super::blocks::{self, Plane, Site};
+use super::TileWork;
+use super::blocks::{self, Plane, TileBed};
 use super::lanes::{self, Lanes, Place, Target, offset};
-use super::spill::{self, Visit, Weights};
+use super::spill::{self, RimVisit, Weights};
 use crate::bits::Bits;
 use crate::executor::rule::CLEAR;
 use crate::executor::{Form, Piece};
@@ -31,7 +31,7 @@ pub struct Scratch {
 
 impl Scratch {
     #[inline(always)]
-    pub fn press<S: Simd>(&mut self, site: Site<S>, work: &mut Work) {
+    pub fn press<S: Simd>(&mut self, site: TileBed<S>, work: &mut TileWork) {
         work.weights.clear();
         work.visits.clear();
         work.held = [0; _];
@@ -63,7 +63,7 @@ impl Scratch {
     }
 
     #[inline(always)]
-    fn brush<S: Simd>(&mut self, site: Site<S>, piece: &Piece, form: &Form, body: u64) {
+    fn brush<S: Simd>(&mut self, site: TileBed<S>, piece: &Piece, form: &Form, body: u64) {
         for block in Bits(body) {
             let (cells, is_reached) = site.cells(piece, block);
             let depth = lanes::brush_depth(piece, form, lanes::place(piece, form, cells));
@@ -81,10 +81,10 @@ impl Scratch {
     #[inline(always)]
     fn shape<S: Simd, const IS_SOLE: bool>(
         &mut self,
-        site: Site<S>,
+        site: TileBed<S>,
         index: usize,
         [body, all]: [u64; 2],
-        work: &mut Work,
+        work: &mut TileWork,
     ) {
         // Copies, which the compiler knows that nothing else changes.
         let piece = &{ site.job.pieces[index] };
@@ -167,14 +167,14 @@ impl Scratch {
                     .truncate(work.weights.len() - usize::from(!has_weight));
             }
         }
-        work.visits.push(Visit::new(index, body, rim));
+        work.visits.push(RimVisit::new(index, body, rim));
     }
 
     /// Of equal imprints and keys, the piece that came first stays.
     #[inline(always)]
     fn compete<S: Simd>(
         &mut self,
-        site: Site<S>,
+        site: TileBed<S>,
         block: usize,
         index: usize,
         key: u32,
@@ -196,7 +196,7 @@ impl Scratch {
 
     /// Brushes each cell, and presses it to its winning imprint.
     #[inline(always)]
-    fn lower<S: Simd>(&mut self, site: Site<S>, [reached, brushed]: [u64; 2], work: &mut Work) {
+    fn lower<S: Simd>(&mut self, site: TileBed<S>, [reached, brushed]: [u64; 2], work: &mut TileWork) {
         let none = Lanes::splat(site.simd, 0);
         let (mut swept, mut changes) = (none, none);
         for block in Bits(reached) {
@@ -233,7 +233,7 @@ impl Scratch {
 
     /// Sums up this tile's part of each piece's rim, and scales the weights by the room for them.
     #[inline(always)]
-    fn total<S: Simd>(&self, site: Site<S>, work: &mut Work) {
+    fn total<S: Simd>(&self, site: TileBed<S>, work: &mut TileWork) {
         let (none, mut kept) = (Lanes::splat(site.simd, 0), work.weights.iter_mut());
         for visit in &mut work.visits {
             let (piece, form) = site.job.piece(visit.piece as usize);

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, i16x32, mask16x32, prelude::*, u16x32};
 use rayon::prelude::*;
 
 use super::lanes::{self, Lanes};
-use super::{LEAST_TILES, Work};
+use super::{LEAST_TILES, TileWork};
 use crate::TILE_SIDE;
 use crate::bits::Bits;
 use crate::executor::rule::{self, NEIGHBOURS, Soils};
@@ -18,7 +18,7 @@ use crate::executor::{Job, JobTile, LATTICE_SIDE, Lattice, Neighbours, Slot, Soi
 #[repr(C, align(64))]
 struct Rows([[u16; TILE_SIDE]; TILE_SIDE]);
 
-/// The low halves of a tile's grains, which exchanges change.
+/// The low halves of a tile's flow cells, which exchanges change.
 #[derive(Clone, Copy, Zeroable)]
 struct Levels {
     /// Offsets plus 32768. A wall is higher than anything.
@@ -32,7 +32,7 @@ struct Levels {
 
 /// The high halves, which they do not.
 #[derive(Clone, Copy, Zeroable)]
-struct Bed {
+struct FlowBed {
     rows: Rows,
     /// A bit for each soil.
     soils: u8,
@@ -44,21 +44,21 @@ const WALL_LEVELS: Levels = Levels {
     written_rows: 0,
     moved_rows: 0,
 };
-const WALL_BED: Bed = Bed {
+const WALL_BED: FlowBed = FlowBed {
     rows: Rows([[0; _]; _]),
     soils: 0,
 };
 
 /// Kept from job to job for their allocations.
 #[derive(Default)]
-pub struct Grains {
+pub struct FlowCells {
     levels: [Vec<Levels>; 2],
-    beds: Vec<Bed>,
+    beds: Vec<FlowBed>,
 }
 
-impl Grains {
+impl FlowCells {
     /// One round.
-    pub fn settle(&mut self, job: &Job, slots: &[Slot], works: &mut [Work], exchanges: u32) {
+    pub fn settle(&mut self, job: &Job, slots: &[Slot], works: &mut [TileWork], exchanges: u32) {
         let is_restless = |&tile: &u32| {
             works
                 .get(tile as usize)
@@ -90,16 +90,16 @@ impl Grains {
         before.resize(active.len(), WALL_LEVELS);
         after.resize(active.len(), WALL_LEVELS);
         beds.resize(active.len(), WALL_BED);
-        let grains = before.par_iter_mut().zip(&mut *beds).zip(&tiles);
-        grains
+        let flow_cells = before.par_iter_mut().zip(&mut *beds).zip(&tiles);
+        flow_cells
             .with_min_len(2 * LEAST_TILES)
             .for_each(|((levels, bed), &tile)| {
                 let lattice = &slots[job.tiles[tile].slot as usize].lattice;
                 dispatch!(level, simd => fill(simd, levels, bed, &works[tile], lattice));
             });
         for _ in 0..exchanges {
-            let grains = after.par_iter_mut().zip(&active);
-            grains
+            let flow_cells = after.par_iter_mut().zip(&active);
+            flow_cells
                 .with_min_len(2 * LEAST_TILES)
                 .for_each(|(levels, settling)| {
                     let own = tiles[settling.tile()];
@@ -130,7 +130,7 @@ impl Grains {
 }
 
 #[inline(always)]
-fn fill<S: Simd>(simd: S, levels: &mut Levels, bed: &mut Bed, work: &Work, lattice: &Lattice) {
+fn fill<S: Simd>(simd: S, levels: &mut Levels, bed: &mut FlowBed, work: &TileWork, lattice: &Lattice) {
     let cells: &[[[i32; 16]; 2]] = bytemuck::cast_slice(&work.cells);
     let nodes = lattice.as_chunks::<LATTICE_SIDE>().0;
     let mut below = depths(simd, &nodes[0]);
@@ -176,7 +176,7 @@ fn depths<S: Simd>(simd: S, nodes: &[u32; LATTICE_SIDE]) -> [Lanes<S>; 2] {
 }
 
 #[inline(always)]
-fn store<S: Simd>(simd: S, levels: &Levels, bed: &Bed, loosening: i32, work: &mut Work) {
+fn store<S: Simd>(simd: S, levels: &Levels, bed: &FlowBed, loosening: i32, work: &mut TileWork) {
     work.restless_rows = levels.restless_rows;
     work.has_changed |= levels.moved_rows != 0;
     let cells: &mut [[[i32; 16]; 2]] = bytemuck::cast_slice_mut(&mut work.cells);
@@ -204,7 +204,7 @@ fn store<S: Simd>(simd: S, levels: &Levels, bed: &Bed, loosening: i32, work: &mu
 struct Around<'a> {
     tiles: [&'a JobTile; 9],
     levels: [&'a Levels; 9],
-    beds: [&'a Bed; 9],
+    beds: [&'a FlowBed; 9],
 }
 
 /// The steps that loose soil holds on a tile's bed, for each of the neighbours.

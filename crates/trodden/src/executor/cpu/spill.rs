@@ -2,14 +2,14 @@
 
 use fearless_simd::{mask32x16, prelude::*};
 
-use super::Work;
-use super::blocks::{self, Plane, Site};
+use super::TileWork;
+use super::blocks::{self, Plane, TileBed};
 use super::lanes::{self, Lanes, offset};
 use crate::bits::Bits;
 use crate::executor::{Form, Job, Piece};
 
 /// A piece's part in a tile.
-pub struct Visit {
+pub struct RimVisit {
     pub piece: u32,
     /// What it has displaced here, the total weight of the cells here where a rim can land, and what
     /// it has laid on them.
@@ -21,7 +21,7 @@ pub struct Visit {
     pub rim: u64,
 }
 
-impl Visit {
+impl RimVisit {
     pub fn new(piece: usize, body: u64, rim: u64) -> Self {
         Self {
             piece: piece as u32,
@@ -63,7 +63,7 @@ pub fn keeps_weights(job: &Job) -> bool {
 
 /// The weights of a piece's rim in a block, if all of it had room.
 #[inline(always)]
-pub fn weigh<S: Simd>(site: Site<S>, piece: &Piece, form: &Form, block: usize) -> Lanes<S> {
+pub fn weigh<S: Simd>(site: TileBed<S>, piece: &Piece, form: &Form, block: usize) -> Lanes<S> {
     let (cells, is_reached) = site.cells(piece, block);
     let at = lanes::place(piece, form, cells);
     let distance = match form.kind {
@@ -76,7 +76,7 @@ pub fn weigh<S: Simd>(site: Site<S>, piece: &Piece, form: &Form, block: usize) -
 
 /// `shares` has each piece's height of rim for a unit of weight. `heaps` is scratch.
 #[inline(always)]
-pub fn spill<S: Simd>(site: Site<S>, work: &mut Work, shares: &[u32], heaps: &mut Plane) {
+pub fn spill<S: Simd>(site: TileBed<S>, work: &mut TileWork, shares: &[u32], heaps: &mut Plane) {
     let none = Lanes::splat(site.simd, 0);
     let (mut heaped, mut all_kept, mut unplaced) = (0, &work.weights[..], 0);
     for visit in &mut work.visits {

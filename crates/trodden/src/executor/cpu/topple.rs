@@ -3,9 +3,9 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
-use super::blocks::{self, Site};
+use super::blocks::{self, TileBed};
 use super::lanes::{self, Lanes, offset};
-use super::{LEAST_TILES, Work};
+use super::{LEAST_TILES, TileWork};
 use crate::TILE_SIDE;
 use crate::executor::rule::{OCTAGON, TOPPLING_BORDER as BORDER};
 use crate::executor::{Job, Neighbours, Slot};
@@ -20,7 +20,7 @@ type Offsets = [[i16; TILE_SIDE]; TILE_SIDE];
 type Square = [i16; LENGTH + 2 * MARGIN];
 
 /// The tiles have caught up with the weather.
-pub fn topple(job: &Job, slots: &[Slot], works: &mut [Work]) {
+pub fn topple(job: &Job, slots: &[Slot], works: &mut [TileWork]) {
     let (level, mut places) = (Level::new(), vec![Neighbours::WALL; works.len()]);
     (job.toppling.iter().zip(0..)).for_each(|(tiles, place)| places[tiles.tile()] = place);
     let offsets_of = |tiles: &Neighbours| -> Offsets {
@@ -36,7 +36,7 @@ pub fn topple(job: &Job, slots: &[Slot], works: &mut [Work]) {
         if let Some(tiles) = job.toppling.get(place as usize) {
             let around = (tiles.around).map(|tile| offsets.get(*places.get(tile as usize)? as usize));
             let lattice = &slots[tile.slot as usize].lattice;
-            dispatch!(level, simd => fall(Site::new(simd, job, tile, lattice), &opening(around), work));
+            dispatch!(level, simd => fall(TileBed::new(simd, job, tile, lattice), &opening(around), work));
         }
     });
 }
@@ -80,7 +80,7 @@ fn pass(from: &Square, to: &mut Square, (x, z): (isize, isize), pick: impl Fn(i1
 }
 
 #[inline(always)]
-fn fall<S: Simd>(site: Site<S>, opened: &Square, work: &mut Work) {
+fn fall<S: Simd>(site: TileBed<S>, opened: &Square, work: &mut TileWork) {
     let mut fallen = Lanes::splat(site.simd, 0);
     for block in 0..64 {
         let first = MARGIN + (BORDER + block / 8 * 4) * SIDE + BORDER + block % 8 * 4;

@@ -22,10 +22,10 @@ pub const OCTAGON: [(isize, isize); 4] = [(1, 0), (0, 1), (1, 1), (-1, 1)];
 /// How many cells past a tile decide what topples in it.
 pub const TOPPLING_BORDER: usize = 6;
 
-/// All that settling needs of a cell: 16 bits of offset, 12 of depth in eights and 3 of soil, with
+/// A *flow cell* is all that settling needs of a cell: 16 bits of offset, 12 of depth in eights and 3 of soil, with
 /// the top bit set. 0 for a cell that is hard or held down, which is a wall.
 #[inline(always)]
-pub fn grain(cell: Cell, depth: i32, soil: usize, held: bool) -> u32 {
+pub fn flow_cell(cell: Cell, depth: i32, soil: usize, held: bool) -> u32 {
     let bits = u32::from(cell.offset() as u16) | (depth as u32 >> 3) << 16 | (soil as u32) << 28;
     if held || depth == 0 {
         0
@@ -34,22 +34,22 @@ pub fn grain(cell: Cell, depth: i32, soil: usize, held: bool) -> u32 {
     }
 }
 
-/// A grain's offset.
+/// A flow cell's offset.
 #[inline(always)]
-pub fn grain_offset(grain: u32) -> i32 {
-    (grain as i16).into()
+pub fn flow_cell_offset(flow_cell: u32) -> i32 {
+    (flow_cell as i16).into()
 }
 
-/// A grain's soil.
+/// A flow cell's soil.
 #[inline(always)]
-pub fn grain_soil(grain: u32) -> usize {
-    (grain >> 28) as usize & 7
+pub fn flow_cell_soil(flow_cell: u32) -> usize {
+    (flow_cell >> 28) as usize & 7
 }
 
-/// The most that may flow from a grain at that `offset` to each neighbour, so that the bed holds.
+/// The most that may flow from a flow cell at that `offset` to each neighbour, so that the bed holds.
 #[inline(always)]
-pub fn grain_spare(grain: u32, offset: i32) -> i32 {
-    ((offset >> 3) + ((grain >> 16) & 0xfff) as i32).max(0)
+pub fn flow_cell_spare(flow_cell: u32, offset: i32) -> i32 {
+    ((offset >> 3) + ((flow_cell >> 16) & 0xfff) as i32).max(0)
 }
 
 /// The greatest step that holds down to a cell at the offset `to`, which lies beside (0) or at the

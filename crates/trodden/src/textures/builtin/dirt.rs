@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, vec3};
 
-use crate::textures::kit::{Field, Random, Stone, Strand, Surface, Texel, direction, ramp};
+use crate::textures::kit::{ScalarMap, Random, Stone, Strand, Canvas, Texel, direction, ramp};
 
 const EARTH: Vec3 = vec3(0.14, 0.09, 0.052);
 const DUST: Vec3 = vec3(0.225, 0.163, 0.105);
@@ -15,13 +15,13 @@ const PEBBLES: [Vec3; 5] = [
 ];
 const TWIGS: [Vec3; 2] = [vec3(0.09, 0.06, 0.038), vec3(0.24, 0.19, 0.13)];
 
-pub fn surface(size: f32) -> Surface {
+pub fn surface(size: f32) -> Canvas {
     let random = &mut Random::new(4);
-    let ground = Field::noise(random, [32, 32], 4, 0.55);
-    let loose = Field::noise(random, [16, 16], 4, 0.8);
-    let crumbs = Field::noise(random, [128, 128], 4, 0.65);
-    let mottle = Field::noise(random, [32, 32], 5, 0.9);
-    let grain = Field::noise(random, [512, 512], 2, 1.0);
+    let ground = ScalarMap::noise(random, [32, 32], 4, 0.55);
+    let loose = ScalarMap::noise(random, [16, 16], 4, 0.8);
+    let crumbs = ScalarMap::noise(random, [128, 128], 4, 0.65);
+    let mottle = ScalarMap::noise(random, [32, 32], 5, 0.9);
+    let grain = ScalarMap::noise(random, [512, 512], 2, 1.0);
     let earth = |i: usize, height: f32| {
         let loose = ramp(-1.5, 1.5, loose[i]);
         Texel {
@@ -32,7 +32,7 @@ pub fn surface(size: f32) -> Surface {
         }
     };
     let level = |at: Vec2| 0.0025 * ground.at(at);
-    let mut surface = Surface::new(size, |i, uv| earth(i, level(uv)));
+    let mut surface = Canvas::new(size, |i, uv| earth(i, level(uv)));
 
     for (count, smallest, largest) in [(3000, 0.009, 0.04), (30_000, 0.003, 0.01)] {
         for _ in 0..count {

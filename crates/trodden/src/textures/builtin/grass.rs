@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, vec3};
 
-use crate::textures::kit::{Field, Random, Strand, Surface, Texel, direction, ramp};
+use crate::textures::kit::{ScalarMap, Random, Strand, Canvas, Texel, direction, ramp};
 
 const SOIL: Vec3 = vec3(0.034, 0.026, 0.014);
 const LUSH: Vec3 = vec3(0.065, 0.135, 0.022);
@@ -16,13 +16,13 @@ const SWARD: f32 = 0.008;
 /// Tufts along a side.
 const TUFTS: usize = 54;
 
-pub fn surface(size: f32) -> Surface {
+pub fn surface(size: f32) -> Canvas {
     let random = &mut Random::new(1);
-    let crumbs = Field::noise(random, [128, 128], 3, 0.8);
-    let vigour = Field::noise(random, [32, 32], 2, 0.8);
-    let dryness = Field::noise(random, [16, 16], 3, 1.3);
-    let lean = [(); 2].map(|()| Field::noise(random, [16, 16], 2, 0.8));
-    let mut surface = Surface::new(size, |i, _| Texel {
+    let crumbs = ScalarMap::noise(random, [128, 128], 3, 0.8);
+    let vigour = ScalarMap::noise(random, [32, 32], 2, 0.8);
+    let dryness = ScalarMap::noise(random, [16, 16], 3, 1.3);
+    let lean = [(); 2].map(|()| ScalarMap::noise(random, [16, 16], 2, 0.8));
+    let mut surface = Canvas::new(size, |i, _| Texel {
         height: 0.0001 * crumbs[i],
         color: SOIL * (1.0 + 0.25 * crumbs[i]),
         roughness: 0.95,
@@ -71,7 +71,7 @@ pub fn surface(size: f32) -> Surface {
 
 /// A blade that arches up to `top`, a share of the sward's height.
 fn blade(
-    surface: &mut Surface,
+    surface: &mut Canvas,
     random: &mut Random,
     root: Vec2,
     reach: Vec2,
@@ -99,7 +99,7 @@ fn blade(
     });
 }
 
-fn clover(surface: &mut Surface, random: &mut Random, root: Vec2) {
+fn clover(surface: &mut Canvas, random: &mut Random, root: Vec2) {
     let (turn, length) = (TAU * random.unit(), random.between(0.009, 0.015));
     let level = random.between(0.7, 0.9);
     let color = CLOVER * (0.22 + 1.25 * level) * random.between(0.85, 1.2);

@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
 
-use crate::textures::kit::{Field, Random, Stone, Surface, Texel, ramp};
+use crate::textures::kit::{ScalarMap, Random, Stone, Canvas, Texel, ramp};
 
 const LOAM: Vec3 = vec3(0.165, 0.108, 0.058);
 const SLURRY: Vec3 = vec3(0.105, 0.068, 0.036);
@@ -10,22 +10,22 @@ const GRIT: Vec3 = vec3(0.22, 0.18, 0.13);
 /// The height below which slurry stands.
 const WATER: f32 = -0.002;
 
-pub fn surface(size: f32) -> Surface {
+pub fn surface(size: f32) -> Canvas {
     let random = &mut Random::new(5);
-    let ground = Field::noise(random, [16, 16], 3, 0.75);
-    let lumps = Field::noise(random, [32, 32], 4, 0.45);
-    let drag = [(); 2].map(|()| Field::noise(random, [8, 8], 3, 0.5));
-    let smears = [[16, 128], [128, 16]].map(|cells| Field::noise(random, cells, 3, 0.6));
-    let heading = Field::noise(random, [16, 16], 2, 0.5);
-    let crumbs = Field::noise(random, [128, 128], 3, 0.6);
-    let grain = Field::noise(random, [512, 512], 2, 0.8);
+    let ground = ScalarMap::noise(random, [16, 16], 3, 0.75);
+    let lumps = ScalarMap::noise(random, [32, 32], 4, 0.45);
+    let drag = [(); 2].map(|()| ScalarMap::noise(random, [8, 8], 3, 0.5));
+    let smears = [[16, 128], [128, 16]].map(|cells| ScalarMap::noise(random, cells, 3, 0.6));
+    let heading = ScalarMap::noise(random, [16, 16], 2, 0.5);
+    let crumbs = ScalarMap::noise(random, [128, 128], 3, 0.6);
+    let grain = ScalarMap::noise(random, [512, 512], 2, 0.8);
     let loam = |i: usize, height: f32| Texel {
         height,
         color: LOAM * (1.0 + 0.06 * crumbs[i] + 0.06 * grain[i]),
         roughness: 0.68 + 0.04 * crumbs[i],
         tilt: 0.05 * grain.pair(i) + 0.25 * crumbs.gradient(i),
     };
-    let mut surface = Surface::new(size, |i, uv| {
+    let mut surface = Canvas::new(size, |i, uv| {
         let dragged = uv + 0.013 * vec2(drag[0][i], drag[1][i]);
         // Folding noise about 0 leaves round lumps with creases between them.
         let lump = lumps.at(dragged);

@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Vec3, vec2, vec3};
 
-use crate::textures::kit::{Field, Random, Slabs, Surface, Texel, facets, per_texel, ramp, split};
+use crate::textures::kit::{ScalarMap, Random, Slabs, Canvas, Texel, facets, per_texel, ramp, split};
 
 const GREY: Vec3 = vec3(0.185, 0.183, 0.175);
 const BUFF: Vec3 = vec3(0.245, 0.22, 0.185);
@@ -11,20 +11,20 @@ const LICHEN: Vec3 = vec3(0.34, 0.35, 0.28);
 /// The height of the bottom of the cracks.
 const FLOOR: f32 = -0.07;
 
-pub fn surface(size: f32) -> Surface {
+pub fn surface(size: f32) -> Canvas {
     let random = &mut Random::new(2);
     let slabs = Slabs::new(random, size);
-    let warp = [(); 2].map(|()| Field::noise(random, [8, 8], 7, 0.56));
+    let warp = [(); 2].map(|()| ScalarMap::noise(random, [8, 8], 7, 0.56));
     let facets = facets(random);
-    let opening = Field::noise(random, [16, 16], 4, 0.6);
-    let flakes = Field::noise(random, [8, 16], 7, 0.58);
-    let strata = Field::noise(random, [4, 64], 5, 0.8);
-    let rough = Field::noise(random, [64, 64], 5, 0.62);
-    let grain = Field::noise(random, [512, 512], 2, 1.0);
-    let stain = Field::noise(random, [16, 16], 6, 0.8);
-    let mottle = Field::noise(random, [32, 32], 6, 0.9);
-    let lichen = Field::noise(random, [64, 64], 4, 0.8);
-    let chips = Field::new(|_, uv| facets.at(2.0 * vec2(uv.y + uv.x, uv.y - uv.x)));
+    let opening = ScalarMap::noise(random, [16, 16], 4, 0.6);
+    let flakes = ScalarMap::noise(random, [8, 16], 7, 0.58);
+    let strata = ScalarMap::noise(random, [4, 64], 5, 0.8);
+    let rough = ScalarMap::noise(random, [64, 64], 5, 0.62);
+    let grain = ScalarMap::noise(random, [512, 512], 2, 1.0);
+    let stain = ScalarMap::noise(random, [16, 16], 6, 0.8);
+    let mottle = ScalarMap::noise(random, [32, 32], 6, 0.9);
+    let lichen = ScalarMap::noise(random, [64, 64], 4, 0.8);
+    let chips = ScalarMap::new(|_, uv| facets.at(2.0 * vec2(uv.y + uv.x, uv.y - uv.x)));
 
     let faces = per_texel(|i, uv| {
         let warp = vec2(warp[0][i], warp[1][i]);
@@ -42,17 +42,17 @@ pub fn surface(size: f32) -> Surface {
     });
 
     // With the hollows made shallower, the cracks are lowest. Their edges then break away.
-    let broad = Field::new(|i, _| faces[i].height).blurred(64);
-    let cracked = Field::new(|i, _| {
+    let broad = ScalarMap::new(|i, _| faces[i].height).blurred(64);
+    let cracked = ScalarMap::new(|i, _| {
         let height = faces[i].height - 0.9 * broad[i];
         height.max(0.65 * height).lerp(FLOOR, faces[i].crack)
     });
     let steepest =
-        Field::new(|i, _| 0.004 + 0.02 * ramp(-1.6, 2.2, 0.6 * chips[i] + 0.8 * facets[i]));
+        ScalarMap::new(|i, _| 0.004 + 0.02 * ramp(-1.6, 2.2, 0.6 * chips[i] + 0.8 * facets[i]));
     let broken = cracked.eroded(&steepest);
     // Erosion combs steep faces along the grid, so those are smoothed and roughened afresh.
     let smooth = broken.blurred(2);
-    let worn = Field::new(|i, uv| {
+    let worn = ScalarMap::new(|i, uv| {
         let steep = ramp(0.0015, 0.0035, smooth.gradient(i).length());
         broken[i].lerp(
             smooth.at(uv + 0.0005 * rough.pair(i)),
@@ -61,7 +61,7 @@ pub fn surface(size: f32) -> Surface {
     });
     let around = worn.blurred(4);
 
-    Surface::new(size, |i, _| {
+    Canvas::new(size, |i, _| {
         let face = &faces[i];
         let detail = 0.0038 * chips[i] + 0.001 * face.stratum + 0.0013 * rough[i];
         let color = GREY.lerp(

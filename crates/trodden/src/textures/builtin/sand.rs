@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{FloatExt, Vec2, Vec3, vec3};
 
-use crate::textures::kit::{Field, Random, Surface, Texel, ramp, split};
+use crate::textures::kit::{ScalarMap, Random, Canvas, Texel, ramp, split};
 
 const FINE: Vec3 = vec3(0.53, 0.38, 0.215);
 const COARSE: Vec3 = vec3(0.47, 0.315, 0.165);
@@ -14,16 +14,16 @@ const RIPPLE_HEIGHT: f32 = 0.0075;
 /// The share of a ripple that faces the wind.
 const WINDWARD: f32 = 0.68;
 
-pub fn surface(size: f32) -> Surface {
+pub fn surface(size: f32) -> Canvas {
     let random = &mut Random::new(3);
-    let phasor = [(); 2].map(|()| Field::noise(random, [8, 8], 3, 0.35));
-    let meander = Field::noise(random, [16, 16], 5, 0.45);
-    let swell = Field::noise(random, [16, 16], 3, 0.45);
-    let patches = Field::noise(random, [16, 32], 5, 0.85);
-    let grain = Field::noise(random, [256, 256], 2, 1.0);
-    let specks = Field::noise(random, [1024, 1024], 1, 1.0);
-    let dark = Field::noise(random, [512, 512], 2, 0.7);
-    Surface::new(size, |i, uv| {
+    let phasor = [(); 2].map(|()| ScalarMap::noise(random, [8, 8], 3, 0.35));
+    let meander = ScalarMap::noise(random, [16, 16], 5, 0.45);
+    let swell = ScalarMap::noise(random, [16, 16], 3, 0.45);
+    let patches = ScalarMap::noise(random, [16, 32], 5, 0.85);
+    let grain = ScalarMap::noise(random, [256, 256], 2, 1.0);
+    let specks = ScalarMap::noise(random, [1024, 1024], 1, 1.0);
+    let dark = ScalarMap::noise(random, [512, 512], 2, 0.7);
+    Canvas::new(size, |i, uv| {
         // The phase gains a whole turn around each zero of the phasor, so a crest forks there.
         let phasor = Vec2::new(phasor[0][i] + 0.5, phasor[1][i]);
         let shift = libm::atan2f(phasor.y, phasor.x) / TAU;

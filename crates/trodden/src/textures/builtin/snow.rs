@@ -2,20 +2,20 @@
 
 use glam::{Vec2, Vec3, vec3};
 
-use crate::textures::kit::{Field, Random, Surface, Texel, ramp, split};
+use crate::textures::kit::{ScalarMap, Random, Canvas, Texel, ramp, split};
 
 const WHITE: Vec3 = vec3(0.865, 0.88, 0.9);
 
-pub fn surface(size: f32) -> Surface {
+pub fn surface(size: f32) -> Canvas {
     let random = &mut Random::new(6);
-    let drifts = Field::noise(random, [8, 8], 3, 0.4);
-    let gusts = Field::noise(random, [8, 8], 3, 0.35);
-    let tongues = Field::noise(random, [8, 16], 6, 0.4);
-    let fringes = Field::noise(random, [16, 64], 4, 0.5);
-    let scour = Field::noise(random, [16, 16], 2, 0.4);
-    let crust = Field::noise(random, [128, 128], 3, 1.0);
-    let grain = Field::noise(random, [1024, 1024], 1, 1.0);
-    Surface::new(size, |i, uv| {
+    let drifts = ScalarMap::noise(random, [8, 8], 3, 0.4);
+    let gusts = ScalarMap::noise(random, [8, 8], 3, 0.35);
+    let tongues = ScalarMap::noise(random, [8, 16], 6, 0.4);
+    let fringes = ScalarMap::noise(random, [16, 64], 4, 0.5);
+    let scour = ScalarMap::noise(random, [16, 16], 2, 0.4);
+    let crust = ScalarMap::noise(random, [128, 128], 3, 1.0);
+    let grain = ScalarMap::noise(random, [1024, 1024], 1, 1.0);
+    Canvas::new(size, |i, uv| {
         let blown = uv + Vec2::new(0.0, 0.008 * gusts[i]);
         let scoured = ramp(-1.5, 1.5, scour[i]);
         let (tongue, fringe) = (tongues.at(blown), fringes.at(blown));

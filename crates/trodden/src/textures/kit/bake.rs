@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{SIDE, Surface, ramp};
+use super::{SIDE, Canvas, ramp};
 use crate::blend::sat;
 use crate::{Grid, TextureSet};
 
@@ -13,7 +13,7 @@ const HEIGHT_SPREAD: f32 = 3.4;
 /// Linear levels in the sRGB table: enough to reach every byte.
 const LEVELS: usize = 4096;
 
-impl Surface {
+impl Canvas {
     /// Derives normals and occlusion from the heights, and packs the maps. The heights fill `range` of
     /// their channel.
     pub fn bake(self, range: f32) -> TextureSet {

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{IVec2, Vec2, Vec3, Vec4, vec2};
 
-use super::{Field, Random, direction, ramp, split};
+use super::{ScalarMap, Random, direction, ramp, split};
 
 /// Slabs along each side.
 const SLABS: IVec2 = IVec2::new(4, 7);
@@ -12,7 +12,7 @@ const SLABS: IVec2 = IVec2::new(4, 7);
 const BREAKS: u32 = 6;
 
 /// Flat faces that meet in ridges and creases: the upper envelope of many leaning pyramids.
-pub fn facets(random: &mut Random) -> Field {
+pub fn facets(random: &mut Random) -> ScalarMap {
     const CELLS: IVec2 = IVec2::new(10, 16);
     let mut pyramid = || {
         let (axis, apex) = (random.direction(), random.point());
@@ -22,7 +22,7 @@ pub fn facets(random: &mut Random) -> Field {
         (apex, 0.3 * random.unit(), slopes)
     };
     let pyramids: Vec<_> = (0..CELLS.element_product()).map(|_| pyramid()).collect();
-    let envelope = Field::new(|_, uv| {
+    let envelope = ScalarMap::new(|_, uv| {
         neighbours(uv, CELLS).fold(f32::MIN, |highest, (cell, within)| {
             let (apex, top, [x, y]) = &pyramids[cell];
             let at = within - *apex;
@@ -61,12 +61,12 @@ pub struct Slabs {
 struct Slab {
     /// In its cell, from 0 to 1.
     center: Vec2,
-    /// A binary tree: the halves of piece `n` are `2n` and `2n + 1`.
-    pieces: Vec<Piece>,
+    /// A binary tree: the halves of fragment `n` are `2n` and `2n + 1`.
+    fragments: Vec<Fragment>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Piece {
+struct Fragment {
     /// From the slab's centre.
     center: Vec2,
     extent: Vec2,
@@ -82,17 +82,17 @@ struct Piece {
 
 impl Slab {
     fn new(random: &mut Random, cell: Vec2) -> Self {
-        let mut pieces = vec![Piece::default(); 2 << BREAKS];
-        pieces[1] = Piece {
+        let mut fragments = vec![Fragment::default(); 2 << BREAKS];
+        fragments[1] = Fragment {
             extent: 0.6 * cell,
             plane: (0.07 * random.offset()).extend(0.012 * random.signed()),
             tone: 0.5 * random.signed(),
             shift: random.point(),
-            ..Piece::default()
+            ..Fragment::default()
         };
         let dip = 0.15 + 0.2 * random.signed();
         for n in 1..1usize << BREAKS {
-            let whole = pieces[n];
+            let whole = fragments[n];
             if n > 3 && random.chance(0.27) {
                 continue;
             }
@@ -103,31 +103,31 @@ impl Slab {
                 (Vec2::X, direction(dip + 0.6 * random.signed()))
             };
             let center = whole.center + whole.extent * axis * 0.4 * random.signed();
-            pieces[n].center = center;
-            pieces[n].fracture = Some(normal);
-            pieces[n].gap = 0.004 * random.signed() - 0.0028 * n.ilog2() as f32;
+            fragments[n].center = center;
+            fragments[n].fracture = Some(normal);
+            fragments[n].gap = 0.004 * random.signed() - 0.0028 * n.ilog2() as f32;
             for (half, side) in [(2 * n, -0.5), (2 * n + 1, 0.5)] {
                 let center = center + whole.extent * axis * side;
                 let tilt = 0.1 * random.offset();
                 let lift = 0.06 * whole.extent.min_element().max(0.15) * random.signed();
-                pieces[half] = Piece {
+                fragments[half] = Fragment {
                     center,
                     extent: whole.extent * (1.0 - 0.5 * axis),
                     plane: whole.plane + tilt.extend(lift - tilt.dot(center)),
                     tone: whole.tone + 0.4 * random.signed(),
                     shift: whole.shift + 0.02 * random.offset(),
-                    ..Piece::default()
+                    ..Fragment::default()
                 };
             }
         }
         Self {
             center: 0.5 + 0.4 * random.offset(),
-            pieces,
+            fragments,
         }
     }
 }
 
-/// The unbroken piece under a point.
+/// The unbroken fragment under a point.
 pub struct Block {
     pub height: f32,
     /// How pale it is, from about -1 to 1.
@@ -164,17 +164,17 @@ impl Slabs {
             / ((second - at) / self.cell).length();
         let mut deepest = crack(joint, 0.007 * opening);
 
-        let (at, pieces) = (at * self.cell, &self.slabs[cell].pieces);
+        let (at, fragments) = (at * self.cell, &self.slabs[cell].fragments);
         let mut n = 1;
-        while let Some(normal) = pieces[n].fracture {
-            let distance = normal.dot(at - pieces[n].center);
-            deepest = deepest.max(crack(distance.abs(), pieces[n].gap + 0.004 * opening));
+        while let Some(normal) = fragments[n].fracture {
+            let distance = normal.dot(at - fragments[n].center);
+            deepest = deepest.max(crack(distance.abs(), fragments[n].gap + 0.004 * opening));
             n = 2 * n + usize::from(distance > 0.0);
         }
         Block {
-            height: pieces[n].plane.dot(at.extend(1.0)),
-            tone: pieces[n].tone,
-            shift: pieces[n].shift,
+            height: fragments[n].plane.dot(at.extend(1.0)),
+            tone: fragments[n].tone,
+            shift: fragments[n].shift,
             crack: deepest,
         }
     }

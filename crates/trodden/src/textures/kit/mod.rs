@@ -4,17 +4,17 @@
 //! are in metres, and colours are linear.
 
 mod bake;
-mod field;
+mod scalar_map;
 mod fracture;
 mod random;
 mod shapes;
-mod surface;
+mod canvas;
 
-pub use field::Field;
+pub use scalar_map::ScalarMap;
 pub use fracture::{Slabs, facets};
 pub use random::Random;
 pub use shapes::{Stone, Strand};
-pub use surface::{Surface, Texel};
+pub use canvas::{Canvas, Texel};
 
 use glam::Vec2;
 use rayon::prelude::*;

@@ -57,7 +57,7 @@ impl Random {
         direction(TAU * self.unit())
     }
 
-    /// A size as in broken rock: the number of pieces above a size falls with its square.
+    /// A size as in broken rock: the number of fragments above a size falls with its square.
     pub fn size(&mut self, smallest: f32, largest: f32) -> f32 {
         let inverse_square = |size: f32| 1.0 / (size * size);
         1.0 / (self.between(inverse_square(largest), inverse_square(smallest))).sqrt()

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::{Random, SIDE, Surface, Texel, direction, index, split};
+use super::{Random, SIDE, Canvas, Texel, direction, index, split};
 use crate::blend::sat;
 
 /// A pebble, clod or chip: a dome cut by random planes.
@@ -21,7 +21,7 @@ impl Stone {
     /// `paint` turns a texel's index and the height above the rim into the stone's texel.
     pub fn draw(
         &self,
-        surface: &mut Surface,
+        surface: &mut Canvas,
         random: &mut Random,
         paint: impl Fn(usize, f32) -> Texel,
     ) {
@@ -74,7 +74,7 @@ impl Strand {
     /// texel at a point along it, and across it from -1 to 1.
     pub fn draw(
         &self,
-        surface: &mut Surface,
+        surface: &mut Canvas,
         outline: impl Fn(f32) -> f32,
         paint: impl Fn(f32, f32) -> Texel,
     ) {

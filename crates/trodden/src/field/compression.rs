@@ -79,9 +79,9 @@ const MOST_BYTES: usize = size_of::<Weathering>() + 8 + GROUP * (8 + GROUP) + 4;
 
 /// A compressed tile: the weather that it has had, its planes without their zeros, and a checksum.
 #[derive(Clone)]
-pub(crate) struct Packed(Arc<[u8]>);
+pub(crate) struct CompressedTile(Arc<[u8]>);
 
-impl Packed {
+impl CompressedTile {
     /// None for undisturbed ground.
     pub fn new(cells: &[Cell], weathering: Weathering) -> Option<Self> {
         let mut bytes = [0; MOST_BYTES];
@@ -106,7 +106,7 @@ impl Packed {
     }
 
     /// The cells, caught up with the weather.
-    pub fn unpack(&self, now: Weathering) -> TileCells {
+    pub fn decompress(&self, now: Weathering) -> TileCells {
         let (then, squeezed) = self.0.split_at(size_of::<Weathering>());
         let mut cells = expand(squeezed);
         weather_all(&mut cells, bytemuck::pod_read_unaligned(then), now);
@@ -182,9 +182,9 @@ mod tests {
         fn any_cells_come_back(noise in prop::collection::vec(1u32.., TILE_AREA), step in 0..11u32) {
             let kept = |i: usize| if i.is_multiple_of(1usize << step) { noise[i] } else { 0 };
             let cells: TileCells = bytemuck::cast(std::array::from_fn::<_, TILE_AREA, _>(kept));
-            let packed = Packed::new(&cells, Weathering::default()).unwrap();
-            let stored = Packed::from_bytes(packed.bytes().to_vec()).unwrap();
-            prop_assert_eq!(stored.unpack(Weathering::default()), cells);
+            let compressed = CompressedTile::new(&cells, Weathering::default()).unwrap();
+            let stored = CompressedTile::from_bytes(compressed.bytes().to_vec()).unwrap();
+            prop_assert_eq!(stored.decompress(Weathering::default()), cells);
         }
     }
 }

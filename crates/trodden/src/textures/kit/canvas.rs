@@ -1,7 +1,7 @@
 use glam::{FloatExt, Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::{Field, SIDE, index, per_texel};
+use super::{ScalarMap, SIDE, index, per_texel};
 
 /// A point of a surface.
 #[derive(Clone, Copy)]
@@ -14,13 +14,13 @@ pub struct Texel {
 }
 
 /// A tile that is being made.
-pub struct Surface {
+pub struct Canvas {
     /// The side, in metres.
     pub(super) size: f32,
     pub(super) texels: Vec<Texel>,
 }
 
-impl Surface {
+impl Canvas {
     /// A tile `size` metres wide, from a function of the texel's index and `uv`.
     pub fn new(size: f32, texel: impl Fn(usize, Vec2) -> Texel + Sync) -> Self {
         let texels = per_texel(texel);
@@ -32,8 +32,8 @@ impl Surface {
         (self.texels.par_iter_mut().enumerate()).for_each(|(i, texel)| change(i, texel));
     }
 
-    pub fn heights(&self) -> Field {
-        Field::new(|i, _| self.texels[i].height)
+    pub fn heights(&self) -> ScalarMap {
+        ScalarMap::new(|i, _| self.texels[i].height)
     }
 
     pub fn height_at(&self, uv: Vec2) -> f32 {

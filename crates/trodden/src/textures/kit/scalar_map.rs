@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::{Random, SIDE, index, per_texel, split};
 
 /// One number a texel.
-pub struct Field(Vec<f32>);
+pub struct ScalarMap(Vec<f32>);
 
-impl Field {
+impl ScalarMap {
     /// From a function of the texel's index and `uv`.
     pub fn new(value: impl Fn(usize, Vec2) -> f32 + Sync) -> Self {
         Self(per_texel(value))
@@ -23,7 +23,7 @@ impl Field {
     pub fn noise(random: &mut Random, cells: [usize; 2], octaves: usize, gain: f32) -> Self {
         let [columns, rows] = cells;
         let values = vec![0.0; columns * rows];
-        let mut lattice = Lattice { columns, values };
+        let mut lattice = SplineGrid { columns, values };
         let mut amplitude = 1.0;
         for octave in 0..octaves {
             for value in &mut lattice.values {
@@ -52,9 +52,9 @@ impl Field {
 
     /// Blurred over a radius of about `texels`, a power of two from 2 up.
     pub fn blurred(&self, texels: usize) -> Self {
-        let mut lattice = Lattice::halving(&self.0, SIDE);
+        let mut lattice = SplineGrid::halving(&self.0, SIDE);
         while lattice.columns > SIDE / texels {
-            lattice = Lattice::halving(&lattice.values, lattice.columns);
+            lattice = SplineGrid::halving(&lattice.values, lattice.columns);
         }
         lattice.into_field()
     }
@@ -101,7 +101,7 @@ impl Field {
     }
 }
 
-impl Index<usize> for Field {
+impl Index<usize> for ScalarMap {
     type Output = f32;
 
     fn index(&self, i: usize) -> &f32 {
@@ -110,12 +110,12 @@ impl Index<usize> for Field {
 }
 
 /// The control points of a periodic cubic B-spline.
-struct Lattice {
+struct SplineGrid {
     columns: usize,
     values: Vec<f32>,
 }
 
-impl Lattice {
+impl SplineGrid {
     /// Half the columns and rows of a square of values, under a tent filter.
     fn halving(fine: &[f32], side: usize) -> Self {
         let (columns, last) = (side / 2, side - 1);
@@ -173,10 +173,10 @@ impl Lattice {
         Self { columns, values }
     }
 
-    fn into_field(mut self) -> Field {
+    fn into_field(mut self) -> ScalarMap {
         while self.values.len() < SIDE * SIDE {
             self = self.refined();
         }
-        Field(self.values)
+        ScalarMap(self.values)
     }
 }

@@ -1,13 +1,9 @@
-//! What Trodden's other crates need of this one. It changes with any release.
+//! What drawing and physics read of a ground, beyond the public API.
 
 use glam::{IVec2, UVec2, Vec2, Vec4};
 
 pub use crate::blend::{height_blend, height_lerp, slope};
 pub use crate::cell::{Cell, TILE_SIDE, TileCells};
-pub use crate::executor::{
-    Form, Freshness, Job, JobTile, Lattice, Ledger, Neighbours, News, Noise, Piece, ScalarExecutor,
-    Slot, SoilRule,
-};
 pub use crate::mesh_surface::{Shell, ShellVertex};
 pub use crate::weather::Weathering;
 use crate::{Error, Grid, Ground, Heightfield, MeshSurface, Overlay, Surface};
@@ -54,7 +50,7 @@ pub fn highest(ground: &Ground) -> f32 {
 
 /// How much weather a ground has had.
 pub fn weathering(ground: &Ground) -> Weathering {
-    ground.field.sky.weathering()
+    ground.field.weather.weathering()
 }
 
 /// A tile's cells, caught up with the weather. None while it is on its way from the disk.

@@ -1,0 +1,4 @@
+//! What Trodden's other crates need of this one. It changes with any release.
+
+pub mod executor;
+pub mod reader;
