@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bed::Bed;
-use super::refit;
+use super::scratch::refit;
 use super::store::Store;
 use crate::cell::{corner_of, tile_of};
 use crate::error::check_range;

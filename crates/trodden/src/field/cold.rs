@@ -6,7 +6,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::compression::CompressedTile;
-use super::pages::{IoTask, Page, Pages};
+use super::pages::{IoTask, Page, PageFile, Pages};
 use crate::Error;
 
 /// Bytes that a compressed tile takes in the map, the queue and the allocator.
@@ -23,13 +23,18 @@ pub(super) struct ColdTiles {
     queue: VecDeque<(IVec2, u64)>,
     insertions: u64,
     bytes: usize,
-    pub pages: Option<Pages>,
+    pages: Option<Pages>,
     arriving: FxHashMap<IVec2, IoTask<CompressedTile>>,
     /// Tiles stay in `compressed` until they are written.
     leaving: Option<(IoTask<()>, Vec<Leaving>)>,
 }
 
 impl ColdTiles {
+    /// Only the first file counts.
+    pub fn set_page_file(&mut self, file: impl PageFile) {
+        self.pages.get_or_insert_with(|| Pages::new(file));
+    }
+
     pub fn memory(&self) -> usize {
         self.bytes + self.pages.as_ref().map_or(0, Pages::memory)
     }

@@ -9,7 +9,7 @@ use twox_hash::XxHash3_64;
 use super::bed::Bed;
 use super::bins::{Binner, Sorter};
 use super::form::PieceTemplate;
-use super::refit;
+use super::scratch::refit;
 use super::store::{LEAST_LOOKUPS, Store};
 use crate::cell::tile_of;
 use crate::error::check_range;

@@ -5,19 +5,20 @@ mod bins;
 mod changes;
 mod codec;
 mod cold;
+mod compression;
 mod cut;
 mod even;
 mod form;
 mod manner;
-mod compression;
 mod pages;
-mod plan;
 mod range_coder;
-mod reading;
-mod restore;
+mod reader;
 mod save;
+mod scheduler;
 mod scoops;
+mod scratch;
 mod store;
+mod tally;
 
 use glam::IVec2;
 use rayon::prelude::*;
@@ -27,51 +28,41 @@ use tracing::trace_span;
 use self::bed::Bed;
 use self::bins::{Bin, Sorter};
 use self::changes::Changes;
-use self::cut::Cutter;
 pub(crate) use self::compression::CompressedTile;
-pub(crate) use self::pages::PageFile;
-use self::pages::Pages;
-pub(crate) use self::reading::{CellReader, TrackSample};
-pub use self::reading::{Summary, Usage};
+use self::cut::Cutter;
+use self::pages::PageFile;
+pub(crate) use self::reader::{CellReader, TrackSample};
 pub use self::save::SaveInfo;
+use self::save::{Save, Saver};
+use self::scheduler::{Moment, Scheduler};
 pub use self::scoops::Scoop;
-use self::scoops::Scoops;
+pub use self::store::Usage;
 use self::store::{LEAST_LOOKUPS, RESIDENT_BYTES, Store};
-use crate::cell::{corner_of, index_of, points_between, tile_of};
-use crate::executor::{Form, Freshness, Job, Ledger};
+pub use self::tally::Summary;
+use self::tally::Tally;
+use crate::executor::{Freshness, Job, Slot};
 use crate::shape::Atlas;
 use crate::stamp::Stamp;
 use crate::tick::Command;
 use crate::weather::WeatherSums;
-use crate::{
-    Cell, CpuExecutor, Error, Executor, FieldSettings, Sole, Surface, TILE_SIDE, Tick, Weathering,
-};
+use crate::{CpuExecutor, Error, Executor, FieldSettings, Sole, Surface, Tick, TileCells};
 
+/// Takes each tick through its parts in turn, and waits for the executor wherever a part needs the
+/// newest cells.
 pub(crate) struct Field {
     pub settings: FieldSettings,
     pub bed: Bed,
     pub atlas: Atlas,
     pub weather: WeatherSums,
-    pub changes: Changes,
     pub executor: Box<dyn Executor>,
     pub ticks: u64,
-    pub scoops: Scoops,
-    /// Whether soil may lie higher than the soils' highest rim.
-    pub has_heaps: bool,
-    stamps: u64,
-    ledger: Ledger,
-    store: Store,
-    /// The slots that settle in the next tick.
-    awake: Vec<u32>,
-    /// The slots whose thin walls are yet to topple.
-    shaken: Vec<u32>,
-    /// The weather that the last tick pressed in. None if cells or the bed have been edited since.
-    pressed_in: Option<Weathering>,
     sorter: Sorter,
-    /// A failure of the disk that no caller has been told of.
-    fault: std::sync::OnceLock<Error>,
+    scheduler: Scheduler,
+    store: Store,
+    tally: Tally,
 }
 
+/// The tick.
 impl Field {
     pub fn new(surface: Surface, settings: FieldSettings) -> Self {
         Self {
@@ -79,82 +70,13 @@ impl Field {
             bed: Bed::new(surface, settings.cell_size, settings.rule),
             atlas: Atlas::new(),
             weather: WeatherSums::default(),
-            changes: Changes::default(),
             executor: Box::new(CpuExecutor::default()),
             ticks: 0,
-            stamps: 0,
-            ledger: Ledger::default(),
-            store: Store::default(),
-            awake: Vec::new(),
-            pressed_in: None,
-            shaken: Vec::new(),
-            scoops: Scoops::default(),
-            has_heaps: false,
             sorter: Sorter::default(),
-            fault: Default::default(),
+            scheduler: Scheduler::default(),
+            store: Store::default(),
+            tally: Tally::default(),
         }
-    }
-
-    pub fn set_surface(&mut self, surface: Surface) {
-        let bed = Bed::new(surface, self.settings.cell_size, self.bed.rule);
-        // An edit that leaves the soil as it is may be made by one peer alone.
-        let tiles = self.store.states.iter().zip(&self.store.slots);
-        let mut standing = tiles.filter(|(state, _)| state.stands(self.ticks));
-        if bed.soils != self.bed.soils
-            || standing.any(|(state, slot)| {
-                bed.lattice(state.tile, bed.even_node(state.tile)).0 != *slot.lattice
-            })
-        {
-            self.pressed_in = None;
-        }
-        self.set_bed(bed);
-    }
-
-    fn set_bed(&mut self, bed: Bed) {
-        self.poll(Freshness::Exact);
-        self.bed = bed;
-        self.store
-            .states
-            .iter_mut()
-            .for_each(|state| state.soils = None);
-    }
-
-    pub fn set_executor(&mut self, executor: Box<dyn Executor>) {
-        self.poll(Freshness::Exact);
-        self.executor = executor;
-        self.store
-            .slots
-            .iter_mut()
-            .for_each(|slot| slot.mark_edited());
-    }
-
-    /// A field keeps the first file that it is given.
-    pub fn set_page_file(&mut self, file: impl PageFile) {
-        self.store
-            .cold
-            .pages
-            .get_or_insert_with(|| Pages::new(file));
-    }
-
-    pub fn is_settled(&self) -> bool {
-        self.awake.is_empty() && self.shaken.is_empty()
-    }
-
-    pub fn take_fault(&mut self) -> Option<Error> {
-        self.fault.take()
-    }
-
-    /// Takes in what the executor has finished, and returns whether that is everything.
-    pub fn poll(&mut self, freshness: Freshness) -> bool {
-        let results = self.executor.poll(&mut self.store.slots, freshness);
-        self.ledger += results.ledger;
-        self.report_scoops(&results.scooped);
-        let tiles = results
-            .changed
-            .iter()
-            .map(|&slot| self.store.states[slot as usize].tile);
-        self.changes.record(tiles.collect());
-        results.is_complete
     }
 
     /// Refuses a tick whose stamps name a sole that is neither known nor among `more`.
@@ -208,30 +130,22 @@ impl Field {
         if !trace_span!("gather").in_scope(|| self.gather(tick, &bins, wait))? {
             return Ok(false);
         }
-        for command in &tick.commands {
-            match command {
-                Command::Weather(weather) => self.weather.current = *weather,
-                Command::Reset(cells) => self.reset(*cells),
-                Command::Sole(_) => {}
-            }
-        }
+        tick.commands.iter().for_each(|command| self.obey(command));
         self.weather.advance(self.settings.tick_rate);
-        trace_span!("admit").in_scope(|| self.admit(&mut bins));
-        trace_span!("plan").in_scope(|| self.plan(&bins, &mut job));
-        if !job.scoops.is_empty() {
-            self.expect_scoops(tick, !job.tiles.is_empty());
-        }
-        self.has_heaps |= job
-            .forms
-            .iter()
-            .any(|form| form.conserves == 1 || form.action == Form::POUR);
+        let moment = Moment {
+            tick: self.ticks,
+            tick_rate: self.settings.tick_rate,
+            weathering: self.weather.weathering(),
+        };
+        let (scheduler, store, bed) = (&mut self.scheduler, &mut self.store, &self.bed);
+        trace_span!("admit").in_scope(|| scheduler.admit(&mut bins, store, bed, moment.weathering));
+        trace_span!("plan").in_scope(|| scheduler.plan(&bins, store, bed, moment, &mut job));
+        self.tally.count(tick, &job, &self.settings);
         if !job.tiles.is_empty() {
-            self.executor.run(job, &mut self.store.slots);
+            self.executor.run(job, &mut store.slots);
         }
         self.ticks += 1;
-        self.stamps += tick.stamps.len() as u64;
-        self.awake
-            .retain(|&slot| self.store.states[slot as usize].sleeps_at > self.ticks);
+        scheduler.retire(store, self.ticks);
         trace_span!("receive").in_scope(|| self.poll(Freshness::Any));
         trace_span!("evict").in_scope(|| self.keep_budget());
         Ok(true)
@@ -240,6 +154,7 @@ impl Field {
     fn cut(&mut self, tick: &Tick, job: &mut Job) -> Result<(), Error> {
         self.check_soles(tick, &Tick::default())?;
         tick.soles().try_for_each(|sole| self.atlas.insert(sole))?;
+        job.atlas = self.atlas.texels().clone();
         let cutter = Cutter {
             bed: &self.bed,
             store: &self.store,
@@ -252,52 +167,34 @@ impl Field {
 
     /// Brings what a tick needs into memory, and returns whether it is all there.
     fn gather(&mut self, tick: &Tick, bins: &[Bin], wait: bool) -> Result<bool, Error> {
-        let mut is_ready = tick.resets().next().is_none()
-            || self.poll(if wait {
-                Freshness::Exact
-            } else {
-                Freshness::Soon
-            });
-        if self.store.cold.counts()[1] == 0 {
-            return Ok(is_ready);
-        }
+        let is_current = tick.resets().next().is_none() || self.refresh(wait);
         let missing = bins.iter().filter(|bin| bin.slot.is_none());
-        let mut tiles: Vec<_> = missing.map(|bin| bin.tile).collect();
-        for cells in tick.resets() {
-            let touched = self
-                .store
-                .tiles_between(tile_of(cells[0]), tile_of(cells[1]));
-            tiles.extend(touched.into_iter().filter(|&tile| !covers(cells, tile)));
-        }
-        for tile in tiles
-            .into_iter()
-            .filter(|tile| !self.store.resident.contains_key(tile))
-        {
-            is_ready &= self.store.cold.fetch(tile, wait)?;
-        }
-        Ok(is_ready)
+        let is_fetched = self.store.fetch(missing.map(|bin| bin.tile), tick.resets(), wait)?;
+        Ok(is_current && is_fetched)
     }
 
-    fn reset(&mut self, cells @ [first, last]: [IVec2; 2]) {
-        let tiles = self.store.tiles_between(tile_of(first), tile_of(last));
-        let cut = tiles.iter().copied().filter(|&tile| !covers(cells, tile));
-        self.store.admit(cut, &self.bed, self.weather.weathering());
-        for &tile in &tiles {
-            let Some(&slot) = self.store.resident.get(&tile) else {
-                self.store.cold.remove(tile);
-                continue;
-            };
-            let slot = &mut self.store.slots[slot as usize];
-            for cell in points_between(
-                first.max(corner_of(tile)),
-                last.min(corner_of(tile + 1) - 1),
-            ) {
-                slot.cells[index_of(cell)] = Cell::UNDISTURBED;
+    fn obey(&mut self, command: &Command) {
+        match command {
+            Command::Weather(weather) => self.weather.current = *weather,
+            Command::Reset(cells) => {
+                self.store.reset(*cells, &self.bed, self.weather.weathering());
+                self.scheduler.mark_edited();
             }
-            slot.mark_edited();
+            Command::Sole(_) => {}
         }
-        self.pressed_in = None;
-        self.changes.record(tiles);
+    }
+
+    /// Takes in what the executor has finished, and returns whether that is everything.
+    pub fn poll(&mut self, freshness: Freshness) -> bool {
+        let results = self.executor.poll(&mut self.store.slots, freshness);
+        self.tally.book(&results, &self.settings);
+        self.store.record_changes(&results.changed);
+        results.is_complete
+    }
+
+    /// Sends for the executor's cells, and returns whether they are all here.
+    fn refresh(&mut self, wait: bool) -> bool {
+        self.poll(if wait { Freshness::Exact } else { Freshness::Soon })
     }
 
     /// Resident tiles get half of the budget, and compressed ones with the index of the disk 3/8.
@@ -306,31 +203,139 @@ impl Field {
         let budget = (self.settings.memory_budget_mb * 1_048_576.0) as usize;
         let limit = (budget / 2 / RESIDENT_BYTES).min(self.executor.capacity() / 2);
         // Early, so that tiles which an executor holds have arrived by the time that they must go.
-        if self.store.evict(limit / 8 * 7, self.ticks) {
-            let is_late = self.store.resident.len() > limit;
-            if self.poll(if is_late {
-                Freshness::Exact
-            } else {
-                Freshness::Soon
-            }) {
-                self.store.evict(limit / 8 * 7, self.ticks);
-            }
+        let target = limit / 8 * 7;
+        if self.store.evict(target, self.ticks) && self.refresh(self.store.resident_count() > limit) {
+            self.store.evict(target, self.ticks);
         }
         if let Err(error) = self.store.cold.trim(budget / 8 * 3) {
-            self.fault.get_or_init(|| error);
+            self.store.record_fault(error);
         }
     }
 }
 
-/// Whether a whole tile lies between two cells.
-fn covers([first, last]: [IVec2; 2], tile: IVec2) -> bool {
-    first.cmple(corner_of(tile)).all() && last.cmpge(corner_of(tile) + (TILE_SIDE as i32 - 1)).all()
+/// Changes between ticks.
+impl Field {
+    pub fn set_surface(&mut self, surface: Surface) {
+        let bed = Bed::new(surface, self.settings.cell_size, self.bed.rule);
+        // An edit that leaves the soil as it is may be made by one peer alone.
+        if bed.soils != self.bed.soils || self.store.differs_under_contacts(&bed, self.ticks) {
+            self.scheduler.mark_edited();
+        }
+        self.set_bed(bed);
+    }
+
+    fn set_bed(&mut self, bed: Bed) {
+        self.poll(Freshness::Exact);
+        self.bed = bed;
+        self.store.forget_lattices();
+    }
+
+    pub fn set_executor(&mut self, executor: Box<dyn Executor>) {
+        self.poll(Freshness::Exact);
+        self.executor = executor;
+        self.store.slots.iter_mut().for_each(Slot::mark_edited);
+    }
+
+    pub fn set_page_file(&mut self, file: impl PageFile) {
+        self.store.cold.set_page_file(file);
+    }
+
+    /// Replaces tiles, for undoing, and stops all settling so that they stay as they are.
+    pub fn restore<'a>(&mut self, tiles: impl Iterator<Item = (IVec2, Option<&'a CompressedTile>)>) {
+        self.poll(Freshness::Exact);
+        self.scheduler.halt(&mut self.store);
+        self.store.replace(tiles, self.weather.weathering());
+    }
+
+    /// See [`Save::check_fit`] for `is_exact`.
+    pub fn load(&mut self, bytes: &[u8], is_exact: bool) -> Result<(), Error> {
+        let save = Save::read(bytes)?;
+        save.check_fit(&self.settings, &self.bed.surface, is_exact)
+            .map_err(|why| Error::Mismatch(format!("the tracks were saved {why}")))?;
+        self.poll(Freshness::Exact);
+        save.restore_totals(&mut self.tally);
+        let now = save.weather.weathering();
+        let pressed_in = (save.is_unedited() && is_exact).then_some(now);
+        (self.ticks, self.weather, self.atlas) = (save.ticks(), save.weather, save.atlas);
+        let (store, live) = (&mut self.store, &save.live);
+        store.replace_all(save.tiles);
+        let slots = store.admit(live.iter().map(|live| live.tile), &self.bed, now);
+        self.scheduler = Scheduler::resume(live, pressed_in, store, &slots, self.ticks);
+        self.keep_budget();
+        Ok(())
+    }
 }
 
-/// Gives a list a length, and no particular content. It keeps its memory if that about fits.
-fn refit<T: bytemuck::Pod>(list: &mut Vec<T>, length: usize) {
-    if !(length..=2 * length + 64).contains(&list.capacity()) {
-        *list = bytemuck::zeroed_vec(length + length / 16);
+/// Queries.
+impl Field {
+    pub fn save(&mut self) -> Result<Vec<u8>, Error> {
+        self.poll(Freshness::Exact);
+        let saver = Saver {
+            settings: &self.settings,
+            surface: &self.bed.surface,
+            ticks: self.ticks,
+            weather: &self.weather,
+            atlas: &self.atlas,
+            tally: &self.tally,
+            store: &self.store,
+            live: &Scheduler::live_tiles(&self.store, self.ticks),
+            is_unedited: self.scheduler.is_unedited(),
+        };
+        saver.write()
     }
-    list.resize(length, T::zeroed());
+
+    pub fn summary(&mut self) -> Result<Summary, Error> {
+        self.poll(Freshness::Exact);
+        let hash = self.store.hash(self.weather.weathering())?;
+        let surplus = |&slot: &u32| self.store.slots[slot as usize].surplus;
+        let surpluses = self.scheduler.awake().iter().map(surplus);
+        Ok(self.tally.summary(hash, surpluses, &self.settings))
+    }
+
+    pub fn reader(&self) -> CellReader<'_> {
+        CellReader::new(&self.store, &self.settings, self.weather.weathering())
+    }
+
+    /// None while the tile is on its way from the disk.
+    pub fn read_tile(&mut self, tile: IVec2) -> Result<Option<TileCells>, Error> {
+        let is_here = self.store.cold.fetch(tile, false)?;
+        let read = || self.store.caught_up(tile, self.weather.weathering());
+        is_here.then(read).transpose()
+    }
+
+    /// None for undisturbed ground.
+    pub fn compressed(&self, tile: IVec2) -> Result<Option<CompressedTile>, Error> {
+        let now = self.weather.weathering();
+        Ok(CompressedTile::new(&self.store.caught_up(tile, now)?, now))
+    }
+
+    /// The most metres by which any cell may lie above the undisturbed surface.
+    pub fn highest(&self) -> f32 {
+        let heaps = if self.tally.has_heaps { 2.0 } else { 0.0 };
+        self.bed.highest_rim().max(heaps)
+    }
+
+    pub fn tiles(&self) -> Vec<IVec2> {
+        self.store.sorted_tiles()
+    }
+
+    pub fn changes(&self) -> &Changes {
+        &self.store.changes
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.store.usage(self.scheduler.awake().len())
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.scheduler.is_settled()
+    }
+
+    pub fn take_scoops(&mut self) -> Vec<Scoop> {
+        self.tally.scoops.take_done()
+    }
+
+    pub fn take_fault(&mut self) -> Option<Error> {
+        self.store.take_fault()
+    }
 }

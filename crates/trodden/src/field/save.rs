@@ -7,15 +7,18 @@ use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
 use super::compression::{CompressedTile, from_planes};
-use super::{Field, codec};
+use super::codec;
+use super::scheduler::LiveTile;
+use super::store::Store;
+use super::tally::Tally;
 use crate::bytes::{Reader, Writer};
 use crate::cell::{BLANK_TILE, TILE_AREA, tile_of};
 use crate::error::check_range;
-use crate::executor::{Freshness, Ledger};
+use crate::executor::Ledger;
 use crate::shape::Atlas;
 use crate::stamp::FARTHEST_CELL;
 use crate::weather::WeatherSums;
-use crate::{Error, FieldSettings, TileCells, Weathering};
+use crate::{Error, FieldSettings, Surface, TileCells, Weathering};
 
 const MAGIC: [u8; 8] = *b"TRODDEN\x1a";
 const VERSION: u16 = 2;
@@ -47,31 +50,18 @@ struct HeaderV2 {
     has_heaps: u32,
 }
 
-/// A tile that settles, is yet to topple, or lay under contacts in the last tick.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-struct LiveTile {
-    tile: IVec2,
-    ticks_left: u32,
-    is_shaken: u32,
-    surplus: i64,
-    /// Of those contacts, or 0.
-    fingerprint: u64,
-}
 
-impl LiveTile {
-    fn read_all(input: &mut Reader, version: u16) -> Result<Vec<Self>, Error> {
-        let awake = |[x, z, ticks_left]: [i32; 3]| Self {
+    fn read_live_tiles(input: &mut Reader, version: u16) -> Result<Vec<LiveTile>, Error> {
+        let awake = |[x, z, ticks_left]: [i32; 3]| LiveTile {
             tile: IVec2::new(x, z),
             ticks_left: ticks_left as u32,
-            ..Self::default()
+            ..LiveTile::default()
         };
         match version {
             1 => Ok(input.list()?.into_iter().map(awake).collect()),
             _ => input.list(),
         }
     }
-}
 
 /// What saved tracks say of themselves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,18 +93,19 @@ impl SaveInfo {
     }
 }
 
-struct Save {
+/// A save that has been read and checked.
+pub(super) struct Save {
     version: u16,
     header: Header,
     header_v2: HeaderV2,
-    weather: WeatherSums,
-    atlas: Atlas,
-    live: Vec<LiveTile>,
-    tiles: Vec<(IVec2, CompressedTile)>,
+    pub weather: WeatherSums,
+    pub atlas: Atlas,
+    pub live: Vec<LiveTile>,
+    pub tiles: Vec<(IVec2, CompressedTile)>,
 }
 
 impl Save {
-    fn read(bytes: &[u8]) -> Result<Self, Error> {
+    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let mut input = Reader::new(bytes, "the save");
         if !bytes.starts_with(&MAGIC[..bytes.len().min(8)]) {
             return Err(Error::Unreadable("these are not saved tracks".into()));
@@ -145,7 +136,7 @@ impl Save {
         for _ in 0..input.get::<u32>()? {
             atlas.insert(&input.sole()?)?;
         }
-        let live = LiveTile::read_all(&mut input, version)?;
+        let live = read_live_tiles(&mut input, version)?;
         check_range(
             "the number of the save's tiles in use",
             live.len(),
@@ -178,6 +169,58 @@ impl Save {
             live,
             tiles,
         })
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.header.ticks
+    }
+
+    pub fn is_unedited(&self) -> bool {
+        self.header_v2.is_unedited != 0
+    }
+
+    /// Sets the totals that a save holds. Scoops are not among them.
+    pub fn restore_totals(&self, tally: &mut Tally) {
+        let ([dug, raised, brushed], HeaderV2 { added, taken, .. }) = (self.header.volumes, self.header_v2);
+        tally.ledger = Ledger { dug, raised, brushed, added, taken };
+        (tally.stamps, tally.has_heaps) = (self.header.stamps, self.header_v2.has_heaps != 0);
+    }
+
+    /// With `is_exact`, refuses tracks that would not go on as they did where they were saved.
+    pub fn check_fit(&self, settings: &FieldSettings, surface: &Surface, is_exact: bool) -> Result<(), String> {
+        let header = &self.header;
+        let is_same_ground = || match self.version {
+            1 => surface.had_fingerprint(header.fingerprint),
+            _ => surface.fingerprint() == header.fingerprint,
+        };
+        let FieldSettings {
+            cell_size,
+            tick_rate,
+            rule,
+            ..
+        } = *settings;
+        if header.cell_size != cell_size {
+            Err(format!(
+                "with a cell_size of {}, and this ground has {cell_size}",
+                header.cell_size
+            ))
+        } else if !is_exact {
+            Ok(())
+        } else if header.tick_rate != tick_rate {
+            Err(format!(
+                "with a tick_rate of {}, and this ground has {tick_rate}",
+                header.tick_rate
+            ))
+        } else if header.rule > rule {
+            Err(format!(
+                "under rule {}, and this ground follows rule {rule}",
+                header.rule
+            ))
+        } else if !is_same_ground() {
+            Err("on other ground: its heights, paint or soils differ".into())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -233,54 +276,49 @@ impl Block {
     }
 }
 
-impl Field {
-    pub fn save(&mut self) -> Result<Vec<u8>, Error> {
-        self.poll(Freshness::Exact);
-        let mut out = Writer::default();
+/// The parts of a field that a save is written from. No slot may be stale.
+pub(super) struct Saver<'a> {
+    pub settings: &'a FieldSettings,
+    pub surface: &'a Surface,
+    pub ticks: u64,
+    pub weather: &'a WeatherSums,
+    pub atlas: &'a Atlas,
+    pub tally: &'a Tally,
+    pub store: &'a Store,
+    pub live: &'a [LiveTile],
+    pub is_unedited: bool,
+}
+
+impl Saver<'_> {
+    pub fn write(&self) -> Result<Vec<u8>, Error> {
+        let (mut out, ledger) = (Writer::default(), self.tally.ledger);
         out.put(MAGIC);
         out.put(VERSION);
         out.put(Header {
             rule: self.settings.rule,
             tick_rate: self.settings.tick_rate,
             cell_size: self.settings.cell_size,
-            fingerprint: self.bed.surface.fingerprint(),
+            fingerprint: self.surface.fingerprint(),
             ticks: self.ticks,
-            stamps: self.stamps,
-            volumes: [self.ledger.dug, self.ledger.raised, self.ledger.brushed],
+            stamps: self.tally.stamps,
+            volumes: [ledger.dug, ledger.raised, ledger.brushed],
             weather_sums: self.weather.sums,
         });
         out.put(HeaderV2 {
-            added: self.ledger.added,
-            taken: self.ledger.taken,
-            is_unedited: self.pressed_in.is_some().into(),
-            has_heaps: self.has_heaps.into(),
+            added: ledger.added,
+            taken: ledger.taken,
+            is_unedited: self.is_unedited.into(),
+            has_heaps: self.tally.has_heaps.into(),
         });
         out.weather(self.weather.current);
         let soles = self.atlas.custom_soles();
         out.put(soles.len() as u32);
         soles.iter().for_each(|sole| out.sole(sole));
 
-        let mut live = Vec::new();
-        for (state, slot) in self.store.states.iter().zip(&self.store.slots) {
-            let (ticks_left, stands) = (
-                state.sleeps_at.saturating_sub(self.ticks),
-                state.stands(self.ticks),
-            );
-            if ticks_left > 0 || state.is_shaken || stands {
-                live.push(LiveTile {
-                    tile: state.tile,
-                    ticks_left: ticks_left as u32,
-                    is_shaken: state.is_shaken.into(),
-                    surplus: slot.surplus,
-                    fingerprint: if stands { state.fingerprint } else { 0 },
-                });
-            }
-        }
-        live.sort_unstable_by_key(|live| (live.tile.y, live.tile.x));
-        out.list(&live);
+        out.list(self.live);
 
         let blocks: Vec<_> = self
-            .tiles()
+            .store.sorted_tiles()
             .par_chunks(BLOCK)
             .map(|tiles| self.write_block(tiles))
             .collect::<Result<_, _>>()?;
@@ -307,80 +345,4 @@ impl Field {
         })
     }
 
-    /// With `is_exact`, refuses tracks that would not go on as they did where they were saved.
-    pub fn load(&mut self, bytes: &[u8], is_exact: bool) -> Result<(), Error> {
-        let save = Save::read(bytes)?;
-        self.check_fit(&save, is_exact)
-            .map_err(|why| Error::Mismatch(format!("the tracks were saved {why}")))?;
-        self.poll(Freshness::Exact);
-        let Save {
-            header, header_v2, weather, ..
-        } = save;
-        let ([dug, raised, brushed], HeaderV2 { added, taken, .. }) = (header.volumes, header_v2);
-        self.ledger = Ledger {
-            dug,
-            raised,
-            brushed,
-            added,
-            taken,
-        };
-        (self.ticks, self.stamps) = (header.ticks, header.stamps);
-        (self.weather, self.atlas, self.has_heaps) = (weather, save.atlas, header_v2.has_heaps != 0);
-        self.pressed_in = (header_v2.is_unedited != 0 && is_exact).then(|| weather.weathering());
-        self.store.clear();
-        (save.tiles.into_iter()).for_each(|(tile, compressed)| self.store.cold.insert(tile, compressed));
-        let tiles = save.live.iter().map(|live| live.tile);
-        let slots = self.store.admit(tiles, &self.bed, weather.weathering());
-        (self.awake, self.shaken) = Default::default();
-        for (slot, live) in slots.into_iter().zip(save.live) {
-            let state = &mut self.store.states[slot as usize];
-            (state.used, state.fingerprint) = (self.ticks, live.fingerprint);
-            state.is_shaken = live.is_shaken != 0;
-            self.shaken.extend(state.is_shaken.then_some(slot));
-            if live.ticks_left > 0 {
-                state.sleeps_at = self.ticks + u64::from(live.ticks_left.min(1 << 16));
-                self.store.slots[slot as usize].surplus = live.surplus;
-                self.awake.push(slot);
-            }
-        }
-        self.changes.record_all();
-        self.keep_budget();
-        Ok(())
-    }
-
-    fn check_fit(&self, save: &Save, is_exact: bool) -> Result<(), String> {
-        let (header, surface) = (&save.header, &self.bed.surface);
-        let is_same_ground = || match save.version {
-            1 => surface.had_fingerprint(header.fingerprint),
-            _ => surface.fingerprint() == header.fingerprint,
-        };
-        let FieldSettings {
-            cell_size,
-            tick_rate,
-            rule,
-            ..
-        } = self.settings;
-        if header.cell_size != cell_size {
-            Err(format!(
-                "with a cell_size of {}, and this ground has {cell_size}",
-                header.cell_size
-            ))
-        } else if !is_exact {
-            Ok(())
-        } else if header.tick_rate != tick_rate {
-            Err(format!(
-                "with a tick_rate of {}, and this ground has {tick_rate}",
-                header.tick_rate
-            ))
-        } else if header.rule > rule {
-            Err(format!(
-                "under rule {}, and this ground follows rule {rule}",
-                header.rule
-            ))
-        } else if !is_same_ground() {
-            Err("on other ground: its heights, paint or soils differ".into())
-        } else {
-            Ok(())
-        }
-    }
 }

@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::Field;
-use crate::Tick;
 use crate::stamp::Stamp;
+use crate::{FieldSettings, Tick};
 
 /// What an [`Action::Scoop`](crate::Action::Scoop) took out of the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,37 +27,41 @@ impl Scoop {
 }
 
 #[derive(Default)]
-pub(crate) struct Scoops {
+pub(super) struct Scoops {
     /// Those that the executor has yet to report on, the oldest first.
     pending: VecDeque<Scoop>,
-    pub done: VecDeque<Scoop>,
+    done: VecDeque<Scoop>,
 }
 
-impl Field {
-    /// Notes a tick's scoops. If it did not reach the executor, they have taken nothing.
-    pub(super) fn expect_scoops(&mut self, tick: &Tick, has_job: bool) {
+impl Scoops {
+    pub fn take_done(&mut self) -> Vec<Scoop> {
+        std::mem::take(&mut self.done).into()
+    }
+
+    /// Queues a tick's scoops. If it did not reach the executor, they have taken nothing.
+    pub fn expect(&mut self, tick: &Tick, has_job: bool, settings: &FieldSettings) {
         let scoops = tick
             .stamps
             .iter()
             .filter(|stamp| stamp.extra.action == Stamp::SCOOP);
         let list = if has_job {
-            &mut self.scoops.pending
+            &mut self.pending
         } else {
-            &mut self.scoops.done
+            &mut self.done
         };
         list.extend(scoops.map(|stamp| Scoop {
             id: stamp.extra.id,
-            at: (stamp.cell.as_dvec2() + stamp.within().as_dvec2()) * self.settings.cell_size,
+            at: (stamp.cell.as_dvec2() + stamp.within().as_dvec2()) * settings.cell_size,
             tick: tick.number,
             volume: 0.0,
         }));
     }
 
     /// Takes in what the oldest of those took, in cells times units of offset.
-    pub(super) fn report_scoops(&mut self, volumes: &[u64]) {
-        let Scoops { pending, done } = &mut self.scoops;
+    pub fn report(&mut self, volumes: &[u64], settings: &FieldSettings) {
+        let Self { pending, done } = self;
         for (scoop, &units) in pending.drain(..volumes.len()).zip(volumes) {
-            let volume = self.settings.volume(units as i64) as f32;
+            let volume = settings.volume(units as i64) as f32;
             done.push_back(Scoop { volume, ..scoop });
         }
         done.drain(..done.len().saturating_sub(Scoop::KEPT));

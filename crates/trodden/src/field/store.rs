@@ -1,17 +1,20 @@
 //! Every tile of a field, wherever it is kept.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use glam::IVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use twox_hash::XxHash3_64;
 
 use super::bed::Bed;
+use super::changes::Changes;
 use super::cold::ColdTiles;
 use super::compression::CompressedTile;
-use crate::cell::{BLANK_TILE, points_between, weather_all};
+use crate::cell::{BLANK_TILE, corner_of, index_of, points_between, tile_of, weather_all};
 use crate::executor::{Lattice, Neighbours, Slot};
-use crate::{Cell, Error, TileCells, Weathering};
+use crate::{Cell, Error, TILE_SIDE, TileCells, Weathering};
 
 /// What a resident tile takes in all: under 4.5 bytes a cell.
 pub(super) const RESIDENT_BYTES: usize =
@@ -22,7 +25,23 @@ pub(super) const LEAST_LOOKUPS: usize = 2048;
 /// A tile's cells, and the weather that they have had.
 pub(super) type Stored<'a> = (Cow<'a, [Cell]>, Weathering);
 
-/// What the field knows of a slot, and executors need not.
+/// Where a ground's tracks are kept just now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Tiles that are ready for use.
+    pub resident_tiles: usize,
+    /// Those of them whose soil is still settling.
+    pub awake_tiles: usize,
+    /// Tiles that are compressed in memory.
+    pub compressed_tiles: usize,
+    /// Tiles on disk.
+    pub paged_tiles: usize,
+    /// The memory that all of them take on the host.
+    pub bytes: usize,
+}
+
+/// The bookkeeping of a resident tile, which executors do not see.
 #[derive(Clone, Copy, Default)]
 pub(super) struct SlotState {
     pub tile: IVec2,
@@ -36,12 +55,12 @@ pub(super) struct SlotState {
     pub in_job: u32,
     /// A bit for each soil in it. None until its lattice is that of the current bed.
     pub soils: Option<u8>,
-    /// The rest of what is known of its bed.
+    /// From [`Bed::tilt`] and [`Bed::even_node`].
     pub tilt: [i16; 2],
     pub even_node: Option<u32>,
     /// Whether its thin walls are yet to topple.
     pub is_shaken: bool,
-    /// Spares it the next time that the hand passes.
+    /// The reference bit of the clock algorithm: it spares the tile from eviction once.
     pub is_recent: bool,
 }
 
@@ -56,29 +75,59 @@ impl SlotState {
 pub(super) struct Store {
     pub slots: Vec<Slot>,
     pub states: Vec<SlotState>,
-    pub resident: FxHashMap<IVec2, u32>,
+    resident: FxHashMap<IVec2, u32>,
     pub cold: ColdTiles,
+    pub changes: Changes,
     free: Vec<u32>,
-    /// Where the search for tiles to evict goes on.
+    /// The slot that the clock algorithm last considered for eviction.
     clock_hand: usize,
+    /// A failure of the disk that no caller has been told of.
+    fault: OnceLock<Error>,
 }
 
 impl Store {
-    pub fn memory(&self) -> usize {
+    pub fn usage(&self, awake_tiles: usize) -> Usage {
+        let [compressed_tiles, paged_tiles] = self.cold.counts();
         let unused = self.free.len() * size_of::<TileCells>();
-        self.slots.len() * RESIDENT_BYTES - unused + self.cold.memory()
+        Usage {
+            resident_tiles: self.resident.len(),
+            awake_tiles,
+            compressed_tiles,
+            paged_tiles,
+            bytes: self.slots.len() * RESIDENT_BYTES - unused + self.cold.memory(),
+        }
     }
 
-    pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
+    pub fn resident_count(&self) -> usize {
+        self.resident.len()
+    }
+
+    /// Keeps the first failure of the disk for [`take_fault`](Self::take_fault).
+    pub fn record_fault(&self, error: Error) {
+        self.fault.get_or_init(|| error);
+    }
+
+    pub fn take_fault(&mut self) -> Option<Error> {
+        self.fault.take()
+    }
+
+    /// Row after row.
+    pub fn sorted_tiles(&self) -> Vec<IVec2> {
+        let mut tiles: Vec<_> = self.tiles().collect();
+        tiles.sort_unstable_by_key(|tile| (tile.y, tile.x));
+        tiles
+    }
+
+    fn tiles(&self) -> impl Iterator<Item = IVec2> {
         self.resident.keys().copied().chain(self.cold.tiles())
     }
 
-    pub fn contains(&self, tile: IVec2) -> bool {
+    fn contains(&self, tile: IVec2) -> bool {
         self.resident.contains_key(&tile) || self.cold.contains(tile)
     }
 
     /// The tiles that exist from `first` to `last`.
-    pub fn tiles_between(&self, first: IVec2, last: IVec2) -> Vec<IVec2> {
+    fn tiles_between(&self, first: IVec2, last: IVec2) -> Vec<IVec2> {
         let count = self.resident.len() + self.cold.counts().iter().sum::<usize>();
         if (last - first + 1).as_u64vec2().element_product() < count as u64 {
             return points_between(first, last)
@@ -110,6 +159,108 @@ impl Store {
             weather_all(&mut cells, then, now);
         }
         Ok(cells)
+    }
+
+    /// A hash of every cell, and how many tiles are disturbed.
+    pub fn hash(&self, now: Weathering) -> Result<(u64, usize), Error> {
+        let hash_of = |tile: IVec2| {
+            let cells = self.caught_up(tile, now)?;
+            let hash =
+                XxHash3_64::oneshot_with_seed(bytemuck::cast(tile), bytemuck::cast_slice(&cells));
+            Ok(if cells == BLANK_TILE {
+                (0, 0)
+            } else {
+                (hash, 1)
+            })
+        };
+        let add =
+            |a: (u64, usize), b: (u64, usize)| Ok::<_, Error>((a.0.wrapping_add(b.0), a.1 + b.1));
+        let hashes = self.sorted_tiles().into_par_iter().map(hash_of);
+        hashes.try_reduce(|| (0, 0), add)
+    }
+
+    /// Brings `tiles` from the disk, with those that `resets` cut through, and returns whether all
+    /// are in memory.
+    pub fn fetch(
+        &mut self,
+        tiles: impl Iterator<Item = IVec2>,
+        resets: impl Iterator<Item = [IVec2; 2]>,
+        wait: bool,
+    ) -> Result<bool, Error> {
+        if self.cold.counts()[1] == 0 {
+            return Ok(true);
+        }
+        let mut tiles: Vec<_> = tiles.collect();
+        for cells in resets {
+            let touched = self.tiles_between(tile_of(cells[0]), tile_of(cells[1]));
+            tiles.extend(touched.into_iter().filter(|&tile| !covers(cells, tile)));
+        }
+        let mut is_ready = true;
+        for tile in tiles.into_iter().filter(|tile| !self.resident.contains_key(tile)) {
+            is_ready &= self.cold.fetch(tile, wait)?;
+        }
+        Ok(is_ready)
+    }
+
+    /// Removes the tracks between two cells.
+    pub fn reset(&mut self, cells @ [first, last]: [IVec2; 2], bed: &Bed, now: Weathering) {
+        let tiles = self.tiles_between(tile_of(first), tile_of(last));
+        let cut = tiles.iter().copied().filter(|&tile| !covers(cells, tile));
+        self.admit(cut, bed, now);
+        for &tile in &tiles {
+            let Some(&slot) = self.resident.get(&tile) else {
+                self.cold.remove(tile);
+                continue;
+            };
+            let slot = &mut self.slots[slot as usize];
+            for cell in points_between(
+                first.max(corner_of(tile)),
+                last.min(corner_of(tile + 1) - 1),
+            ) {
+                slot.cells[index_of(cell)] = Cell::UNDISTURBED;
+            }
+            slot.mark_edited();
+        }
+        self.changes.record(tiles);
+    }
+
+    /// Replaces whole tiles. None is undisturbed ground.
+    pub fn replace<'a>(&mut self, tiles: impl Iterator<Item = (IVec2, Option<&'a CompressedTile>)>, now: Weathering) {
+        let mut changed = Vec::new();
+        for (tile, compressed) in tiles {
+            if let Some(&slot) = self.resident.get(&tile) {
+                let slot = &mut self.slots[slot as usize];
+                let cells = compressed.map_or(BLANK_TILE, |compressed| compressed.decompress(now));
+                slot.cells.copy_from_slice(&cells);
+                slot.weathering = now;
+                slot.mark_edited();
+            } else {
+                self.cold.remove(tile);
+                if let Some(compressed) = compressed {
+                    self.cold.insert(tile, compressed.clone());
+                }
+            }
+            changed.push(tile);
+        }
+        self.changes.record(changed);
+    }
+
+    /// Logs that an executor has changed the tiles in those slots.
+    pub fn record_changes(&mut self, slots: &[u32]) {
+        let tiles = slots.iter().map(|&slot| self.states[slot as usize].tile);
+        self.changes.record(tiles.collect());
+    }
+
+    /// Whether `bed` differs under any tile that pieces pressed in the tick before `now`.
+    pub fn differs_under_contacts(&self, bed: &Bed, now: u64) -> bool {
+        self.states.iter().zip(&self.slots).any(|(state, slot)| {
+            state.stands(now) && bed.lattice(state.tile, bed.even_node(state.tile)).0 != *slot.lattice
+        })
+    }
+
+    /// Has each tile's lattice worked out again when it is next admitted.
+    pub fn forget_lattices(&mut self) {
+        self.states.iter_mut().for_each(|state| state.soils = None);
     }
 
     /// The slot of a resident tile whose lattice is that of the current bed.
@@ -241,16 +392,22 @@ impl Store {
         is_short && met_stale
     }
 
-    /// Forgets every tile, and keeps the page file.
-    pub fn clear(&mut self) {
-        let mut cold = std::mem::take(&mut self.cold);
-        cold.tiles()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|tile| _ = cold.remove(tile));
-        *self = Self {
-            cold,
-            ..Self::default()
-        };
+    /// Replaces every tile, and keeps the page file.
+    pub fn replace_all(&mut self, tiles: Vec<(IVec2, CompressedTile)>) {
+        let old = std::mem::take(self);
+        (self.cold, self.changes, self.fault) = (old.cold, old.changes, old.fault);
+        for tile in self.cold.tiles().collect::<Vec<_>>() {
+            self.cold.remove(tile);
+        }
+        for (tile, compressed) in tiles {
+            self.cold.insert(tile, compressed);
+        }
+        self.changes.record_all();
     }
 }
+
+/// Whether a whole tile lies between two cells.
+fn covers([first, last]: [IVec2; 2], tile: IVec2) -> bool {
+    first.cmple(corner_of(tile)).all() && last.cmpge(corner_of(tile) + (TILE_SIDE as i32 - 1)).all()
+}
+

@@ -218,7 +218,7 @@ impl Ground {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn take_scoops(&mut self) -> Vec<Scoop> {
-        std::mem::take(&mut self.field.scoops.done).into()
+        self.field.take_scoops()
     }
 
     /// The weather of the last tick.
@@ -387,13 +387,13 @@ impl Ground {
 
     /// A number that rises whenever tracks change, other than by weather.
     pub fn revision(&self) -> u64 {
-        self.field.changes.revision
+        self.field.changes().revision
     }
 
     /// The tiles that may have changed since a [`revision`](Self::revision). None if any may have:
     /// after a load, or sometimes for a revision that is more than 64 behind.
     pub fn tiles_changed_since(&self, revision: u64) -> Option<Vec<IVec2>> {
-        self.field.changes.since(revision)
+        self.field.changes().since(revision)
     }
 }
 
