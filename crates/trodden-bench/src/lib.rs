@@ -4,6 +4,7 @@
 
 mod baselines;
 mod census;
+mod measurement;
 mod on_cpu;
 mod on_gpu;
 mod profile;
@@ -13,27 +14,9 @@ mod workload;
 
 use std::error::Error;
 
+use measurement::Fallible;
+pub use measurement::Measurement;
 use trodden_gpu::Gpu;
-
-type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
-
-/// One figure.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Measurement {
-    /// What was measured. No two measurements share a name.
-    pub name: String,
-    /// The figure.
-    pub value: f64,
-    /// Its unit. `x` is a ratio.
-    pub unit: &'static str,
-}
-
-impl Measurement {
-    fn new(name: impl Into<String>, value: f64, unit: &'static str) -> Self {
-        let name = name.into();
-        Self { name, value, unit }
-    }
-}
 
 /// A workload, with the baselines that it is compared to.
 #[derive(Clone, Copy, Debug)]

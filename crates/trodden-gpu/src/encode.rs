@@ -78,7 +78,7 @@ impl Input {
             let [x, z] = tile.corner.map(i32::cast_unsigned);
             let [fill, wear, fade, _]: [u32; 4] = cast(then);
             let (slot, first, count) = (tile.slot, tile.first, tile.count);
-            let flags = (Noise::start(tile) as u32) << 3
+            let flags = (Noise::start(tile.corner) as u32) << 3
                 | u32::from(tile.stays_awake) << 1
                 | u32::from(tile.conserves);
             self.append(&[

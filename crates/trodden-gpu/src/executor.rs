@@ -1,4 +1,4 @@
-use trodden::internal::executor::{Freshness, Job, Ledger, JobResults, Slot};
+use trodden::internal::executor::{Freshness, Job, JobResults, Ledger, Slot};
 use trodden::{CpuExecutor, Executor};
 
 use crate::Error;
@@ -53,7 +53,7 @@ impl GpuExecutor {
         })
     }
 
-    /// Always for all stale tiles, so that the host's slots are a state that jobs can be run on.
+    /// Reads back every stale tile at once, so that the journal can be replayed on the host's slots.
     fn send_for_tiles(&mut self, slots: &mut [Slot]) {
         if let (Some(kernels), None, false) =
             (&mut self.kernels, &self.readback, self.stale.is_empty())

@@ -1,10 +1,10 @@
-//! The jobs that the GPU has had and the host's slots have not.
+//! The jobs that the GPU has run since the last readback, kept to be replayed if it is lost.
 
 use std::collections::VecDeque;
 
 use trodden::internal::executor::{Job, Weathering};
 
-/// Past either of these the tiles are sent for, and past twice that they are waited for.
+/// Past either of these limits a readback starts, and past twice the limit it is waited for.
 const JOBS: usize = 120;
 const BYTES: usize = 64 << 20;
 
@@ -12,7 +12,7 @@ const BYTES: usize = 64 << 20;
 #[derive(Default)]
 pub(crate) struct Journal {
     jobs: VecDeque<Job>,
-    /// How many have left it.
+    /// How many jobs have been removed.
     done: u64,
     /// For each slot, the number of the last job that it was in. A tick reads this for each of its
     /// tiles in place of the far larger slot.

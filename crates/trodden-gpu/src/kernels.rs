@@ -28,7 +28,7 @@ const SOURCE: &str = concat!(
 const TILE_BYTES: usize = size_of::<TileCells>();
 /// A tile as it comes back: its cells and its surplus.
 pub(crate) const DOWNLOAD_BYTES: usize = TILE_BYTES + 8;
-/// How many of the latest scoops it keeps the volumes of, in a ring.
+/// The length of the ring buffer of receipts. A receipt is the volume that one scoop took.
 pub(crate) const RECEIPTS: usize = 1024;
 /// The volumes and those receipts, at the start of the buffer of sums.
 pub(crate) const BOOKS_BYTES: usize = size_of::<Ledger>() + 8 * RECEIPTS;

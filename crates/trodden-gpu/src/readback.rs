@@ -59,7 +59,7 @@ impl Readback {
         }
     }
 
-    /// None while it is on its way, and false if it will never come.
+    /// None while the readback is pending, and false if it has failed.
     pub fn outcome(&self, device: &Device, wait: bool) -> Option<bool> {
         while self.outcome.get().is_none() {
             let until_done = PollType::Wait {

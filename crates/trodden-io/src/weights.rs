@@ -8,7 +8,7 @@ use trodden::Grid;
 
 use crate::Error;
 use crate::error::InFile;
-use crate::raster::{Channel, Raster, flip_rows, level};
+use crate::raster::{Channel, Raster, flip_rows, level, read_raster};
 use crate::reading::Reading;
 
 /// A picture, and what its user says of it.
@@ -33,7 +33,7 @@ impl MapFile {
     }
 
     pub fn read_mask(&self, reading: &mut Reading) -> Result<Grid<u8>, Error> {
-        self.mask(&Raster::read(&self.path, reading.progress)?, reading)
+        self.mask(&read_raster(&self.path, reading.progress)?, reading)
     }
 
     pub fn mask(&self, raster: &Raster, reading: &mut Reading) -> Result<Grid<u8>, Error> {
@@ -97,7 +97,7 @@ pub(crate) fn read_blend_maps(
     let progress = reading.progress;
     let rasters: Vec<_> = files
         .par_iter()
-        .map(|file| Raster::read(&file.path, progress))
+        .map(|file| read_raster(&file.path, progress))
         .collect();
     let rasters = rasters.into_iter().collect::<Result<Vec<_>, _>>()?;
     let maps = || files.iter().zip(&rasters);

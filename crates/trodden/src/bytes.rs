@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Damages sealed bytes as no checksum can tell, to test what lies behind it.
+/// Corrupts bytes and mends their checksum, to test the checks that come after it.
 #[cfg(test)]
 pub(crate) fn forge(sealed: &[u8], edits: &[(usize, u8)], cut: usize) -> Vec<u8> {
     let mut body = sealed[..sealed.len() - 8].to_vec();

@@ -1,8 +1,6 @@
 use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
-use crate::Weathering;
-
 /// Cells along the side of a tile. Cell `(i, j)` lies in tile `(i >> 5, j >> 5)`, and has its
 /// centre at `((i + 0.5) * cell_size, (j + 0.5) * cell_size)`.
 pub const TILE_SIDE: usize = 32;
@@ -32,6 +30,22 @@ pub(crate) fn index_of(cell: IVec2) -> usize {
 /// Every point from `min` to `max`, both included, row after row.
 pub(crate) fn points_between(min: IVec2, max: IVec2) -> impl Iterator<Item = IVec2> {
     (min.y..=max.y).flat_map(move |y| (min.x..=max.x).map(move |x| IVec2::new(x, y)))
+}
+
+/// How much weather a field has had: counters for [`Cell::weathered`]. Only the differences
+/// between two readings matter.
+///
+/// In a shader it is a `vec4<u32>`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Weathering {
+    /// Units of offset that hollows have risen by.
+    pub(crate) fill: u32,
+    /// Units of offset that rims have sunk by.
+    pub(crate) wear: u32,
+    /// Levels that packing and trail marks have faded by.
+    pub(crate) fade: u32,
+    pub(crate) padding: u32,
 }
 
 /// How one square of ground differs from undisturbed ground.

@@ -29,6 +29,17 @@ impl Cover {
     }
 }
 
+/// A place on a surface.
+pub(crate) struct Location<'a> {
+    /// In the field.
+    pub at: DVec2,
+    pub site: Site<'a>,
+    /// The direction in which soil lies on it.
+    pub along: Vec3,
+    /// How much it takes tracks, from 0 to 1.
+    pub tracked: f32,
+}
+
 /// A point of the hard ground, on a terrain or a mesh, with what is painted on it.
 pub(crate) struct Site<'a> {
     pub material: &'a Material,

@@ -14,7 +14,7 @@ pub struct Heightfield {
     relief: Relief,
 }
 
-/// Bounds that let a ray take long steps.
+/// Bounds on height and slope, which let a ray march in long steps.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Relief {
     pub lowest: f32,

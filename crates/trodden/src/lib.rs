@@ -44,7 +44,7 @@ mod weather;
 
 pub use action::Action;
 pub use blend::BlendMode;
-use cell::{Cell, TILE_SIDE, TileCells};
+use cell::{Cell, TILE_SIDE, TileCells, Weathering};
 pub use contact::Contact;
 pub use cover::Cover;
 pub use error::Error;
@@ -68,4 +68,3 @@ pub use terrain::Terrain;
 pub use textures::{Builtin, TextureSet, Textures};
 pub use tick::Tick;
 pub use weather::Weather;
-use weather::Weathering;

@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2};
 use twox_hash::XxHash3_64;
 
 use crate::error::check_range;
-use crate::shape::FEET;
+use crate::shape::{FEET, Sole};
 use crate::{Action, Cell, Contact, Error, FieldSettings, Shape};
 
 /// A full turn, in units of heading.
@@ -64,7 +64,7 @@ impl Stamp {
     pub const WHEEL: u32 = 4;
     pub const SOFT: u32 = 5;
     /// No sole has an id below this.
-    pub const FIRST_SOLE: u32 = 256;
+    pub const FIRST_SOLE: u32 = Sole::FIRST_ID;
 
     /// The actions.
     pub const PRESS: u16 = 0;
@@ -245,7 +245,7 @@ impl Stamp {
         XxHash3_64::oneshot(&bytemuck::bytes_of(self)[8..size_of::<Plain>()]) as u32
     }
 
-    /// The same in two ticks only if pressing it in the second adds nothing.
+    /// A hash that is the same in two ticks only if pressing the stamp again would change nothing.
     pub fn fingerprint(&self, tick: u64) -> u64 {
         let hash = XxHash3_64::oneshot(bytemuck::bytes_of(self));
         hash.wrapping_add(if self.goes_on() { tick } else { 0 })

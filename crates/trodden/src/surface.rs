@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
 
-use crate::cover::Site;
+use crate::cover::Location;
 use crate::{Error, Grid, Material, MeshSurface, Terrain, TrackMapping};
 
 /// What a [`Ground`](crate::Ground) is before any track. Clones share their data, and so are cheap.
@@ -13,17 +13,6 @@ pub enum Surface {
     Terrain(Terrain),
     /// Any mesh.
     Mesh(MeshSurface),
-}
-
-/// A place on a surface.
-pub(crate) struct Location<'a> {
-    /// In the field.
-    pub at: DVec2,
-    pub site: Site<'a>,
-    /// The direction in which soil lies on it.
-    pub along: Vec3,
-    /// How much it takes tracks, from 0 to 1.
-    pub tracked: f32,
 }
 
 impl From<Terrain> for Surface {

@@ -1,7 +1,5 @@
-use bytemuck::{Pod, Zeroable};
-
 use crate::error::check_range;
-use crate::{Cell, Error};
+use crate::{Cell, Error, Weathering};
 
 /// What wears tracks away. By default nothing does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,22 +28,6 @@ impl Weather {
         check_range("snowfall", self.snowfall, 0.0..=10.0)?;
         check_range("wind", self.wind, 0.0..=100.0)
     }
-}
-
-/// How much weather a field has had: counters for [`Cell::weathered`]. Only the differences
-/// between two readings matter.
-///
-/// In a shader it is a `vec4<u32>`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Weathering {
-    /// Units of offset that hollows have risen by.
-    pub(crate) fill: u32,
-    /// Units of offset that rims have sunk by.
-    pub(crate) wear: u32,
-    /// Levels that packing and trail marks have faded by.
-    pub(crate) fade: u32,
-    padding: u32,
 }
 
 /// The weather, and its sums so far.

@@ -1,4 +1,4 @@
-// Lines tiles up for the host, each with its surplus after it. A workgroup takes a tile, and the job's
+// Copies tiles into one buffer for readback, each with its surplus after it. A workgroup takes a tile, and the job's
 // words are only slots.
 
 @compute @workgroup_size(256)

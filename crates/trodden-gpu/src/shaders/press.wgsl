@@ -13,7 +13,7 @@ fn sink_at(form: Form, bed_cell: BedCell) -> i32 {
     return between_nodes(vec4(node_sink(form, n.x), node_sink(form, n.y), node_sink(form, n.z), node_sink(form, n.w)), bed_cell.in_tile);
 }
 
-// What all of a tile's pieces want of a cell.
+// The combined effect of a tile's pieces on a cell: what brushes dig, and the lowest imprint.
 struct Demand {
     brush_depth: i32,
     brush_sink: i32,
@@ -70,7 +70,7 @@ fn add_to_rim(tile: JobTile, entry: u32, spilled: u32, weight: u32) {
     add_wide(rim + SPILLED, vec2(spilled, 0u));
 }
 
-// Meets a demand, and adds what that displaces to the winner's rim.
+// Applies a demand to its cell, and adds what that displaces to the winner's rim.
 fn lower(tile: JobTile, thread: u32, bed_cell: BedCell, before: u32, demand: Demand) -> u32 {
     var cell = before;
     if demand.brush_sink > 0 {

@@ -1,5 +1,5 @@
 // Lets soil flow between neighbours. A workgroup takes a tile with a border of one cell for each
-// exchange, so that it can make them all without hearing from the others.
+// exchange (a halo), so that it can make them all without synchronising with the others.
 
 const EXCHANGES = 4u;
 const SIDE = 32u + 2u * EXCHANGES;
@@ -47,7 +47,7 @@ fn gain(side: u32, at: vec2<i32>, x: vec4<i32>, z: vec4<i32>, at_corners: bool, 
     let spares = vec4(flow_cell_spare(givers.x), flow_cell_spare(givers.y), flow_cell_spare(givers.z), flow_cell_spare(givers.w));
     let below = min(offsets, vec4(cell_offset(own)));
     var flows = vec4(0);
-    // What flows follows the soil that it leaves, so each soil takes a turn.
+    // Flow obeys the soil of the cell that it leaves, so there is one pass for each soil.
     for (var rest = soils; rest != 0u; rest &= rest - 1u) {
         let soil = firstTrailingBit(rest);
         let excess = sizes - talus(job.soils[soil], at_corners, below, falls);

@@ -3,6 +3,7 @@
 mod paths;
 mod save;
 mod settings;
+mod slot;
 mod text;
 
 use std::path::Path;
@@ -10,6 +11,7 @@ use std::path::Path;
 use trodden::{Ground, Layer, Material, Overlay, Surface, Terrain, Weather};
 
 pub use self::save::{SceneFile, Snapshot};
+pub use self::slot::Slot;
 use self::text::Text;
 use crate::error::InFile;
 use crate::progress::Progress;
@@ -41,16 +43,6 @@ impl PartialEq for Document {
         (self.sun, self.weather, self.subdivision, &self.text)
             == (other.sun, other.weather, other.subdivision, &other.text)
     }
-}
-
-/// A layer or an overlay, by its index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Slot {
-    /// Among the painted layers.
-    Layer(usize),
-    /// Among the overlays.
-    Overlay(usize),
 }
 
 const NEW_SCENE: &str = r#"[terrain]

@@ -6,7 +6,7 @@ use glam::DVec3;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
 use trodden::{Builtin, Layer, Material};
 
-use super::Slot;
+use super::slot::Slot;
 use crate::error::{Cause, InFile};
 use crate::{Error, LoadOptions, Scene};
 

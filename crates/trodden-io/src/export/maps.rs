@@ -43,7 +43,12 @@ impl Exporter<'_> {
     }
 
     /// Splits `levels`, which hold every layer's for each point, into files.
-    fn write_layers(&mut self, kind: &str, lattice: SampleGrid, levels: &[u8]) -> Result<(), Error> {
+    fn write_layers(
+        &mut self,
+        kind: &str,
+        lattice: SampleGrid,
+        levels: &[u8],
+    ) -> Result<(), Error> {
         let count = levels.len() / lattice.len();
         let layers: Vec<_> = self
             .surface

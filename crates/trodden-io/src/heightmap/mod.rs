@@ -1,41 +1,28 @@
 //! Heightmaps: from a file's numbers to metres.
 
+mod file;
 mod raw;
 mod repair;
 mod sidecar;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::{DVec2, UVec2};
 use rayon::prelude::*;
 use trodden::{Grid, Heightfield};
 
-pub(crate) use self::raw::{ByteOrder, EXTENSIONS as RAW_EXTENSIONS, RawFormat};
+pub(crate) use self::file::{ByteOrder, HeightmapFile, RawFormat};
+pub(crate) use self::raw::EXTENSIONS as RAW_EXTENSIONS;
 pub(crate) use self::sidecar::Sidecar;
 use crate::Error;
 use crate::error::InFile;
-use crate::raster::{Channel, Raster, SampleType, Samples, Survey, flip_rows};
+use crate::raster::{Raster, SampleType, Samples, Survey, flip_rows, read_raster};
 use crate::reading::{Reading, extension};
 
 /// Metres. No ground on Earth is higher, so an unsigned file that goes past it is not in metres.
 const HIGHEST_GROUND: f32 = 9000.0;
 /// The height of a file's full range, as a share of the terrain's longer side, where nothing says.
 const DEFAULT_RELIEF: f64 = 0.125;
-
-/// A heightmap file, and what its user says of it. What is not said is worked out.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct HeightmapFile {
-    pub path: PathBuf,
-    pub size: Option<DVec2>,
-    pub height_range: Option<[f64; 2]>,
-    pub channel: Option<Channel>,
-    pub no_data: Option<f32>,
-    pub flip_rows: Option<bool>,
-    pub smooth: bool,
-    pub raw_size: Option<UVec2>,
-    pub raw_format: Option<RawFormat>,
-    pub byte_order: Option<ByteOrder>,
-}
 
 /// A heightmap in the file's own units and order.
 pub(crate) struct Heightmap {
@@ -72,7 +59,7 @@ impl HeightmapFile {
         let raster = if file.is_raw() {
             raw::decode(&file, reading).in_file(&file.path)?
         } else {
-            Raster::read(&file.path, reading.progress)?
+            read_raster(&file.path, reading.progress)?
         };
         file.interpret(raster, reading)
     }

@@ -5,48 +5,13 @@ use std::path::Path;
 
 use glam::UVec2;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::HeightmapFile;
+use super::file::{ByteOrder, HeightmapFile, RawFormat};
 use crate::error::Cause;
-use crate::raster::{Raster, SampleType, Samples, Survey, check_size, metres_per_degree};
+use crate::raster::{Raster, Samples, Survey, check_size, metres_per_degree};
 use crate::reading::{Reading, extension, file_name, open};
 
 pub(crate) const EXTENSIONS: &[&str] = &["raw", "r8", "r16", "r32", "f32", "hgt"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RawFormat {
-    U8,
-    U16,
-    I16,
-    F32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum ByteOrder {
-    Little,
-    Big,
-}
-
-impl RawFormat {
-    fn bytes(self) -> usize {
-        match self {
-            Self::U8 => 1,
-            Self::U16 | Self::I16 => 2,
-            Self::F32 => 4,
-        }
-    }
-
-    fn sample_type(self) -> SampleType {
-        match self {
-            Self::U8 => SampleType::Unsigned(8),
-            Self::U16 => SampleType::Unsigned(16),
-            Self::I16 => SampleType::Signed(16),
-            Self::F32 => SampleType::Float(32),
-        }
-    }
-}
 
 /// One way to read the bytes.
 #[derive(Clone, Copy)]

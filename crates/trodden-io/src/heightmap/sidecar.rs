@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteOrder, HeightmapFile, RawFormat};
+use super::file::{ByteOrder, HeightmapFile, RawFormat};
 use crate::reading::{Reading, file_name};
 
 /// The JSON file beside a heightmap that says what the heightmap cannot. Its first three keys are

@@ -3,7 +3,7 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
-use super::FileKind;
+use super::kind::FileKind;
 use crate::Note;
 
 /// What [`inspect`](crate::inspect) found. It displays as a fact a line, and serialises as one

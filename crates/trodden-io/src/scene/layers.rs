@@ -4,10 +4,10 @@ use std::path::Path;
 
 use trodden::{BlendMode, Builtin, Cliff, CliffDriver, Finish, Layer, Material, Overlay, Soil};
 
-use super::LoadOptions;
 use super::files::Files;
 use super::look::{LOOK_KEYS, builtin, own_textures, read_look};
 use super::maps::mask;
+use super::options::LoadOptions;
 use super::table::{Table, Value};
 use crate::Error;
 
@@ -132,7 +132,7 @@ fn soil_presets(root: Table) -> Result<Vec<SoilPreset>, Error> {
     let named = |soil_presets: &[SoilPreset], name: &str| {
         soil_presets
             .iter()
-            .find(|ground| ground.soil.name() == name)
+            .find(|preset| preset.soil.name() == name)
             .cloned()
     };
     for table in root.tables("soil", SOIL_KEYS)? {
@@ -143,12 +143,12 @@ fn soil_presets(root: Table) -> Result<Vec<SoilPreset>, Error> {
         }
         let base = table.read("base", |value| choose_soil_preset(value, &builtin))?;
         let [_, sand, _] = &builtin;
-        let mut ground = base.or(named(&builtin, name)).unwrap_or(sand.clone());
+        let mut preset = base.or(named(&builtin, name)).unwrap_or(sand.clone());
         // The core knows a finish by the soil's name, which is about to change.
-        let finish = Layer::new(ground.soil.name(), Builtin::Grass).finish();
-        ground.finish = (ground.soil.name() != name).then_some(finish);
-        ground.soil = ground.soil.with_name(name);
-        let soil = &mut ground.soil;
+        let finish = Layer::new(preset.soil.name(), Builtin::Grass).finish();
+        preset.finish = (preset.soil.name() != name).then_some(finish);
+        preset.soil = preset.soil.with_name(name);
+        let soil = &mut preset.soil;
         for (key, setting) in [
             ("n", &mut soil.n),
             ("kc", &mut soil.kc),
@@ -166,11 +166,11 @@ fn soil_presets(root: Table) -> Result<Vec<SoilPreset>, Error> {
         }
         table.set("melts", &mut soil.melts, Value::boolean)?;
         table.check(soil.validate())?;
-        soil_presets.push(ground);
+        soil_presets.push(preset);
     }
-    for ground in builtin {
-        if named(&soil_presets, ground.soil.name()).is_none() {
-            soil_presets.push(ground);
+    for preset in builtin {
+        if named(&soil_presets, preset.soil.name()).is_none() {
+            soil_presets.push(preset);
         }
     }
     Ok(soil_presets)
@@ -179,7 +179,7 @@ fn soil_presets(root: Table) -> Result<Vec<SoilPreset>, Error> {
 fn choose_soil_preset(value: Value, soil_presets: &[SoilPreset]) -> Result<SoilPreset, Error> {
     let choices: Vec<_> = soil_presets
         .iter()
-        .map(|ground| (ground.soil.name(), ground))
+        .map(|preset| (preset.soil.name(), preset))
         .collect();
     value.choice(&choices).cloned()
 }
@@ -261,11 +261,13 @@ impl LayerReader<'_> {
             read_look(table, &mut look, self.files, self.options)?;
             layer.trodden = Some(look);
         }
-        if let Some(ground) = table.read("soil", |value| choose_soil_preset(value, &self.soil_presets))? {
+        if let Some(preset) = table.read("soil", |value| {
+            choose_soil_preset(value, &self.soil_presets)
+        })? {
             layer = layer
-                .with_soil(ground.soil, ground.depth)
-                .with_relief(ground.relief);
-            layer.finish = ground.finish;
+                .with_soil(preset.soil, preset.depth)
+                .with_relief(preset.relief);
+            layer.finish = preset.finish;
         } else if let Some(depth) = table.get("depth") {
             self.files
                 .notes

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use trodden::{Builtin, Grid, Look, TextureSet, Textures};
 
-use super::LoadOptions;
 use super::files::Files;
 use super::maps::map_file_at;
+use super::options::LoadOptions;
 use super::table::{Table, Value};
 use crate::Error;
 use crate::error::InFile;

@@ -6,24 +6,24 @@ mod layers;
 mod look;
 mod maps;
 mod mesh;
+mod options;
 mod script;
 mod table;
 mod terrain;
 mod view;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use trodden::{FieldSettings, Material, Script, Terrain, Weather};
 
 use self::files::Files;
 pub use self::mesh::SceneMesh;
+pub use self::options::LoadOptions;
 pub use self::script::load_sole;
 pub(crate) use self::table::with_forward_slashes;
 use self::table::{Source, Table, Value};
 pub use self::view::{Camera, Subdivision, Sun};
 use crate::error::InFile;
-use crate::progress::Callback;
 use crate::{Error, Note};
 
 /// The longest scene file. Paths of a million points fit.
@@ -95,37 +95,6 @@ pub struct Scene {
     pub notes: Vec<Note>,
     /// Every file that the scene is made from: those to watch for changes, and never to overwrite.
     pub inputs: Vec<PathBuf>,
-}
-
-/// How to load a scene.
-#[derive(Clone, Default)]
-pub struct LoadOptions {
-    skip_textures: bool,
-    stand_ins: bool,
-    progress: Option<Callback>,
-}
-
-impl LoadOptions {
-    /// Decodes no texture, and gives each layer a built-in set instead. Heights, soils and tracks
-    /// never depend on textures, so this suits whatever does not draw.
-    pub fn without_textures(mut self) -> Self {
-        self.skip_textures = true;
-        self
-    }
-
-    /// Gives a layer whose textures are missing or unreadable a magenta and grey checker and a
-    /// warning, in place of an error. Their paths are still among the scene's
-    /// [`inputs`](Scene::inputs), so that an editor can watch for them.
-    pub fn with_stand_ins(mut self) -> Self {
-        self.stand_ins = true;
-        self
-    }
-
-    /// Calls `report` with the bytes read so far and the bytes in all, from any thread.
-    pub fn with_progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
-        self.progress = Some(Arc::new(report));
-        self
-    }
 }
 
 impl Scene {

@@ -10,7 +10,7 @@ use super::files::Files;
 use super::table::{Table, Value};
 use crate::Error;
 use crate::error::InFile;
-use crate::raster::{Channel, Raster};
+use crate::raster::{Channel, read_raster};
 use crate::reading::Reading;
 
 const STAMP_KEYS: &[&str] = &[
@@ -137,7 +137,7 @@ pub fn load_sole(path: impl AsRef<Path>) -> Result<Sole, Error> {
 
 /// Each pixel's level and opacity.
 fn brush(path: &Path, reading: &mut Reading) -> Result<Grid<[f32; 2]>, Error> {
-    let raster = Raster::read(path, reading.progress)?;
+    let raster = read_raster(path, reading.progress)?;
     let varying = Channel::RGB
         .into_iter()
         .find(|&channel| raster.varies(channel));

@@ -2,6 +2,7 @@
 
 mod folder;
 mod names;
+mod role;
 
 use std::path::Path;
 
@@ -11,47 +12,16 @@ use image::imageops::{FilterType, resize};
 use rayon::prelude::*;
 use trodden::{Grid, TextureSet};
 
+pub(crate) use self::role::{NormalConvention, Role};
 use crate::Error;
 use crate::color::encode_srgb;
 use crate::error::InFile;
-use crate::raster::{Channel, Raster, level};
+use crate::raster::{Channel, Raster, level, read_raster};
 use crate::reading::Reading;
 use crate::weights::MapFile;
 
 /// The roughness of a set without that map: that of dry ground.
 const DEFAULT_ROUGHNESS: f32 = 0.9;
-
-/// What a map is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Color,
-    Normal,
-    Height,
-    Roughness,
-    Occlusion,
-}
-
-impl Role {
-    pub const ALL: [Self; 5] = [
-        Self::Color,
-        Self::Normal,
-        Self::Height,
-        Self::Roughness,
-        Self::Occlusion,
-    ];
-
-    /// The scene key that names the map.
-    pub fn key(self) -> &'static str {
-        ["color", "normal", "height", "roughness", "occlusion"][self as usize]
-    }
-}
-
-/// Whether a normal map's green points to its first row, or to its last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NormalConvention {
-    OpenGl,
-    DirectX,
-}
 
 /// The files of a set.
 #[derive(Clone, Debug, Default)]
@@ -85,7 +55,7 @@ impl TextureFiles {
         let (paths, progress) = (self.paths(), reading.progress);
         let rasters: Vec<_> = paths
             .par_iter()
-            .map(|path| Raster::read(path, progress))
+            .map(|path| read_raster(path, progress))
             .collect();
         let rasters = rasters.into_iter().collect::<Result<Vec<_>, _>>()?;
         let source = |role: Role| -> Option<Source> {

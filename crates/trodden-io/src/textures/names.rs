@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::NormalConvention;
-use super::Role::{self, Color, Height, Normal, Occlusion, Roughness};
+use super::role::NormalConvention;
+use super::role::Role::{self, Color, Height, Normal, Occlusion, Roughness};
 use crate::raster::Channel::{self, Alpha, Blue, Green, Red};
 
 /// A map in a file: its role, its channel if it is packed with others, and whether it is inverted.

@@ -27,14 +27,14 @@ struct State<T> {
     version: u64,
 }
 
-/// A ground's tracks as they were at a revision.
+/// A copy of a ground's tiles at one revision, which edits are compared with.
 #[derive(Default)]
 struct Mirror {
     tiles: FxHashMap<IVec2, CompressedTile>,
     revision: Option<u64>,
 }
 
-/// What to exchange with the present, to go back or forth.
+/// An undo or redo step: the state and the tiles to swap with the current ones.
 struct Step<T> {
     state: State<T>,
     /// For each ground.
@@ -194,12 +194,14 @@ impl<T: PartialEq> History<T> {
         for (index, ground) in grounds.iter_mut().enumerate().take(self.mirrors.len()) {
             let (mirror, tiles) = (&mut self.mirrors[index], &mut step.tiles[index]);
             ground.set_surface(self.state.surfaces[index].clone());
-            ground
-                .field
-                .restore(tiles.iter().map(|(&tile, compressed)| (tile, compressed.as_ref())));
-            tiles
-                .iter_mut()
-                .for_each(|(&tile, compressed)| *compressed = mirror.replace(tile, compressed.take()));
+            ground.field.restore(
+                tiles
+                    .iter()
+                    .map(|(&tile, compressed)| (tile, compressed.as_ref())),
+            );
+            tiles.iter_mut().for_each(|(&tile, compressed)| {
+                *compressed = mirror.replace(tile, compressed.take())
+            });
             mirror.revision = Some(ground.revision());
         }
         step
@@ -208,7 +210,10 @@ impl<T: PartialEq> History<T> {
 
 impl Mirror {
     /// Catches up with a ground, and returns the tiles that differed as they were.
-    fn follow(&mut self, ground: &mut Ground) -> Result<FxHashMap<IVec2, Option<CompressedTile>>, Error> {
+    fn follow(
+        &mut self,
+        ground: &mut Ground,
+    ) -> Result<FxHashMap<IVec2, Option<CompressedTile>>, Error> {
         ground.synchronize();
         let changed = self
             .revision
@@ -226,7 +231,9 @@ impl Mirror {
             .collect::<Result<_, Error>>()?;
         let mut before = FxHashMap::default();
         for (tile, compressed) in now {
-            if compressed.as_ref().map(CompressedTile::bytes) != self.tiles.get(&tile).map(CompressedTile::bytes) {
+            if compressed.as_ref().map(CompressedTile::bytes)
+                != self.tiles.get(&tile).map(CompressedTile::bytes)
+            {
                 before.insert(tile, self.replace(tile, compressed));
             }
         }
@@ -234,7 +241,11 @@ impl Mirror {
         Ok(before)
     }
 
-    fn replace(&mut self, tile: IVec2, compressed: Option<CompressedTile>) -> Option<CompressedTile> {
+    fn replace(
+        &mut self,
+        tile: IVec2,
+        compressed: Option<CompressedTile>,
+    ) -> Option<CompressedTile> {
         match compressed {
             Some(compressed) => self.tiles.insert(tile, compressed),
             None => self.tiles.remove(&tile),
@@ -252,7 +263,11 @@ fn surfaces_of(grounds: &[&mut Ground]) -> Vec<Surface> {
 fn tile_bytes(tiles: &FxHashMap<IVec2, Option<CompressedTile>>) -> usize {
     tiles
         .values()
-        .map(|compressed| 32 + compressed.as_ref().map_or(0, |compressed| compressed.bytes().len()))
+        .map(|compressed| {
+            32 + compressed
+                .as_ref()
+                .map_or(0, |compressed| compressed.bytes().len())
+        })
         .sum()
 }
 

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::rule::EXCHANGES;
 use super::{Ledger, Noise};
 use crate::Weathering;
 
+/// The most exchanges between neighbours in a round of settling.
+pub const EXCHANGES: u32 = 4;
 /// The most different soils under one field.
 pub const MAX_SOILS: usize = crate::Material::MAX_SOILS;
 
@@ -23,7 +24,7 @@ pub type Lattice = [u32; LATTICE_SIDE * LATTICE_SIDE];
 /// One tick's work.
 #[derive(Clone, Debug, Default)]
 pub struct Job {
-    /// What presses.
+    /// The pieces of all of the tick's sweeps.
     pub pieces: Vec<Piece>,
     /// The forms that pieces index.
     pub forms: Vec<Form>,
@@ -39,7 +40,7 @@ pub struct Job {
     pub toppling: Vec<Neighbours>,
     /// The first piece of each scoop, and the one after its last.
     pub scoops: Vec<[u32; 2]>,
-    /// Differs from tick to tick.
+    /// A hash of the tick's number, which picks the cells that get a surplus's odd units.
     pub turn: u32,
     /// The soils that lattices index.
     pub soils: [SoilRule; MAX_SOILS],
@@ -74,7 +75,7 @@ impl Job {
         std::iter::repeat_n(EXCHANGES, full as usize).chain([self.exchanges - full * EXCHANGES])
     }
 
-    /// That of every soil, since it follows from the rule alone.
+    /// The loosening of the soils. They all have the same, since it depends only on the rule.
     pub(crate) fn loosening(&self) -> i32 {
         self.soils[0].loosening
     }
@@ -146,12 +147,12 @@ impl Neighbours {
     }
 }
 
-/// What a piece's parts in all tiles add up to.
+/// The sums of a piece's rim over all the tiles that it reaches.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Rim {
     /// What it has displaced and not packed, or pours.
     pub spilled: u64,
-    /// Of the cells where that can land.
+    /// The total weight of the cells where that can land.
     pub weight: u32,
     /// The greatest [`rank`](JobTile::rank) of its tiles, or 0 while it has spilled nothing.
     pub home: u32,
@@ -199,7 +200,7 @@ pub struct SoilRule {
     pub(crate) loose_talus: [i32; 2],
     /// Levels of packing and trail mark that a cell loses for each unit that it is moved by.
     pub(crate) loosening: i32,
-    /// How much an older print welcomes a rim, Q8.
+    /// The weight that a rim has in an older print, Q8.
     pub(crate) refill: i32,
     /// The most by which noise lowers the highest rim, and the channel of that noise.
     pub(crate) crest: i32,
@@ -340,6 +341,14 @@ impl Form {
 
     pub(crate) fn poured(&self) -> u64 {
         bytemuck::cast(self.volume)
+    }
+
+    /// Books what a piece of this form has removed from cells.
+    pub(super) fn book_dug(&self, ledger: &mut Ledger, volume: u64) {
+        match self.action {
+            Self::TAKE => ledger.taken += volume,
+            _ => ledger.dug += volume,
+        }
     }
 }
 

@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{IVec2, Vec2, ivec2};
 
-use super::JobTile;
 use crate::TILE_SIDE;
 use crate::blend::sat;
 use crate::cell::{TILE_AREA, corner_of, points_between, tile_of};
@@ -31,7 +30,7 @@ impl PartialEq for Noise {
 }
 
 impl Noise {
-    /// The lowest bit of a channel. Slabs are level pieces about 17 cm across, most of them high.
+    /// The lowest bit of a channel. Slabs are level plates about 17 cm across, most of them high.
     pub(crate) const SLABS: u32 = 0;
     /// Lumps of 3 to 12 cm that come in clusters, with 0 between them.
     pub(crate) const CLODS: u32 = 8;
@@ -57,16 +56,16 @@ impl Noise {
         &self.0
     }
 
-    /// Where a tile's cells start.
-    pub fn start(tile: &JobTile) -> usize {
-        let within = tile_of(tile.corner.into()).rem_euclid(IVec2::splat(PERIOD));
+    /// Where the cells of the tile with that first cell start.
+    pub fn start(corner: [i32; 2]) -> usize {
+        let within = tile_of(corner.into()).rem_euclid(IVec2::splat(PERIOD));
         (within.y * PERIOD + within.x) as usize * TILE_AREA
     }
 
     /// A tile's cells, row after row.
     #[inline(always)]
-    pub(crate) fn of(&self, tile: &JobTile) -> &[u32] {
-        &self.0[Self::start(tile)..][..TILE_AREA]
+    pub(crate) fn of(&self, corner: [i32; 2]) -> &[u32] {
+        &self.0[Self::start(corner)..][..TILE_AREA]
     }
 }
 

@@ -1,5 +1,7 @@
 use super::rule::{self, CLEAR, NEIGHBOURS, OCTAGON, Soils, TOPPLING_BORDER, Target, bed_at};
-use super::{Executor, Form, Freshness, Job, JobTile, Lattice, Neighbours, JobResults, Piece, Rim, Slot};
+use super::{
+    Executor, Form, Freshness, Job, JobResults, JobTile, Lattice, Neighbours, Piece, Rim, Slot,
+};
 use crate::TILE_SIDE;
 use crate::cell::{TILE_AREA, weather_all};
 
@@ -38,7 +40,13 @@ impl Executor for ScalarExecutor {
         }
         self.results.scooped.extend(job.scooped(&rims));
         for (tile, press_output) in job.tiles.iter().zip(&press_output) {
-            self.spill(&job, tile, &mut slots[tile.slot as usize], press_output, &mut rims);
+            self.spill(
+                &job,
+                tile,
+                &mut slots[tile.slot as usize],
+                press_output,
+                &mut rims,
+            );
         }
         for exchanges in job.rounds() {
             settle(&job, slots, &press_output, exchanges);
@@ -79,7 +87,7 @@ impl ScalarExecutor {
                 place.map_or(i16::MAX, |(tile, cell)| before[tile][cell].offset())
             };
             let mut opened: Vec<_> = (0..SIDE * SIDE).map(offset).collect();
-            // Each pass spoils more of the border, and none of the tile.
+            // Each pass leaves more of the border invalid, but never reaches the tile itself.
             for pick in [i16::min, i16::max] {
                 for (x, z) in OCTAGON {
                     let step = (z * SIDE as isize + x) as usize;
@@ -95,8 +103,10 @@ impl ScalarExecutor {
             for (index, cell) in slot.cells.iter_mut().enumerate() {
                 let [column, row] =
                     [index % TILE_SIDE, index / TILE_SIDE].map(|i| i + TOPPLING_BORDER);
-                let ((depth, soil), noise) =
-                    (bed_at(&slot.lattice, index), job.noise.of(tile)[index]);
+                let ((depth, soil), noise) = (
+                    bed_at(&slot.lattice, index),
+                    job.noise.of(tile.corner)[index],
+                );
                 let opened = opened[row * SIDE + column].into();
                 let after = rule::toppled(*cell, opened, depth, &job.soils[soil], noise);
                 self.results.ledger.dug += u64::from(cell.offset().abs_diff(after.offset()));
@@ -129,9 +139,15 @@ impl ScalarExecutor {
         sinks.map(|sink| sink > 0)
     }
 
-    fn press(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot, rims: &mut [Rim]) -> PressOutput {
+    fn press(
+        &mut self,
+        job: &Job,
+        tile: &JobTile,
+        slot: &mut Slot,
+        rims: &mut [Rim],
+    ) -> PressOutput {
         let mut winners = [(CLEAR << 8, 0, 0); TILE_AREA];
-        let (mut weights, noise) = (Vec::new(), job.noise.of(tile));
+        let (mut weights, noise) = (Vec::new(), job.noise.of(tile.corner));
         for (index, piece, form) in job
             .pieces_of(tile)
             .filter(|(.., form)| form.kind != Form::BRUSH)
@@ -166,7 +182,7 @@ impl ScalarExecutor {
                 slot.cells[cell] = rule::pressed(before, imprint, depth, soil);
                 let dug = before.offset().abs_diff(slot.cells[cell].offset());
                 let (piece, form) = job.piece(winner);
-                ledger.dig(form, dug.into());
+                form.book_dug(ledger, dug.into());
                 let spilled = rule::spilled(piece, form, soil, dug.into(), noise[cell]);
                 rims[winner].add(form, tile.rank(piece), spilled as u64, 0, ledger);
                 held[cell] = true;
@@ -191,7 +207,7 @@ impl ScalarExecutor {
         press_output: &PressOutput,
         rims: &mut [Rim],
     ) {
-        let (mut heaps, mut unplaced, noise) = ([0; TILE_AREA], 0, job.noise.of(tile));
+        let (mut heaps, mut unplaced, noise) = ([0; TILE_AREA], 0, job.noise.of(tile.corner));
         for &(index, cell, weight) in &press_output.weights {
             let ((piece, form), rim) = (job.piece(index), &mut rims[index]);
             let share = rule::rim_share(rim.spilled, rim.weight);
@@ -212,7 +228,14 @@ impl ScalarExecutor {
         }
     }
 
-    fn spread(&mut self, job: &Job, tile: &JobTile, slot: &mut Slot, press_output: &PressOutput, rims: &[Rim]) {
+    fn spread(
+        &mut self,
+        job: &Job,
+        tile: &JobTile,
+        slot: &mut Slot,
+        press_output: &PressOutput,
+        rims: &[Rim],
+    ) {
         for (index, piece, form) in job.pieces_of(tile) {
             slot.surplus += rims[index].remainder(form, tile.rank(piece));
         }
@@ -241,7 +264,8 @@ fn flow_cells_of(slot: &Slot, press_output: &PressOutput) -> Vec<u32> {
 fn settle(job: &Job, slots: &mut [Slot], press_output: &[PressOutput], exchanges: u32) {
     let mut flow_cells = vec![Vec::new(); job.tiles.len()];
     for tile in job.settling.iter().map(Neighbours::tile) {
-        flow_cells[tile] = flow_cells_of(&slots[job.tiles[tile].slot as usize], &press_output[tile]);
+        flow_cells[tile] =
+            flow_cells_of(&slots[job.tiles[tile].slot as usize], &press_output[tile]);
     }
     for _ in 0..exchanges {
         let before = flow_cells.clone();
@@ -252,8 +276,13 @@ fn settle(job: &Job, slots: &mut [Slot], press_output: &[PressOutput], exchanges
                 for (index, by) in NEIGHBOURS.into_iter().enumerate() {
                     if let Some((tile, cell)) = neighbour(settling, cell, by) {
                         let (other, corner) = (before[tile][cell], index / 4);
-                        offset +=
-                            exchange(&job.soils, other, *flow_cell, corner, -job.tiles[tile].fall(by));
+                        offset += exchange(
+                            &job.soils,
+                            other,
+                            *flow_cell,
+                            corner,
+                            -job.tiles[tile].fall(by),
+                        );
                         offset -= exchange(&job.soils, *flow_cell, other, corner, own.fall(by));
                     }
                 }
@@ -263,7 +292,10 @@ fn settle(job: &Job, slots: &mut [Slot], press_output: &[PressOutput], exchanges
     }
     for tile in job.settling.iter().map(Neighbours::tile) {
         let cells = slots[job.tiles[tile].slot as usize].cells.iter_mut();
-        for (cell, &flow_cell) in cells.zip(&flow_cells[tile]).filter(|(_, flow_cell)| **flow_cell != 0) {
+        for (cell, &flow_cell) in cells
+            .zip(&flow_cells[tile])
+            .filter(|(_, flow_cell)| **flow_cell != 0)
+        {
             *cell = rule::moved(*cell, rule::flow_cell_offset(flow_cell), job.loosening());
         }
     }

@@ -73,7 +73,10 @@ impl Bed {
 
     /// The highest rim of any of its soils, in metres.
     pub fn highest_rim(&self) -> f32 {
-        self.soils.iter().map(|(soil, _)| soil.max_rim).fold(0.0, f32::max)
+        self.soils
+            .iter()
+            .map(|(soil, _)| soil.max_rim)
+            .fold(0.0, f32::max)
     }
 
     /// The lattice node at a point: its depth, and above that its soil.

@@ -90,7 +90,8 @@ impl Sorter {
     /// Starts a tick.
     pub fn binners(&mut self, batches: usize, bed: &Bed) -> Vec<Binner<'_>> {
         self.shards = ((2 * batches).saturating_sub(1).next_power_of_two()).min(MOST_SHARDS);
-        self.buckets.resize_with(batches * self.shards, Bucket::default);
+        self.buckets
+            .resize_with(batches * self.shards, Bucket::default);
         self.overlaps = AtomicU64::new(0);
         self.most_overlaps = MOST_OVERLAPS[bed.rule as usize - 1];
         let (overlaps, most_overlaps) = (&self.overlaps, self.most_overlaps);
@@ -144,7 +145,10 @@ fn sort_shard<'a>(
 ) -> Vec<Bin> {
     let mut found = FxHashMap::with_capacity_and_hasher(lists.len().min(512), Default::default());
     let (mut bins, mut places) = (Vec::new(), Vec::with_capacity(lists.len()));
-    for visits in buckets.clone().flat_map(|bucket| bucket.visits.chunks(4096)) {
+    for visits in buckets
+        .clone()
+        .flat_map(|bucket| bucket.visits.chunks(4096))
+    {
         places.extend(visits.iter().map(|visit| {
             found.get(&word(visit.tile)).copied().unwrap_or_else(|| {
                 found.insert(word(visit.tile), bins.len() as u32);

@@ -1,16 +1,16 @@
 //! Compresses tiles for saves, without loss. Any change here is a new version of their format.
 //!
-//! Each cell is predicted from those before it, and what is left is coded a bit at a time, by chances
-//! that adapt. One function does both directions, so the two cannot drift apart.
+//! Each cell is predicted from those before it, and the residual is range coded with adaptive
+//! probabilities. One function does both directions, so the two cannot drift apart.
 
-use super::range_coder::{Probability, Coder, Decoder, Encoder};
+use super::range_coder::{Coder, Decoder, Encoder, Probability};
 use crate::cell::BLANK_TILE;
 use crate::executor::rule::FAINT;
 use crate::{Cell, TILE_SIDE, TileCells};
 
 /// Classes of how much the offsets before a cell differ.
 const ROUGHNESSES: usize = 24;
-/// Bits of an offset's miss.
+/// Bits of an offset's residual.
 const WIDTHS: usize = 18;
 
 pub(super) fn encode(tiles: &mut [TileCells]) -> Vec<u8> {
@@ -19,7 +19,7 @@ pub(super) fn encode(tiles: &mut [TileCells]) -> Vec<u8> {
     encoder.finish()
 }
 
-/// Any bytes give some cells.
+/// Decoding cannot fail: any bytes decode to some cells.
 pub(super) fn decode(bytes: &[u8]) -> impl Iterator<Item = TileCells> {
     let (mut decoder, mut model) = (Decoder::new(bytes), Model::new());
     std::iter::repeat_with(move || {

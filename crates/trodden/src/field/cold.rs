@@ -17,7 +17,7 @@ type Leaving = (IVec2, u64, Page);
 
 #[derive(Default)]
 pub(super) struct ColdTiles {
-    /// Each with a number that tells it from an earlier version of the tile.
+    /// Each with its version number.
     compressed: FxHashMap<IVec2, (u64, CompressedTile)>,
     /// The oldest first. Entries whose number is out of date are skipped.
     queue: VecDeque<(IVec2, u64)>,
@@ -41,7 +41,10 @@ impl ColdTiles {
 
     /// How many tiles are compressed in memory, and how many on disk.
     pub fn counts(&self) -> [usize; 2] {
-        [self.compressed.len(), self.pages.as_ref().map_or(0, Pages::len)]
+        [
+            self.compressed.len(),
+            self.pages.as_ref().map_or(0, Pages::len),
+        ]
     }
 
     pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
@@ -74,8 +77,11 @@ impl ColdTiles {
     /// Adds a tile that is not here.
     pub fn insert(&mut self, tile: IVec2, compressed: CompressedTile) {
         if self.queue.len() > 2 * self.compressed.len() + 64 {
-            self.queue
-                .retain(|(tile, number)| self.compressed.get(tile).is_some_and(|now| now.0 == *number));
+            self.queue.retain(|(tile, number)| {
+                self.compressed
+                    .get(tile)
+                    .is_some_and(|now| now.0 == *number)
+            });
         }
         self.insertions += 1;
         self.bytes += compressed.bytes().len() + OVERHEAD;
@@ -131,7 +137,8 @@ impl ColdTiles {
         while bytes > 0
             && let Some((tile, number)) = self.queue.pop_front()
         {
-            if let Some((_, compressed)) = self.compressed.get(&tile).filter(|now| now.0 == number) {
+            if let Some((_, compressed)) = self.compressed.get(&tile).filter(|now| now.0 == number)
+            {
                 let page = pages.reserve(tile, compressed);
                 bytes = bytes.saturating_sub(compressed.bytes().len() + OVERHEAD);
                 writes.push((page, compressed.clone()));
@@ -142,13 +149,15 @@ impl ColdTiles {
     }
 
     fn finish_writing(&mut self, wait: bool) -> Result<(), Error> {
-        let Some((task, leaving)) = self.leaving.take_if(|(task, _)| wait || task.is_done())
-        else {
+        let Some((task, leaving)) = self.leaving.take_if(|(task, _)| wait || task.is_done()) else {
             return Ok(());
         };
         let written = task.wait();
         for (tile, number, page) in leaving {
-            let is_current = self.compressed.get(&tile).is_some_and(|now| now.0 == number);
+            let is_current = self
+                .compressed
+                .get(&tile)
+                .is_some_and(|now| now.0 == number);
             let has_left = is_current && written.is_ok() && self.remove(tile).is_some();
             match &mut self.pages {
                 Some(pages) if has_left => pages.insert(tile, page),

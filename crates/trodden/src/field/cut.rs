@@ -178,7 +178,8 @@ impl Cutter<'_> {
     fn template(&self, stamp: &Stamp, node: u32, spun_over: Option<f32>) -> PieceTemplate {
         let spin = stamp.amount().abs();
         let slip = spun_over.map_or(0.0, |metres| spin / (spin + metres));
-        let mut template = PieceTemplate::new(stamp, node, slip, self.bed, self.atlas, self.tick_rate);
+        let mut template =
+            PieceTemplate::new(stamp, node, slip, self.bed, self.atlas, self.tick_rate);
         if let Some(metres) = spun_over {
             // A cell is under the wheel for only a part of a fast tick.
             let patch = 2.0 * template.body.y * self.bed.cell_size as f32;

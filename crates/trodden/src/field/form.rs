@@ -25,7 +25,7 @@ const CRATER_BALL: f32 = 1.25;
 /// Piece units that all the rounding of a distance stays within.
 const ROUNDING: i32 = 8;
 
-/// A form, with what it takes to place it.
+/// What a stamp's pieces are made from: their form, and the sizes that placing one needs.
 pub(super) struct PieceTemplate {
     pub form: Form,
     /// Half the width and length, in cells: to the top of the wall, and to the rim's outer edge.

@@ -169,7 +169,9 @@ impl Field {
     fn gather(&mut self, tick: &Tick, bins: &[Bin], wait: bool) -> Result<bool, Error> {
         let is_current = tick.resets().next().is_none() || self.refresh(wait);
         let missing = bins.iter().filter(|bin| bin.slot.is_none());
-        let is_fetched = self.store.fetch(missing.map(|bin| bin.tile), tick.resets(), wait)?;
+        let is_fetched = self
+            .store
+            .fetch(missing.map(|bin| bin.tile), tick.resets(), wait)?;
         Ok(is_current && is_fetched)
     }
 
@@ -177,7 +179,8 @@ impl Field {
         match command {
             Command::Weather(weather) => self.weather.current = *weather,
             Command::Reset(cells) => {
-                self.store.reset(*cells, &self.bed, self.weather.weathering());
+                self.store
+                    .reset(*cells, &self.bed, self.weather.weathering());
                 self.scheduler.mark_edited();
             }
             Command::Sole(_) => {}
@@ -194,7 +197,11 @@ impl Field {
 
     /// Sends for the executor's cells, and returns whether they are all here.
     fn refresh(&mut self, wait: bool) -> bool {
-        self.poll(if wait { Freshness::Exact } else { Freshness::Soon })
+        self.poll(if wait {
+            Freshness::Exact
+        } else {
+            Freshness::Soon
+        })
     }
 
     /// Resident tiles get half of the budget, and compressed ones with the index of the disk 3/8.
@@ -204,7 +211,8 @@ impl Field {
         let limit = (budget / 2 / RESIDENT_BYTES).min(self.executor.capacity() / 2);
         // Early, so that tiles which an executor holds have arrived by the time that they must go.
         let target = limit / 8 * 7;
-        if self.store.evict(target, self.ticks) && self.refresh(self.store.resident_count() > limit) {
+        if self.store.evict(target, self.ticks) && self.refresh(self.store.resident_count() > limit)
+        {
             self.store.evict(target, self.ticks);
         }
         if let Err(error) = self.store.cold.trim(budget / 8 * 3) {
@@ -241,7 +249,10 @@ impl Field {
     }
 
     /// Replaces tiles, for undoing, and stops all settling so that they stay as they are.
-    pub fn restore<'a>(&mut self, tiles: impl Iterator<Item = (IVec2, Option<&'a CompressedTile>)>) {
+    pub fn restore<'a>(
+        &mut self,
+        tiles: impl Iterator<Item = (IVec2, Option<&'a CompressedTile>)>,
+    ) {
         self.poll(Freshness::Exact);
         self.scheduler.halt(&mut self.store);
         self.store.replace(tiles, self.weather.weathering());

@@ -28,7 +28,8 @@ pub(super) struct Page {
 
 type Operation<T> = Box<dyn FnOnce() -> Result<T, Error> + Send>;
 
-/// Work on the file that starts on another thread. Whoever needs it first may do it instead.
+/// A read or a write that is queued on rayon's pool. A thread that waits for it before it has
+/// started runs it itself.
 pub(super) struct IoTask<T>(Arc<LazyLock<Result<T, Error>, Operation<T>>>);
 
 impl<T: Clone + Send + Sync + 'static> IoTask<T> {

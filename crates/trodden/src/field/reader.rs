@@ -20,8 +20,6 @@ pub(crate) struct TrackSample {
     pub mark: f32,
 }
 
-
-
 /// Reads cells that lie near one another, decompressing each tile once.
 pub(crate) struct CellReader<'a> {
     store: &'a Store,
@@ -33,7 +31,12 @@ pub(crate) struct CellReader<'a> {
 
 impl<'a> CellReader<'a> {
     pub(super) fn new(store: &'a Store, settings: &'a FieldSettings, now: Weathering) -> Self {
-        Self { store, settings, now, tiles: std::array::from_fn(|_| (IVec2::MAX, None)) }
+        Self {
+            store,
+            settings,
+            now,
+            tiles: std::array::from_fn(|_| (IVec2::MAX, None)),
+        }
     }
 
     pub fn rule(&self) -> u32 {
@@ -83,4 +86,3 @@ impl<'a> CellReader<'a> {
         sample
     }
 }
-

@@ -6,8 +6,8 @@ use glam::IVec2;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
-use super::compression::{CompressedTile, from_planes};
 use super::codec;
+use super::compression::{CompressedTile, from_planes};
 use super::scheduler::LiveTile;
 use super::store::Store;
 use super::tally::Tally;
@@ -50,18 +50,17 @@ struct HeaderV2 {
     has_heaps: u32,
 }
 
-
-    fn read_live_tiles(input: &mut Reader, version: u16) -> Result<Vec<LiveTile>, Error> {
-        let awake = |[x, z, ticks_left]: [i32; 3]| LiveTile {
-            tile: IVec2::new(x, z),
-            ticks_left: ticks_left as u32,
-            ..LiveTile::default()
-        };
-        match version {
-            1 => Ok(input.list()?.into_iter().map(awake).collect()),
-            _ => input.list(),
-        }
+fn read_live_tiles(input: &mut Reader, version: u16) -> Result<Vec<LiveTile>, Error> {
+    let awake = |[x, z, ticks_left]: [i32; 3]| LiveTile {
+        tile: IVec2::new(x, z),
+        ticks_left: ticks_left as u32,
+        ..LiveTile::default()
+    };
+    match version {
+        1 => Ok(input.list()?.into_iter().map(awake).collect()),
+        _ => input.list(),
     }
+}
 
 /// What saved tracks say of themselves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -181,13 +180,25 @@ impl Save {
 
     /// Sets the totals that a save holds. Scoops are not among them.
     pub fn restore_totals(&self, tally: &mut Tally) {
-        let ([dug, raised, brushed], HeaderV2 { added, taken, .. }) = (self.header.volumes, self.header_v2);
-        tally.ledger = Ledger { dug, raised, brushed, added, taken };
+        let ([dug, raised, brushed], HeaderV2 { added, taken, .. }) =
+            (self.header.volumes, self.header_v2);
+        tally.ledger = Ledger {
+            dug,
+            raised,
+            brushed,
+            added,
+            taken,
+        };
         (tally.stamps, tally.has_heaps) = (self.header.stamps, self.header_v2.has_heaps != 0);
     }
 
     /// With `is_exact`, refuses tracks that would not go on as they did where they were saved.
-    pub fn check_fit(&self, settings: &FieldSettings, surface: &Surface, is_exact: bool) -> Result<(), String> {
+    pub fn check_fit(
+        &self,
+        settings: &FieldSettings,
+        surface: &Surface,
+        is_exact: bool,
+    ) -> Result<(), String> {
         let header = &self.header;
         let is_same_ground = || match self.version {
             1 => surface.had_fingerprint(header.fingerprint),
@@ -249,7 +260,8 @@ impl Block {
     }
 
     fn decompress(&self, now: Weathering) -> Option<Vec<(IVec2, CompressedTile)>> {
-        let compress = |(&tile, cells): (_, TileCells)| Some((tile, CompressedTile::new(&cells, now)?));
+        let compress =
+            |(&tile, cells): (_, TileCells)| Some((tile, CompressedTile::new(&cells, now)?));
         if let [stream] = &self.streams[..] {
             return self
                 .tiles
@@ -318,7 +330,8 @@ impl Saver<'_> {
         out.list(self.live);
 
         let blocks: Vec<_> = self
-            .store.sorted_tiles()
+            .store
+            .sorted_tiles()
             .par_chunks(BLOCK)
             .map(|tiles| self.write_block(tiles))
             .collect::<Result<_, _>>()?;
@@ -344,5 +357,4 @@ impl Saver<'_> {
             streams: vec![codec::encode(&mut all_cells)],
         })
     }
-
 }

@@ -9,7 +9,7 @@ use super::bins::Bin;
 use super::store::{LEAST_LOOKUPS, SlotState, Store};
 use crate::Weathering;
 use crate::cell::corner_of;
-use crate::executor::{Job, JobTile, rule};
+use crate::executor::{EXCHANGES, Job, JobTile};
 
 /// Times a second that soil is exchanged between neighbours, and that thin walls topple.
 const EXCHANGE_RATE: u32 = 240;
@@ -23,7 +23,7 @@ pub(super) struct LiveTile {
     pub ticks_left: u32,
     pub is_shaken: u32,
     pub surplus: i64,
-    /// Of those contacts, or 0.
+    /// A hash of those contacts, or 0.
     pub fingerprint: u64,
 }
 
@@ -56,7 +56,13 @@ pub(super) struct Scheduler {
 
 impl Scheduler {
     /// Goes on from the [`live_tiles`](Self::live_tiles) of a save, which lie in those `slots`.
-    pub fn resume(live: &[LiveTile], pressed_in: Option<Weathering>, store: &mut Store, slots: &[u32], now: u64) -> Self {
+    pub fn resume(
+        live: &[LiveTile],
+        pressed_in: Option<Weathering>,
+        store: &mut Store,
+        slots: &[u32],
+        now: u64,
+    ) -> Self {
         let (mut awake, mut shaken) = (Vec::new(), Vec::new());
         for (&slot, live) in slots.iter().zip(live) {
             let state = &mut store.states[slot as usize];
@@ -69,7 +75,11 @@ impl Scheduler {
                 awake.push(slot);
             }
         }
-        Self { awake, shaken, pressed_in }
+        Self {
+            awake,
+            shaken,
+            pressed_in,
+        }
     }
 
     /// What a save must keep of the schedule before tick `now`, in order of tile.
@@ -123,7 +133,8 @@ impl Scheduler {
 
     /// Lets the tiles sleep that have settled before tick `now`.
     pub fn retire(&mut self, store: &Store, now: u64) {
-        self.awake.retain(|&slot| store.states[slot as usize].sleeps_at > now);
+        self.awake
+            .retain(|&slot| store.states[slot as usize].sleeps_at > now);
     }
 
     /// Gives a slot to every tile that is pressed, woken, awake or shaken.
@@ -145,21 +156,21 @@ impl Scheduler {
     ///
     /// A tile under just the pieces of the last tick is left out, unless the weather or its own soil
     /// moves. Under rule 1 that changes no result. It is part of rule 2, so saves record those pieces.
-    pub fn plan(&mut self, bins: &[Bin], store: &mut Store, bed: &Bed, moment: Moment, job: &mut Job) {
+    pub fn plan(
+        &mut self,
+        bins: &[Bin],
+        store: &mut Store,
+        bed: &Bed,
+        moment: Moment,
+        job: &mut Job,
+    ) {
         let (now, weathering) = (moment.tick, moment.weathering);
         let is_calm = self.pressed_in.replace(weathering) == Some(weathering);
         let toppling = match moment.times(TOPPLING_RATE) {
             0 => Vec::new(),
             _ => std::mem::take(&mut self.shaken),
         };
-        let (mut shaken, woken_soils) = (
-            Vec::new(),
-            if bed.rule == 1 {
-                bed.slumping
-            } else {
-                !0
-            },
-        );
+        let (mut shaken, woken_soils) = (Vec::new(), if bed.rule == 1 { bed.slumping } else { !0 });
         let settling = self.awake.iter().chain(&toppling).map(|&slot| Bin {
             slot: Some(slot),
             ..Bin::default()
@@ -208,14 +219,18 @@ impl Scheduler {
                     .map(|&slot| store.neighbours(slot, takes_part))
                     .collect_into_vec(out)
             };
-        list(&self.awake, &|state| state.sleeps_at > now, &mut job.settling);
+        list(
+            &self.awake,
+            &|state| state.sleeps_at > now,
+            &mut job.settling,
+        );
         list(&toppling, &|state| state.is_shaken, &mut job.toppling);
         let states = &mut store.states;
         (toppling.iter()).for_each(|&slot| states[slot as usize].is_shaken = false);
         shaken.retain(|&slot| !std::mem::replace(&mut states[slot as usize].is_shaken, true));
         self.shaken.append(&mut shaken);
         job.exchanges = match bed.rule {
-            1 => rule::EXCHANGES,
+            1 => EXCHANGES,
             _ => moment.times(EXCHANGE_RATE),
         };
         job.turn = (now as u32).wrapping_mul(0x9e37_79b1) >> 8;

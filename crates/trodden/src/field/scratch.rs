@@ -7,4 +7,3 @@ pub(super) fn refit<T: bytemuck::Pod>(list: &mut Vec<T>, length: usize) {
     }
     list.resize(length, T::zeroed());
 }
-

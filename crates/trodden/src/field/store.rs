@@ -49,7 +49,7 @@ pub(super) struct SlotState {
     pub used: u64,
     /// The first tick in which it no longer settles.
     pub sleeps_at: u64,
-    /// Of the pieces that pressed it in the last tick that used it.
+    /// A hash of the pieces that pressed it in the last tick that used it.
     pub fingerprint: u64,
     /// Its index among the tiles of the job that it was last in.
     pub in_job: u32,
@@ -65,7 +65,7 @@ pub(super) struct SlotState {
 }
 
 impl SlotState {
-    /// Whether pieces pressed it in the tick before `now`.
+    /// Whether contacts stood on it in the tick before `now`.
     pub fn stands(&self, now: u64) -> bool {
         self.used == now && self.fingerprint != 0
     }
@@ -196,7 +196,10 @@ impl Store {
             tiles.extend(touched.into_iter().filter(|&tile| !covers(cells, tile)));
         }
         let mut is_ready = true;
-        for tile in tiles.into_iter().filter(|tile| !self.resident.contains_key(tile)) {
+        for tile in tiles
+            .into_iter()
+            .filter(|tile| !self.resident.contains_key(tile))
+        {
             is_ready &= self.cold.fetch(tile, wait)?;
         }
         Ok(is_ready)
@@ -225,7 +228,11 @@ impl Store {
     }
 
     /// Replaces whole tiles. None is undisturbed ground.
-    pub fn replace<'a>(&mut self, tiles: impl Iterator<Item = (IVec2, Option<&'a CompressedTile>)>, now: Weathering) {
+    pub fn replace<'a>(
+        &mut self,
+        tiles: impl Iterator<Item = (IVec2, Option<&'a CompressedTile>)>,
+        now: Weathering,
+    ) {
         let mut changed = Vec::new();
         for (tile, compressed) in tiles {
             if let Some(&slot) = self.resident.get(&tile) {
@@ -254,7 +261,8 @@ impl Store {
     /// Whether `bed` differs under any tile that pieces pressed in the tick before `now`.
     pub fn differs_under_contacts(&self, bed: &Bed, now: u64) -> bool {
         self.states.iter().zip(&self.slots).any(|(state, slot)| {
-            state.stands(now) && bed.lattice(state.tile, bed.even_node(state.tile)).0 != *slot.lattice
+            state.stands(now)
+                && bed.lattice(state.tile, bed.even_node(state.tile)).0 != *slot.lattice
         })
     }
 
@@ -296,21 +304,22 @@ impl Store {
             index
         };
         let slots = tiles.map(admit).collect();
-        let prepare = |(_, tile, compressed, slot): &mut (usize, IVec2, Option<CompressedTile>, Slot)| {
-            if slot.cells.is_empty() {
-                slot.cells = Box::new(
-                    compressed
-                        .take()
-                        .map_or(BLANK_TILE, |compressed| compressed.decompress(now)),
-                );
-                slot.weathering = now;
-            }
-            let soils;
-            let even_node = bed.even_node(*tile);
-            (*slot.lattice, soils) = bed.lattice(*tile, even_node);
-            slot.mark_edited();
-            (soils, bed.tilt(*tile, soils), even_node)
-        };
+        let prepare =
+            |(_, tile, compressed, slot): &mut (usize, IVec2, Option<CompressedTile>, Slot)| {
+                if slot.cells.is_empty() {
+                    slot.cells = Box::new(
+                        compressed
+                            .take()
+                            .map_or(BLANK_TILE, |compressed| compressed.decompress(now)),
+                    );
+                    slot.weathering = now;
+                }
+                let soils;
+                let even_node = bed.even_node(*tile);
+                (*slot.lattice, soils) = bed.lattice(*tile, even_node);
+                slot.mark_edited();
+                (soils, bed.tilt(*tile, soils), even_node)
+            };
         let beds: Vec<_> = unprepared
             .par_iter_mut()
             .with_min_len(16)
@@ -332,7 +341,8 @@ impl Store {
                 .resident
                 .get(&(first + IVec2::new(i as i32 % 3, i as i32 / 3)));
             let state = slot.map(|&slot| &self.states[slot as usize]);
-            state.filter(|state| takes_part(state))
+            state
+                .filter(|state| takes_part(state))
                 .map_or(Neighbours::WALL, |state| state.in_job)
         });
         Neighbours { around }
@@ -353,7 +363,7 @@ impl Store {
     }
 
     /// Compresses tiles that tick `now - 1` did not use, until at most `limit` are resident. Returns
-    /// whether an executor's newer cells kept it from that.
+    /// whether it fell short because some slots are stale.
     pub fn evict(&mut self, limit: usize, now: u64) -> bool {
         let (mut leaving, mut met_stale) = (Vec::new(), false);
         let excess = self.resident.len().saturating_sub(limit);
@@ -366,7 +376,10 @@ impl Store {
             } else {
                 0
             };
-            let (slot, state) = (&mut self.slots[self.clock_hand], &mut self.states[self.clock_hand]);
+            let (slot, state) = (
+                &mut self.slots[self.clock_hand],
+                &mut self.states[self.clock_hand],
+            );
             let is_needed = state.used == now || state.sleeps_at > now || state.is_shaken;
             if is_needed || slot.cells.is_empty() || std::mem::take(&mut state.is_recent) {
                 continue;
@@ -379,8 +392,9 @@ impl Store {
             }
         }
         let is_short = leaving.len() < excess;
-        let compress =
-            |(tile, cells, then): (_, Box<[Cell]>, _)| Some((tile, CompressedTile::new(&cells, then)?));
+        let compress = |(tile, cells, then): (_, Box<[Cell]>, _)| {
+            Some((tile, CompressedTile::new(&cells, then)?))
+        };
         let compressed: Vec<_> = leaving
             .into_par_iter()
             .with_min_len(16)
@@ -410,4 +424,3 @@ impl Store {
 fn covers([first, last]: [IVec2; 2], tile: IVec2) -> bool {
     first.cmple(corner_of(tile)).all() && last.cmpge(corner_of(tile) + (TILE_SIDE as i32 - 1)).all()
 }
-

@@ -55,7 +55,12 @@ impl Tally {
     }
 
     /// `surpluses` is the soil that tiles have yet to lay down.
-    pub fn summary(&self, (hash, tiles): (u64, usize), surpluses: impl Iterator<Item = i64>, settings: &FieldSettings) -> Summary {
+    pub fn summary(
+        &self,
+        (hash, tiles): (u64, usize),
+        surpluses: impl Iterator<Item = i64>,
+        settings: &FieldSettings,
+    ) -> Summary {
         let (ledger, volume) = (self.ledger, |units: u64| settings.volume(units as i64));
         let laid = ledger.raised.wrapping_sub(ledger.added);
         let raised = surpluses.fold(laid, u64::wrapping_add_signed);

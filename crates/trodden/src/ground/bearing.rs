@@ -35,7 +35,13 @@ impl Ground {
             contact.pressure.unwrap_or(Contact::DEFAULT_PRESSURE),
         );
         let floor = ground_point.cover.depth * (1.0 - soil.packed_floor);
-        let own = resting_depth(soil, ground_point.cover.depth, ground_point.sample.unloaded, load, width);
+        let own = resting_depth(
+            soil,
+            ground_point.cover.depth,
+            ground_point.sample.unloaded,
+            load,
+            width,
+        );
         // What the load sinks from: a heap's own surface, or a pit's.
         let base = soil.sinkage(load, width).min(floor) - own;
         let sinkage = own.max(-ground_point.sample.offset);

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use crate::cell::units;
 use crate::contact::check_position;
+use crate::cover::Location;
 use crate::error::check_range;
 use crate::executor::rule;
 use crate::field::{CellReader, TrackSample};
-use crate::surface::Location;
 use crate::{Cell, Cover, Error, Grid, Ground, Shares, Soil};
 
 /// Metres over which the slope of the soil's depth is taken. `shading.wgsl` has the same.
@@ -181,7 +181,10 @@ impl Ground {
     }
 
     pub(super) fn ground_point(&self, at: DVec2) -> Option<GroundPoint<'_>> {
-        Some(GroundPoint::new(self.location(at)?, &mut self.field.reader()))
+        Some(GroundPoint::new(
+            self.location(at)?,
+            &mut self.field.reader(),
+        ))
     }
 
     fn spot_near(&self, point: DVec3) -> Option<GroundPoint<'_>> {

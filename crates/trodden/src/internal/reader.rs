@@ -3,9 +3,8 @@
 use glam::{IVec2, UVec2, Vec2, Vec4};
 
 pub use crate::blend::{height_blend, height_lerp, slope};
-pub use crate::cell::{Cell, TILE_SIDE, TileCells};
+pub use crate::cell::{Cell, TILE_SIDE, TileCells, Weathering};
 pub use crate::mesh_surface::{Shell, ShellVertex};
-pub use crate::weather::Weathering;
 use crate::{Error, Grid, Ground, Heightfield, MeshSurface, Overlay, Surface};
 
 /// A mesh as it is prepared to carry soil.

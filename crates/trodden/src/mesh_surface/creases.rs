@@ -10,7 +10,7 @@ use crate::Mesh;
 
 /// Normals at one position that are closer than 30 degrees are merged.
 const SMOOTH_COSINE: f32 = 0.866;
-/// The most hard edges that bear on one triangle.
+/// The most hard edges that are kept for one triangle.
 const MAX_EDGES: usize = 64;
 
 /// The vertices at each position, in the order of their first appearance.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::obb_tree::ObbTree;
+use super::obb_tree::{ObbTree, ROUNDING};
 use super::tree::{Tree, enclose};
 use super::triangle::{Triangle, longest_edge};
 
@@ -10,6 +10,9 @@ use super::triangle::{Triangle, longest_edge};
 const SLIVER_ASPECT: f32 = 32.0;
 /// Fewer slivers than this cost a search less than a second tree does.
 const LEAST_SLIVERS: usize = 256;
+/// How far outside a triangle a point may still lie on it, as a share of its longest edge. It
+/// covers barycentric coordinates down to -1e-5.
+const TOLERANCE: f32 = 3.0e-5;
 
 pub(super) struct TriangleIndex {
     tree: Tree,
@@ -22,6 +25,9 @@ struct Shortlist {
     ranks: ObbTree,
     /// By rank.
     triangles: Vec<usize>,
+    /// In metres: the longest edge, and the most that rounding moves a point of the mesh.
+    longest: f32,
+    rounding: f32,
 }
 
 impl TriangleIndex {
@@ -31,16 +37,13 @@ impl TriangleIndex {
     ) -> Self {
         let tree = Tree::new(triangles.map(|triangle| (enclose(corners(triangle)), triangle)));
         let slivers = tree.items().filter(|&item| is_sliver(corners(item)));
-        let shortlist = (slivers.count() >= LEAST_SLIVERS).then(|| Shortlist {
-            ranks: ObbTree::new(&mut tree.items().map(&corners).zip(0..).collect::<Vec<_>>()),
-            triangles: tree.items().collect(),
-        });
+        let shortlist = (slivers.count() >= LEAST_SLIVERS).then(|| Shortlist::new(&tree, &corners));
         Self { tree, shortlist }
     }
 
     /// Visits at least the triangles that a point lies on, in a fixed order.
     pub fn at(&self, point: Vec3, mut visit: impl FnMut(usize)) {
-        let ranks = (self.shortlist.as_ref()).map(|list| list.within(point, 0.0));
+        let ranks = (self.shortlist.as_ref()).map(|list| list.at(point));
         let visit = |triangle| {
             visit(triangle);
             0.0
@@ -50,13 +53,7 @@ impl TriangleIndex {
 
     /// The triangle with the least `distance` from a point. Of equals, the first in a fixed order.
     pub fn nearest(&self, to: Vec3, distance: impl Fn(usize) -> f32) -> Option<usize> {
-        let ranks = self.shortlist.as_ref().map(|list| {
-            let mut least = f32::MAX;
-            list.ranks.search(to, &mut least, &mut |rank, least| {
-                *least = least.min(distance(list.triangles[rank]));
-            });
-            list.within(to, least)
-        });
+        let ranks = (self.shortlist.as_ref()).map(|list| list.nearest(to, &distance));
         let (mut least, mut nearest) = (f32::MAX, None);
         (self.tree).search([to; 2], least, ranks.as_deref(), |triangle| {
             let distance = distance(triangle);
@@ -70,10 +67,36 @@ impl TriangleIndex {
 }
 
 impl Shortlist {
-    /// At least the ranks within `reach` of a point, in rising order.
-    fn within(&self, point: Vec3, mut reach: f32) -> Vec<usize> {
-        let mut ranks = Vec::with_capacity(32);
+    fn new(tree: &Tree, corners: impl Fn(usize) -> Triangle) -> Self {
+        let mut ranked: Vec<_> = tree.items().map(corners).zip(0..).collect();
+        let edges = ranked.iter().map(|ranked| longest_edge(ranked.0).length());
+        let [low, high] = enclose(ranked.iter().flat_map(|ranked| ranked.0));
+        Self {
+            longest: edges.fold(0.0, f32::max),
+            rounding: ROUNDING * low.abs().max(high.abs()).length(),
+            ranks: ObbTree::new(&mut ranked),
+            triangles: tree.items().collect(),
+        }
+    }
+
+    /// At least the ranks of the triangles that a point lies on, in rising order.
+    fn at(&self, point: Vec3) -> Vec<usize> {
+        let (mut ranks, mut reach) = (Vec::with_capacity(16), TOLERANCE * self.longest);
         (self.ranks).search(point, &mut reach, &mut |rank, _| ranks.push(rank));
+        ranks.sort_unstable();
+        ranks
+    }
+
+    /// The ranks of the triangles that are nearest but for rounding, in rising order.
+    fn nearest(&self, to: Vec3, distance: impl Fn(usize) -> f32) -> Vec<usize> {
+        let (mut met, mut least) = (Vec::with_capacity(32), f32::MAX);
+        self.ranks.search(to, &mut least, &mut |rank, least| {
+            let distance = distance(self.triangles[rank]);
+            *least = least.min(distance);
+            met.push((rank, distance));
+        });
+        met.retain(|met| met.1 <= least * (1.0 + ROUNDING) + self.rounding);
+        let mut ranks: Vec<_> = met.into_iter().map(|met| met.0).collect();
         ranks.sort_unstable();
         ranks
     }

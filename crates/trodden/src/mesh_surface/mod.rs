@@ -2,6 +2,7 @@
 
 mod creases;
 mod index;
+mod mapping;
 mod obb_tree;
 mod shell;
 mod tree;
@@ -11,24 +12,12 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Quat, Vec3, Vec4};
 
+pub use self::mapping::TrackMapping;
 use self::shell::OnMesh;
 pub use self::shell::{Shell, ShellVertex};
-use crate::cover::Site;
+use crate::cover::{Location, Site};
 use crate::error::check_range;
-use crate::surface::Location;
 use crate::{Error, Grid, Material, Mesh};
-
-/// How tracks land on a mesh.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TrackMapping {
-    /// By its local x and z, on the faces that look up: for roofs, bridges and a game's own terrain.
-    #[default]
-    Plane,
-    /// By its UVs: for any other shape. Prints then have no rims and do not slump, and are cut at
-    /// the seams of the UVs.
-    Uv,
-}
 
 /// A mesh under layers and overlays, which are weighted by its vertices or by blend maps.
 ///

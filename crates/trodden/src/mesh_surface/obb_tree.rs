@@ -1,22 +1,23 @@
 //! A hierarchy of oriented bounding boxes (Gottschalk, Lin and Manocha, 1996). They stay tight
 //! around long thin triangles, whose axis-aligned boxes overlap by the thousand in a fan.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec2, Vec3};
 
-use super::tree::{Bounds, enclose, gap};
+use super::tree::{Bounds, enclose};
 use super::triangle::{Triangle, longest_edge};
 
 /// The most triangles in a leaf.
-const LEAF: usize = 8;
-/// Boxes grow by this share of their diagonal, since a point counts as inside a triangle up to a
-/// barycentric coordinate of -1e-5.
-const TOLERANCE: f32 = 3.0e-5;
+const LEAF: usize = 4;
 /// The most that rounding moves a position or a distance, as a share of its size.
-const ROUNDING: f32 = 8.0 * f32::EPSILON;
+pub(super) const ROUNDING: f32 = 8.0 * f32::EPSILON;
 
+/// A box whose x lies along the triangles and whose z is their normal, cut down to a wedge.
 struct Obb {
     to_local: Mat3,
     bounds: Bounds,
+    /// Two slabs, each a normal in the local x and y with the least and the greatest distance along
+    /// it. They follow the outermost long edges, since boxes alone overlap near the hub of a fan.
+    slabs: [(Vec2, [f32; 2]); 2],
 }
 
 impl Obb {
@@ -26,22 +27,54 @@ impl Obb {
         let along = longest_edge(middle).normalize_or(Vec3::X);
         // The normal of a triangle with no area is noise, and may even lie along it.
         let across = along.cross((b - a).cross(c - a)).try_normalize();
-        let across = (across.filter(|across| across.dot(along).abs() < f32::EPSILON))
+        let across = (across.filter(|across| across.dot(along).abs() < ROUNDING / 2.0))
             .unwrap_or_else(|| along.any_orthonormal_vector());
         let to_local = Mat3::from_cols(along, across, along.cross(across)).transpose();
-        let corners = triangles.iter().flat_map(|triangle| triangle.0);
-        let [low, high] = enclose(corners.map(|corner| to_local * corner));
-        let margin = TOLERANCE * low.distance(high) + ROUNDING * low.abs().max(high.abs()).length();
+        let local = || {
+            triangles
+                .iter()
+                .map(|triangle| triangle.0.map(|corner| to_local * corner))
+        };
+        let [low, high] = enclose(local().flatten());
+        let margin = ROUNDING * low.abs().max(high.abs()).length();
+        let edges = local().flat_map(|[a, b, c]| [b - a, c - b, a - c]);
+        let long = edges.filter(|edge| edge.x.abs() > (high.x - low.x) / 2.0);
+        let slopes = span(long.map(|edge| edge.y / edge.x).chain([0.0]));
+        let slab = |slope: f32| {
+            let normal = Vec2::new(-slope, 1.0).normalize_or(Vec2::Y);
+            let [low, high] = span(
+                local()
+                    .flatten()
+                    .map(|corner| normal.dot(corner.truncate())),
+            );
+            (normal, [low - margin, high + margin])
+        };
         Self {
             to_local,
             bounds: [low - margin, high + margin],
+            slabs: slopes.map(slab),
         }
     }
 
     /// No more than the distance that is computed to any triangle in it.
     fn distance(&self, to: Vec3) -> f32 {
-        gap(self.bounds, [self.to_local * to; 2]) * (1.0 - ROUNDING)
+        let at = self.to_local * to;
+        let outside = (self.bounds[0] - at)
+            .max(at - self.bounds[1])
+            .max(Vec3::ZERO);
+        let [a, b] = self.slabs.map(|(normal, [low, high])| {
+            let along = normal.dot(at.truncate());
+            (low - along).max(along - high).max(0.0)
+        });
+        let aside = outside.truncate().length_squared().max(a * a).max(b * b);
+        (aside + outside.z * outside.z).sqrt() * (1.0 - ROUNDING)
     }
+}
+
+/// The least and the greatest.
+fn span(numbers: impl Iterator<Item = f32>) -> [f32; 2] {
+    let widen = |[low, high]: [f32; 2], number: f32| [low.min(number), high.max(number)];
+    numbers.fold([f32::MAX, f32::MIN], widen)
 }
 
 pub(super) struct ObbTree {

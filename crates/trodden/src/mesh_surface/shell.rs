@@ -4,9 +4,9 @@ use std::ops::{Add, Mul};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::TrackMapping;
 use super::creases::{Creases, weld};
 use super::index::TriangleIndex;
+use super::mapping::TrackMapping;
 use super::tree::enclose;
 use super::triangle::{along_segment, nearest_in_triangle};
 use crate::blend::smoothstep;

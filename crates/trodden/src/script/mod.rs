@@ -5,13 +5,11 @@ mod route;
 mod track;
 
 pub use playback::Playback;
+use track::MAX_SECONDS;
 pub use track::{Track, TrackKind};
 
 use crate::error::check_range;
 use crate::{Contact, Error};
-
-/// The latest that anything in a script may start, and the longest it may last, in seconds.
-const MAX_SECONDS: f64 = 1.0e6;
 
 /// Stamps and tracks that are laid down on a schedule.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,9 +1,11 @@
 use glam::DVec2;
 
-use super::MAX_SECONDS;
 use crate::Error;
 use crate::contact::check_position;
 use crate::error::check_range;
+
+/// The latest that anything in a script may start, and the longest it may last, in seconds.
+pub(super) const MAX_SECONDS: f64 = 1.0e6;
 
 /// What leaves a [`Track`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

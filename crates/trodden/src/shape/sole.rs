@@ -4,7 +4,6 @@ use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 use twox_hash::XxHash3_64;
 
 use crate::error::check_range;
-use crate::stamp::Stamp;
 use crate::{Error, Grid};
 
 /// A shape of one's own: a grey picture, or the underside of a mesh. Clones share their data.
@@ -21,6 +20,8 @@ struct Data {
 }
 
 impl Sole {
+    /// Lower ids stand for the shapes that are not soles.
+    pub(crate) const FIRST_ID: u32 = 256;
     /// The most samples along a side. Larger pictures are averaged down.
     pub(crate) const MAX_SIDE: u32 = 256;
     /// The lift of a sample that is no part of the shape.
@@ -119,7 +120,7 @@ impl Sole {
         let seed = u64::from(height.map_or(0, f32::to_bits)) << 32 | u64::from(lifts.size().x);
         let hash = XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(&lifts.samples()));
         Ok(Self(Arc::new(Data {
-            id: (hash as u32).max(Stamp::FIRST_SOLE),
+            id: (hash as u32).max(Self::FIRST_ID),
             bearing_share: area as f32 / lifts.samples().len() as f32,
             lifts,
             height,

@@ -17,7 +17,7 @@ pub type Plane = [[i32; 16]; BLOCKS];
 const COLUMNS: [i32; 16] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
 const ROWS: [i32; 16] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
 
-/// A tile as a job sees it.
+/// The bed and the noise under a tile.
 #[derive(Clone, Copy)]
 pub struct TileBed<'a, S> {
     pub simd: S,
@@ -32,7 +32,7 @@ pub struct TileBed<'a, S> {
 impl<'a, S: Simd> TileBed<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, job: &'a Job, tile: &'a JobTile, lattice: &'a Lattice) -> Self {
-        let noise = job.noise.of(tile);
+        let noise = job.noise.of(tile.corner);
         let is_even = lattice
             .iter()
             .fold(0, |bits, node| bits | (node ^ lattice[0]))
@@ -76,7 +76,7 @@ impl<'a, S: Simd> TileBed<'a, S> {
         [self.sink(form, block), lanes::floor(depth, soil)]
     }
 
-    /// That for all blocks, if it is the same.
+    /// The sinkage and the floor of every block, if the bed is even.
     #[inline(always)]
     pub fn even_reach(self, form: &Form) -> Option<[Lanes<S>; 2]> {
         if self.is_even {

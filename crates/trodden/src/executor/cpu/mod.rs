@@ -9,6 +9,7 @@ mod press;
 mod settle;
 mod spill;
 mod topple;
+mod work;
 
 use std::cell::RefCell;
 
@@ -19,13 +20,8 @@ use tracing::trace_span;
 use self::blocks::TileBed;
 use self::press::Scratch;
 use self::settle::FlowCells;
-use self::spill::{RimVisit, Weights};
-use super::{Executor, Freshness, Job, JobTile, Ledger, JobResults, Rim, Slot, rule};
-use crate::cell::weather_all;
-use crate::{Cell, TILE_SIDE, Weathering};
-
-/// Fewer tiles than this are not worth another thread.
-const LEAST_TILES: usize = 16;
+use self::work::{LEAST_TILES, TileWork};
+use super::{Executor, Freshness, Job, JobResults, JobTile, Rim, Slot, rule};
 
 thread_local! {
     /// Clearing a new one for each few tiles would take a tenth of a small tick.
@@ -39,35 +35,6 @@ pub struct CpuExecutor {
     /// Kept from job to job for their allocations.
     works: Vec<TileWork>,
     flow_cells: FlowCells,
-}
-
-/// A tile while a job runs.
-#[derive(Default)]
-struct TileWork {
-    cells: Box<[Cell]>,
-    /// The weather that they have had.
-    weathering: Weathering,
-    /// A bit for each row that a piece reaches, and for each in which soil may flow.
-    pressed_rows: u32,
-    restless_rows: u32,
-    /// For each row, a bit for each cell that is held down.
-    held: [u32; TILE_SIDE],
-    visits: Vec<RimVisit>,
-    /// The weights of the blocks of each visit's rim in turn.
-    weights: Vec<Weights>,
-    surplus: i64,
-    ledger: Ledger,
-    has_changed: bool,
-}
-
-impl TileWork {
-    #[inline(always)]
-    fn catch_up(&mut self, now: Weathering) {
-        if self.weathering != now {
-            weather_all(&mut self.cells, self.weathering, now);
-            (self.weathering, self.restless_rows) = (now, !0);
-        }
-    }
 }
 
 impl Executor for CpuExecutor {

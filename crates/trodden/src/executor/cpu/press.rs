@@ -2,10 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::TileWork;
 use super::blocks::{self, Plane, TileBed};
 use super::lanes::{self, Lanes, Place, Target, offset};
-use super::spill::{self, RimVisit, Weights};
+use super::spill;
+use super::work::{RimVisit, TileWork, Weights};
 use crate::bits::Bits;
 use crate::executor::rule::CLEAR;
 use crate::executor::{Form, Piece};
@@ -196,7 +196,12 @@ impl Scratch {
 
     /// Brushes each cell, and presses it to its winning imprint.
     #[inline(always)]
-    fn lower<S: Simd>(&mut self, site: TileBed<S>, [reached, brushed]: [u64; 2], work: &mut TileWork) {
+    fn lower<S: Simd>(
+        &mut self,
+        site: TileBed<S>,
+        [reached, brushed]: [u64; 2],
+        work: &mut TileWork,
+    ) {
         let none = Lanes::splat(site.simd, 0);
         let (mut swept, mut changes) = (none, none);
         for block in Bits(reached) {
@@ -261,7 +266,7 @@ impl Scratch {
                     None => (spill::weigh(site, piece, form, block) * room) >> 8,
                 };
             }
-            work.ledger.dig(form, dug.reduce_sum() as u64);
+            form.book_dug(&mut work.ledger, dug.reduce_sum() as u64);
             (visit.spilled, visit.weight) =
                 (spilled.reduce_sum() as u32, weight.reduce_sum() as u32);
         }

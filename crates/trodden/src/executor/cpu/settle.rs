@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, i16x32, mask16x32, prelude::*, u16x32};
 use rayon::prelude::*;
 
 use super::lanes::{self, Lanes};
-use super::{LEAST_TILES, TileWork};
+use super::work::{LEAST_TILES, TileWork};
 use crate::TILE_SIDE;
 use crate::bits::Bits;
 use crate::executor::rule::{self, NEIGHBOURS, Soils};
@@ -30,7 +30,7 @@ struct Levels {
     moved_rows: u32,
 }
 
-/// The high halves, which they do not.
+/// The high halves of a tile's flow cells, depth and soil, which exchanges leave alone.
 #[derive(Clone, Copy, Zeroable)]
 struct FlowBed {
     rows: Rows,
@@ -130,7 +130,13 @@ impl FlowCells {
 }
 
 #[inline(always)]
-fn fill<S: Simd>(simd: S, levels: &mut Levels, bed: &mut FlowBed, work: &TileWork, lattice: &Lattice) {
+fn fill<S: Simd>(
+    simd: S,
+    levels: &mut Levels,
+    bed: &mut FlowBed,
+    work: &TileWork,
+    lattice: &Lattice,
+) {
     let cells: &[[[i32; 16]; 2]] = bytemuck::cast_slice(&work.cells);
     let nodes = lattice.as_chunks::<LATTICE_SIDE>().0;
     let mut below = depths(simd, &nodes[0]);
@@ -276,7 +282,7 @@ impl Around<'_> {
             present |= self.beds[tile].soils;
         }
         let rows = bands[0] >> 31 | bands[1] << 1 | bands[1] | bands[1] >> 1 | bands[2] << 31;
-        // What flows follows the soil that it leaves, so each soil takes a turn.
+        // Flow obeys the soil of the cell that it leaves, so there is one pass for each soil.
         for soil in Bits(present.into()).filter(|&soil| soils[soil].rate > 0) {
             let mut rest = u64::from(rows);
             if rest == 0 {

@@ -2,57 +2,11 @@
 
 use fearless_simd::{mask32x16, prelude::*};
 
-use super::TileWork;
 use super::blocks::{self, Plane, TileBed};
 use super::lanes::{self, Lanes, offset};
+use super::work::TileWork;
 use crate::bits::Bits;
 use crate::executor::{Form, Job, Piece};
-
-/// A piece's part in a tile.
-pub struct RimVisit {
-    pub piece: u32,
-    /// What it has displaced here, the total weight of the cells here where a rim can land, and what
-    /// it has laid on them.
-    pub spilled: u32,
-    pub weight: u32,
-    pub laid: u32,
-    /// The blocks where it may hold cells down, and where its rim may have weight.
-    pub body: u64,
-    pub rim: u64,
-}
-
-impl RimVisit {
-    pub fn new(piece: usize, body: u64, rim: u64) -> Self {
-        Self {
-            piece: piece as u32,
-            spilled: 0,
-            weight: 0,
-            laid: 0,
-            body,
-            rim,
-        }
-    }
-}
-
-/// Of a piece's rim in a block.
-#[derive(Clone, Copy)]
-pub struct Weights([u8; 16]);
-
-impl Weights {
-    #[inline(always)]
-    pub fn new<S: Simd>(weights: Lanes<S>) -> Self {
-        let weights = weights.to_array();
-        Self(std::array::from_fn(|lane| weights[lane] as u8))
-    }
-
-    #[inline(always)]
-    pub fn lanes<S: Simd>(self, simd: S) -> Lanes<S> {
-        Lanes::simd_from(
-            simd,
-            std::array::from_fn::<i32, 16, _>(|lane| self.0[lane].into()),
-        )
-    }
-}
 
 /// A job keeps its weights from pressing to spilling, unless they might take over 512 MiB. Then it
 /// works them out again.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::blocks::{self, TileBed};
 use super::lanes::{self, Lanes, offset};
-use super::{LEAST_TILES, TileWork};
+use super::work::{LEAST_TILES, TileWork};
 use crate::TILE_SIDE;
 use crate::executor::rule::{OCTAGON, TOPPLING_BORDER as BORDER};
 use crate::executor::{Job, Neighbours, Slot};

@@ -56,7 +56,7 @@ pub fn base(unloaded: i32, sink: i32) -> i32 {
 }
 
 /// The offset that a piece presses a cell down to, times 256, plus 255 less the trail mark that it
-/// leaves: the lower, the more it wins. At least `CLEAR << 8` where the piece holds nothing down.
+/// leaves. The lowest imprint on a cell wins. At least `CLEAR << 8` where the piece holds nothing down.
 #[inline(always)]
 pub fn imprint(piece: &Piece, form: &Form, underside: Underside, target: Target) -> i32 {
     let base = match form.sinkage {
@@ -107,7 +107,7 @@ pub fn imprint(piece: &Piece, form: &Form, underside: Underside, target: Target)
     }
 }
 
-/// Bits that are even over cells and over ticks, so that rounding by them loses nothing on average.
+/// Dither: bits that are uniform over cells and ticks, so that rounding by them is unbiased.
 #[inline(always)]
 pub fn dither(piece: &Piece, noise: u32) -> i32 {
     (noise >> 24 << 7).wrapping_add(piece.seed) as i32

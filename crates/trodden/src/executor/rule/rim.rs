@@ -51,7 +51,7 @@ fn waves(piece: &Piece, form: &Form, x: i32, z: i32) -> i32 {
     64 + (waves >> 6)
 }
 
-/// How much a cell that nothing holds down welcomes a rim, Q8.
+/// The factor on a rim's weight at a cell that nothing holds down, Q8.
 #[inline(always)]
 pub fn rim_room(cell: Cell, depth: i32, soil: &SoilRule, conserves: bool) -> i32 {
     let least = if conserves { 256 } else { soil.refill };

@@ -4,8 +4,6 @@ use super::{FAINT, channel, clamp, floor, moved, steps};
 use crate::Cell;
 use crate::executor::{Noise, SoilRule};
 
-/// The most exchanges between neighbours in a round of settling.
-pub const EXCHANGES: u32 = 4;
 /// The eight neighbours, those side by side first.
 pub const NEIGHBOURS: [(isize, isize); 8] = [
     (-1, 0),

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, vec3};
 
-use crate::textures::kit::{ScalarMap, Random, Stone, Strand, Canvas, Texel, direction, ramp};
+use crate::textures::kit::{Canvas, Random, ScalarMap, Stone, Strand, Texel, direction, ramp};
 
 const EARTH: Vec3 = vec3(0.14, 0.09, 0.052);
 const DUST: Vec3 = vec3(0.225, 0.163, 0.105);

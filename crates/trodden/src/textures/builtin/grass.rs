@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, vec3};
 
-use crate::textures::kit::{ScalarMap, Random, Strand, Canvas, Texel, direction, ramp};
+use crate::textures::kit::{Canvas, Random, ScalarMap, Strand, Texel, direction, ramp};
 
 const SOIL: Vec3 = vec3(0.034, 0.026, 0.014);
 const LUSH: Vec3 = vec3(0.065, 0.135, 0.022);

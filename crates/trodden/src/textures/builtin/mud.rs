@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
 
-use crate::textures::kit::{ScalarMap, Random, Stone, Canvas, Texel, ramp};
+use crate::textures::kit::{Canvas, Random, ScalarMap, Stone, Texel, ramp};
 
 const LOAM: Vec3 = vec3(0.165, 0.108, 0.058);
 const SLURRY: Vec3 = vec3(0.105, 0.068, 0.036);

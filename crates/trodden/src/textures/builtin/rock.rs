@@ -2,7 +2,9 @@
 
 use glam::{FloatExt, Vec3, vec2, vec3};
 
-use crate::textures::kit::{ScalarMap, Random, Slabs, Canvas, Texel, facets, per_texel, ramp, split};
+use crate::textures::kit::{
+    Canvas, Random, ScalarMap, Slabs, Texel, facets, per_texel, ramp, split,
+};
 
 const GREY: Vec3 = vec3(0.185, 0.183, 0.175);
 const BUFF: Vec3 = vec3(0.245, 0.22, 0.185);

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{FloatExt, Vec2, Vec3, vec3};
 
-use crate::textures::kit::{ScalarMap, Random, Canvas, Texel, ramp, split};
+use crate::textures::kit::{Canvas, Random, ScalarMap, Texel, ramp, split};
 
 const FINE: Vec3 = vec3(0.53, 0.38, 0.215);
 const COARSE: Vec3 = vec3(0.47, 0.315, 0.165);

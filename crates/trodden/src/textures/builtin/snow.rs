@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, vec3};
 
-use crate::textures::kit::{ScalarMap, Random, Canvas, Texel, ramp, split};
+use crate::textures::kit::{Canvas, Random, ScalarMap, Texel, ramp, split};
 
 const WHITE: Vec3 = vec3(0.865, 0.88, 0.9);
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{SIDE, Canvas, ramp};
+use super::{Canvas, SIDE, ramp};
 use crate::blend::sat;
 use crate::{Grid, TextureSet};
 

@@ -1,7 +1,7 @@
 use glam::{FloatExt, Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::{ScalarMap, SIDE, index, per_texel};
+use super::{SIDE, ScalarMap, index, per_texel};
 
 /// A point of a surface.
 #[derive(Clone, Copy)]

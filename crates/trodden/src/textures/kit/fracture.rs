@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{IVec2, Vec2, Vec3, Vec4, vec2};
 
-use super::{ScalarMap, Random, direction, ramp, split};
+use super::{Random, ScalarMap, direction, ramp, split};
 
 /// Slabs along each side.
 const SLABS: IVec2 = IVec2::new(4, 7);

@@ -4,17 +4,17 @@
 //! are in metres, and colours are linear.
 
 mod bake;
-mod scalar_map;
+mod canvas;
 mod fracture;
 mod random;
+mod scalar_map;
 mod shapes;
-mod canvas;
 
-pub use scalar_map::ScalarMap;
+pub use canvas::{Canvas, Texel};
 pub use fracture::{Slabs, facets};
 pub use random::Random;
+pub use scalar_map::ScalarMap;
 pub use shapes::{Stone, Strand};
-pub use canvas::{Canvas, Texel};
 
 use glam::Vec2;
 use rayon::prelude::*;

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use super::{Random, SIDE, Canvas, Texel, direction, index, split};
+use super::{Canvas, Random, SIDE, Texel, direction, index, split};
 use crate::blend::sat;
 
 /// A pebble, clod or chip: a dome cut by random planes.

@@ -1,0 +1,57 @@
+//! What can be stated of a heightmap file.
+
+use std::path::PathBuf;
+
+use glam::{DVec2, UVec2};
+use serde::{Deserialize, Serialize};
+
+use crate::raster::{Channel, SampleType};
+
+/// A heightmap file, and what its user says of it. What is not said is worked out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct HeightmapFile {
+    pub path: PathBuf,
+    pub size: Option<DVec2>,
+    pub height_range: Option<[f64; 2]>,
+    pub channel: Option<Channel>,
+    pub no_data: Option<f32>,
+    pub flip_rows: Option<bool>,
+    pub smooth: bool,
+    pub raw_size: Option<UVec2>,
+    pub raw_format: Option<RawFormat>,
+    pub byte_order: Option<ByteOrder>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RawFormat {
+    U8,
+    U16,
+    I16,
+    F32,
+}
+
+impl RawFormat {
+    pub(super) fn bytes(self) -> usize {
+        match self {
+            Self::U8 => 1,
+            Self::U16 | Self::I16 => 2,
+            Self::F32 => 4,
+        }
+    }
+
+    pub(super) fn sample_type(self) -> SampleType {
+        match self {
+            Self::U8 => SampleType::Unsigned(8),
+            Self::U16 => SampleType::Unsigned(16),
+            Self::I16 => SampleType::Signed(16),
+            Self::F32 => SampleType::Float(32),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ByteOrder {
+    Little,
+    Big,
+}

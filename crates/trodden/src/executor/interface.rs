@@ -1,0 +1,98 @@
+//! What a field and an executor exchange.
+
+use super::{Job, Lattice, Ledger};
+use crate::{Cell, Weathering};
+
+/// What does the work of a tick: [`CpuExecutor`](crate::CpuExecutor) or `trodden_gpu::GpuExecutor`. Both give
+/// the same ground, to the bit.
+///
+/// Only Trodden's own crates implement it; its hidden methods change with any release.
+pub trait Executor: Send + Sync + 'static {
+    /// What is doing the work now: `cpu` or `gpu`.
+    fn name(&self) -> &'static str;
+
+    /// Runs a job on the slots, or starts it elsewhere and marks them [`stale`](Slot::stale).
+    #[doc(hidden)]
+    fn run(&mut self, job: Job, slots: &mut [Slot]);
+
+    /// Stores what has been finished elsewhere, and says what has changed since the last call.
+    #[doc(hidden)]
+    fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> JobResults;
+
+    /// An earlier job, whose memory the next one may use.
+    #[doc(hidden)]
+    fn spare_job(&mut self) -> Job {
+        Job::default()
+    }
+
+    /// The most slots that it works on at full speed.
+    #[doc(hidden)]
+    fn capacity(&self) -> usize {
+        usize::MAX
+    }
+}
+
+/// How up to date the host's copy of the cells must be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freshness {
+    /// Takes what has already been read back.
+    Any,
+    /// Also starts a readback, without waiting for it.
+    Soon,
+    /// Waits until every cell has been read back.
+    Exact,
+}
+
+/// The results of the jobs that an executor has finished since it was last polled.
+#[derive(Clone, Debug, Default)]
+pub struct JobResults {
+    /// The slots whose cells may have changed.
+    pub changed: Vec<u32>,
+    /// The volume that this moved.
+    pub ledger: Ledger,
+    /// What each scoop took, in the order of the jobs and their scoops.
+    pub scooped: Vec<u64>,
+    /// Whether no slot is stale.
+    pub is_complete: bool,
+}
+
+/// The host's copy of a tile.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    /// The cells, row after row. Empty while the slot is unused.
+    pub cells: Box<[Cell]>,
+    /// The bed under them. Boxed, since a tick visits the other parts of many slots.
+    pub lattice: Box<Lattice>,
+    /// The weather that the cells have had.
+    pub weathering: Weathering,
+    /// Soil that has been displaced and not yet laid down, in cells times units of offset. Only a
+    /// tile that settles has any.
+    pub surplus: i64,
+    /// Whether the executor holds newer cells. The field leaves a stale slot alone.
+    pub stale: bool,
+    /// Whether the field has changed the slot since an executor last copied it.
+    pub edited: bool,
+    /// A bit for each row in which soil may be about to flow. Elsewhere it is known to be at rest.
+    pub restless_rows: u32,
+}
+
+impl Slot {
+    /// Tells executors that their copy is out of date, and that any row may flow.
+    pub fn mark_edited(&mut self) {
+        (self.edited, self.restless_rows) = (true, !0);
+    }
+}
+
+impl Default for Slot {
+    fn default() -> Self {
+        Self {
+            cells: Box::default(),
+            lattice: Box::new([0; _]),
+            weathering: Weathering::default(),
+            surplus: 0,
+            stale: false,
+            edited: true,
+            restless_rows: !0,
+        }
+    }
+}
