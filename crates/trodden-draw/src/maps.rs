@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use glam::{UVec2, UVec3, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 use half::f16;
-use trodden::internal::{differences, gradient};
+use trodden::internal::reader::{differences, gradient};
 use trodden::{Grid, Heightfield};
 
 use crate::texels::{Texels, average_bytes, bilinear, tabulate};

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use glam::IVec2;
 use rustc_hash::FxHashSet;
-use trodden::internal::{Cell, TILE_SIDE, Weathering};
+use trodden::internal::reader::{Cell, TILE_SIDE, Weathering};
 
 use crate::page_table::PageTable;
 use crate::square::Square;

@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashSet;
-use trodden::internal::{Cell, TILE_SIDE, read_tile, weathering};
+use trodden::internal::reader::{Cell, TILE_SIDE, read_tile, weathering};
 use trodden::{Error, Ground, MeshSurface, TrackMapping};
 
 use crate::census::Census;

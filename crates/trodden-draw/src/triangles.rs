@@ -5,7 +5,7 @@
 
 use glam::{DVec3, UVec3, UVec4, Vec3, Vec4};
 use trodden::MeshSurface;
-use trodden::internal::{ShellVertex, shell};
+use trodden::internal::reader::{ShellVertex, shell};
 
 use crate::detail::{Detail, MAX_PATCHES};
 

@@ -4,7 +4,7 @@ use avian3d::parry::shape::SharedShape;
 use avian3d::parry::utils::Array2;
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use trodden::internal::{have_same_shape, shell};
+use trodden::internal::reader::{have_same_shape, shell};
 use trodden::{Heightfield, Surface};
 
 use crate::Ground;

@@ -119,7 +119,7 @@ fn is_edit_of(new: &Surface, old: &Surface) -> bool {
         Some((new, old)) => {
             new.size() == old.size() && edited_part(new.heights(), old.heights()).is_some()
         }
-        None => trodden::internal::have_same_shape(new, old),
+        None => trodden::internal::reader::have_same_shape(new, old),
     }
 }
 
@@ -132,7 +132,7 @@ pub(super) fn update_materials(
     for (ground, &subdivision, mut drawn) in &mut grounds {
         let surface = ground.surface();
         // Replaced even by an equal one, since only clones compare quickly.
-        let highest = trodden::internal::highest(ground);
+        let highest = trodden::internal::reader::highest(ground);
         let source = drawn
             .source
             .replace((surface.clone(), subdivision, *view, highest));
@@ -172,7 +172,7 @@ pub(super) fn update_materials(
         target
             .settings
             .set_detail(&detail, ground.settings().cell_size);
-        target.settings.up = trodden::internal::up(surface);
+        target.settings.up = trodden::internal::reader::up(surface);
         target.variant = Variant::new(surface, *view);
     }
 }

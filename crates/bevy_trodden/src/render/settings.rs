@@ -135,7 +135,7 @@ impl Settings {
         }
         for (slot, overlay) in self.overlays.iter_mut().zip(&material.overlays) {
             *slot = Overlay {
-                fades: trodden::internal::fades(overlay),
+                fades: trodden::internal::reader::fades(overlay),
                 coverage: overlay.coverage,
                 contrast: overlay.contrast,
             };

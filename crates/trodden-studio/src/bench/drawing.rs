@@ -90,7 +90,7 @@ impl Stage {
 
     fn median(&mut self) -> Result<f64> {
         self.offscreen.picture(self.camera, self.size)?;
-        let times = (0..self.frames).map(|_| self.stopwatch.frame(&mut self.offscreen));
+        let times = (0..self.frames).map(|_| Ok(self.stopwatch.frame(&mut self.offscreen)?.total));
         Ok(percentile(times.collect::<Result<_>>()?, 0.5))
     }
 

@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use bevy::core_pipeline::schedule::camera_driver;
+use bevy::core_pipeline::core_3d::main_opaque_pass_3d;
+use bevy::core_pipeline::schedule::{Core3d, Core3dSystems, camera_driver};
 use bevy::prelude::*;
 use bevy::render::RenderApp;
 use bevy::render::renderer::{
@@ -12,6 +13,14 @@ use bevy::render::renderer::{
 use trodden_gpu::{Gpu, wgpu};
 
 use crate::offscreen::Offscreen;
+
+/// Milliseconds.
+#[derive(Clone, Copy)]
+pub struct FrameTime {
+    pub total: f64,
+    /// All that comes before the main pass. None where only wall time can be taken.
+    pub shadows: Option<f64>,
+}
 
 /// None where there are no timestamps to trust. Wall time is taken then.
 pub struct Stopwatch(Option<wgpu::Buffer>);
@@ -34,29 +43,42 @@ impl Stopwatch {
         let queries = device.create_query_set(&wgpu::QuerySetDescriptor {
             label: None,
             ty: wgpu::QueryType::Timestamp,
-            count: 2,
+            count: 3,
         });
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         let times = device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            size: 16,
+            size: 24,
             usage,
             mapped_at_creation: false,
         });
-        let (shared, target) = (queries.clone(), times.clone());
-        let start =
-            move |mut context: RenderContext| context.command_encoder().write_timestamp(&shared, 0);
+        let stamp = |index| {
+            let queries = queries.clone();
+            move |mut context: RenderContext| {
+                context.command_encoder().write_timestamp(&queries, index)
+            }
+        };
+        let ([start, early_lap, lap], target) = ([0, 1, 1].map(stamp), times.clone());
         let stop = move |mut context: RenderContext| {
-            context.command_encoder().write_timestamp(&queries, 1);
+            context.command_encoder().write_timestamp(&queries, 2);
             context
                 .command_encoder()
-                .resolve_query_set(&queries, 0..2, &target, 0);
+                .resolve_query_set(&queries, 0..3, &target, 0);
         };
-        let around = (start.before(camera_driver), stop.after(camera_driver));
+        // Resolving waits for every query, so the lap is written also in a frame without a camera.
+        let around = (
+            (start, early_lap).chain().before(camera_driver),
+            stop.after(camera_driver),
+        );
         offscreen
             .app
             .sub_app_mut(RenderApp)
-            .add_systems(RenderGraph, around.in_set(RenderGraphSystems::Render));
+            .add_systems(RenderGraph, around.in_set(RenderGraphSystems::Render))
+            .add_systems(
+                Core3d,
+                lap.before(main_opaque_pass_3d)
+                    .in_set(Core3dSystems::MainPass),
+            );
         Self(Some(times))
     }
 
@@ -68,12 +90,15 @@ impl Stopwatch {
         }
     }
 
-    /// Draws a frame, and returns its milliseconds.
-    pub fn frame(&self, offscreen: &mut Offscreen) -> Result<f64> {
+    /// Draws a frame.
+    pub fn frame(&self, offscreen: &mut Offscreen) -> Result<FrameTime> {
         let start = Instant::now();
         offscreen.step()?;
         let Some(times) = &self.0 else {
-            return Ok(start.elapsed().as_secs_f64() * 1.0e3);
+            return Ok(FrameTime {
+                total: start.elapsed().as_secs_f64() * 1.0e3,
+                shadows: None,
+            });
         };
         let world = offscreen.app.world();
         let (device, queue) = (
@@ -82,10 +107,15 @@ impl Stopwatch {
         );
         let (sender, receiver) = std::sync::mpsc::channel();
         wgpu::util::DownloadBuffer::read_buffer(device, queue, &times.slice(..), move |bytes| {
-            _ = sender.send(bytes.map(|bytes| bytemuck::pod_read_unaligned::<[u64; 2]>(&bytes)));
+            _ = sender.send(bytes.map(|bytes| bytemuck::pod_read_unaligned::<[u64; 3]>(&bytes)));
         });
         device.poll(wgpu::PollType::wait_indefinitely())?;
-        let [first, last] = receiver.recv()??;
-        Ok((last - first) as f64 * f64::from(queue.get_timestamp_period()) / 1.0e6)
+        let [first, lap, last] = receiver.recv()??;
+        let until =
+            |end: u64| (end - first) as f64 * f64::from(queue.get_timestamp_period()) / 1.0e6;
+        Ok(FrameTime {
+            total: until(last),
+            shadows: Some(until(lap)),
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! The blend formulas in Rust and in WGSL, against each other and against independent values.
 
 use trodden::BlendMode;
-use trodden::internal::{height_blend, height_lerp, slope};
+use trodden::internal::reader::{height_blend, height_lerp, slope};
 use trodden_gpu::wgpu::{self, util::DeviceExt};
 
 use crate::support::{GPU, sample_data};
