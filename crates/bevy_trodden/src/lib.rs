@@ -29,7 +29,7 @@ pub use ground_mesh::GroundMesh;
 #[cfg(feature = "avian")]
 pub use physics::{IgnoreSoil, TroddenPhysicsPlugin};
 pub use query::{GroundHit, Grounds};
-pub use render::{Drawn, GroundView, Sky};
+pub use render::{Drawn, GroundView, NotDrawn, Sky};
 pub use replica::Replica;
 pub use scene::{GroundScene, GroundSceneRoot};
 pub use ticking::{ScriptPlayer, Ticked};
@@ -97,7 +97,10 @@ impl Plugin for TroddenPlugin {
             ground::follow_transforms,
             backend::choose_executors,
         );
+        let pipelines = backend::GpuPipelines::for_app(app);
         app.insert_resource(self.backend)
+            .insert_resource(pipelines)
+            .add_systems(PostStartup, backend::build_pipelines_at_startup)
             .add_message::<GroundContact>()
             .add_message::<Scooped>()
             .add_message::<Ticked>()

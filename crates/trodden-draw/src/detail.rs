@@ -1,60 +1,83 @@
-//! How finely ground is subdivided at a distance. `detail.wgsl` morphs by the same distances.
+//! How finely ground is subdivided at a distance. `detail.wgsl` filters displacement to match.
+//!
+//! A patch is split when an eye comes within its range: `near`, and then some ratio times the
+//! spacing of its vertices. The ratio is thus about the focal length over an edge's pixels.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-/// Plain ground is never seen from closer than this many times the spacing of its vertices.
-const PLAIN_RATIO: f64 = 64.0;
+/// The ratio for ground that its triangles follow closely. Relief and the edges of soil need it.
+pub(crate) const PLAIN_RATIO: f64 = 24.0;
+/// The ratio for rough ground, unless the focal length is longer than usual.
+const ROUGH_RATIO: f64 = 64.0;
+/// The ratio for tracks, and the most for anything.
+pub(crate) const TRACKED_RATIO: f64 = 112.0;
+/// Pixels by which triangles may miss a terrain's heights.
+const TOLERANCE: f64 = 1.5;
+/// That of a view 1080 pixels and 45 degrees high, in pixels.
+const USUAL_FOCAL_LENGTH: f64 = 1300.0;
 
 /// The most cameras that ground is subdivided for.
-pub const MAX_EYES: usize = 4;
-
+pub(crate) const MAX_EYES: usize = 4;
 /// The most patches that draw one ground.
-pub const MAX_PATCHES: usize = 16384;
+pub(crate) const MAX_PATCHES: usize = 16384;
 
-/// The settings of subdivision, in metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Detail {
-    /// Within this distance, vertices are `finest` apart.
+/// What a game asks of subdivision.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Subdivision {
+    /// Metres within which there are two vertices to a cell.
     pub near: f64,
-    /// Up to this distance, ground with tracks is four times as fine as plain ground.
+    /// Metres beyond which tracks are cut hardly finer than plain ground.
+    pub far: f64,
+    /// The most segments that an edge of a mesh or a heightmap is cut into.
+    pub segments: Option<u32>,
+}
+
+/// The distances of subdivision, in metres.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Detail {
+    pub near: f64,
     pub far: f64,
     /// The least distance between vertices.
     pub finest: f64,
 }
 
 impl Detail {
-    /// The distance up to which vertices are at most `spacing` apart.
-    pub(crate) fn reach(&self, spacing: f64, tracked: bool) -> f64 {
-        let plain = 2.0 * PLAIN_RATIO * spacing;
-        let for_tracks = if tracked {
-            self.far.min(3.0 * plain)
-        } else {
-            0.0
-        };
-        plain + self.near.max(for_tracks)
+    /// How far past `near` the range of a patch with tracks ends.
+    pub fn tracked_range(&self, spacing: f64) -> f64 {
+        (TRACKED_RATIO * spacing).min(self.far + PLAIN_RATIO * spacing)
     }
 
-    /// The inverse of [`reach`](Self::reach) for ground with tracks.
-    pub(crate) fn tracked_spacing(&self, distance: f64) -> f64 {
-        let fine = (distance - self.near).min((distance - self.far).max(distance / 4.0));
-        self.finest.max(fine / (2.0 * PLAIN_RATIO))
+    /// The spacing of the finest patch with tracks that can lie at a distance.
+    pub fn tracked_spacing(&self, distance: f64) -> f64 {
+        let range = distance - self.near;
+        let split = (range / TRACKED_RATIO).max((range - self.far) / PLAIN_RATIO);
+        self.finest.max(split / 2.0)
     }
+}
+
+/// How far past `near` the range of a patch ends that misses the heights by `error` metres.
+pub(crate) fn plain_range(spacing: f64, error: f64, focal_length: f64) -> f64 {
+    let most_ratio =
+        (ROUGH_RATIO * focal_length / USUAL_FOCAL_LENGTH).clamp(ROUGH_RATIO, TRACKED_RATIO);
+    (error * focal_length / TOLERANCE).clamp(PLAIN_RATIO * spacing, most_ratio * spacing)
+}
+
+/// The longest of some cameras' focal lengths.
+pub(crate) fn longest_focal_length(lengths: impl Iterator<Item = Option<f64>>) -> f64 {
+    let finite = lengths.map(|length| length.filter(|length| length.is_finite()));
+    (finite.map(|length| length.unwrap_or(USUAL_FOCAL_LENGTH))).fold(1.0, f64::max)
 }
 
 /// From the nearest of some eyes to the nearest point of a square at y = 0.
 pub(crate) fn distance_to_square(eyes: &[DVec3], min: DVec2, max: DVec2) -> f64 {
     let to_eye = |eye: &DVec3| {
         let nearest = eye.xz().clamp(min, max);
-        eye.distance(DVec3::new(nearest.x, 0.0, nearest.y))
+        eye.distance_squared(DVec3::new(nearest.x, 0.0, nearest.y))
     };
-    eyes.iter().map(to_eye).fold(f64::MAX, f64::min)
+    eyes.iter().map(to_eye).fold(f64::MAX, f64::min).sqrt()
 }
 
-/// The most that any distance from the eyes can have changed by.
-pub(crate) fn farthest_move(before: &[DVec3], now: &[DVec3]) -> f64 {
-    let moves = before.iter().zip(now).map(|(a, b)| a.distance(*b));
-    match before.len() == now.len() {
-        true => moves.fold(0.0, f64::max),
-        false => f64::INFINITY,
-    }
+/// The eyes as the shaders read them: the first stands in for those that are missing.
+pub(crate) fn padded(eyes: &[DVec3]) -> [glam::Vec4; MAX_EYES] {
+    std::array::from_fn(|i| eyes.get(i).unwrap_or(&eyes[0]).as_vec3().extend(0.0))
 }

@@ -1,35 +1,29 @@
 //! The patches that draw a surface from frame to frame, each keeping its slot while it lasts.
 
+use bytemuck::Pod;
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec4};
-use rustc_hash::{FxHashMap, FxHashSet};
-use trodden::{Heightfield, Material, MeshSurface, Surface};
+use rustc_hash::FxHashMap;
+use trodden::{Heightfield, Material, Surface};
 
-use crate::detail::{Detail, MAX_EYES, MAX_PATCHES};
-use crate::pages::TrackPages;
+use crate::bricks::Bricks;
+use crate::detail::{Detail, MAX_EYES, MAX_PATCHES, Subdivision, longest_focal_length, padded};
 use crate::selection::{Selection, View};
+use crate::settings::most_relief;
 use crate::square::Square;
 use crate::squares::Squares;
-use crate::triangles::{Piece, Triangles};
+use crate::triangles::{Cluster, Triangles};
 
 /// The most bytes that the shaders read of a patch.
 const PATCH_BYTES: usize = 48;
-
-enum Tree {
-    Terrain(Squares, Selection),
-    Mesh(Triangles),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Patch {
-    Square(Square),
-    Piece(Piece),
-}
+/// In spacings of the finest vertices. A terrain then takes half of [`MAX_PATCHES`] within `near`.
+const MOST_NEAR: f64 = 800.0;
+const EVERYWHERE: [DVec2; 2] = [DVec2::MIN, DVec2::MAX];
 
 /// A patch to draw from now on.
 pub struct NewPatch {
-    /// Its place in the buffer.
+    /// What to tell the vertex shader. New ones come in order, from 0.
     pub slot: usize,
-    /// Which of [`Layout::meshes`] draws it.
+    /// Which of [`patch_meshes`] draws it.
     pub mesh: usize,
     /// The corners of a box around it, however it is displaced.
     pub bounds: [Vec3; 2],
@@ -40,43 +34,123 @@ pub struct NewPatch {
 pub struct PatchChanges {
     /// Slots that are free now.
     pub removed: Vec<usize>,
-    /// The new patches.
+    /// Slots with a new patch, or with new bounds.
     pub added: Vec<NewPatch>,
-    /// Patches that have new bounds.
-    pub resized: Vec<NewPatch>,
-    /// The whole buffer, as the vertex shader reads it.
-    pub bytes: Vec<u8>,
+}
+
+/// The vertices and triangles of each kind of patch.
+pub fn patch_meshes() -> impl Iterator<Item = (Vec<[f32; 3]>, Vec<u16>)> {
+    (0..Triangles::KINDS)
+        .map(Triangles::mesh)
+        .chain([Squares::mesh()])
+}
+
+/// Numbers patches, and holds what the shaders read of each.
+pub(crate) struct Slots<P> {
+    patches: Vec<Option<P>>,
+    free: Vec<usize>,
+    touched: Vec<usize>,
+    bytes: Vec<u8>,
+}
+
+impl<P> Default for Slots<P> {
+    fn default() -> Self {
+        Self {
+            patches: Vec::new(),
+            free: Vec::new(),
+            touched: Vec::new(),
+            bytes: Vec::new(),
+        }
+    }
+}
+
+impl<P: Copy> Slots<P> {
+    pub fn insert(&mut self, patch: P) -> usize {
+        let slot = self.free.pop().unwrap_or(self.patches.len());
+        self.patches.resize(self.patches.len().max(slot + 1), None);
+        self.patches[slot] = Some(patch);
+        self.touched.push(slot);
+        slot
+    }
+
+    pub fn remove(&mut self, slot: usize) {
+        self.patches[slot] = None;
+        self.free.push(slot);
+        self.touched.push(slot);
+    }
+
+    pub fn write<T: Pod>(&mut self, slot: usize, data: &T) {
+        self.bytes.resize(self.patches.len() * size_of::<T>(), 0);
+        self.bytes[slot * size_of::<T>()..][..size_of::<T>()]
+            .copy_from_slice(bytemuck::bytes_of(data));
+    }
+
+    pub fn len(&self) -> usize {
+        self.patches.len() - self.free.len()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, P)> {
+        let slots = self.patches.iter().enumerate();
+        slots.filter_map(|(slot, &patch)| Some((slot, patch?)))
+    }
+
+    /// What has changed since the last call, and the patches that `is_resized`.
+    fn take_changes(
+        &mut self,
+        is_resized: Option<impl Fn(P) -> bool>,
+        describe: impl Fn(P) -> (u32, [Vec3; 2]),
+    ) -> PatchChanges {
+        let (mut touched, mut changes) =
+            (std::mem::take(&mut self.touched), PatchChanges::default());
+        if let Some(is_resized) = is_resized {
+            touched.extend(
+                self.iter()
+                    .filter_map(|(slot, patch)| is_resized(patch).then_some(slot)),
+            );
+        }
+        touched.sort_unstable();
+        touched.dedup();
+        for slot in touched {
+            match self.patches[slot].map(&describe) {
+                Some((mesh, bounds)) => changes.added.push(NewPatch {
+                    slot,
+                    mesh: mesh as usize,
+                    bounds,
+                }),
+                None => changes.removed.push(slot),
+            }
+        }
+        changes
+    }
+}
+
+enum Tree {
+    Terrain(Squares, Selection, Slots<Square>),
+    Mesh(Triangles, Slots<Cluster>),
 }
 
 /// The subdivision of one surface.
-pub struct Layout {
+pub(crate) struct Layout {
     tree: Tree,
+    subdivision: Option<Subdivision>,
     detail: Detail,
-    segments: Option<u32>,
     /// Metres that soil reaches above the hard ground, and relief and tracks from there.
     soil_depth: f32,
     relief: f32,
     highest: f32,
-    slots: FxHashMap<Patch, usize>,
-    free: Vec<usize>,
-    /// Each slot as the shader reads it.
-    entries: Vec<u8>,
-    /// The corners of the part in which the bounds of patches are out of date.
+    /// The corners of the part in which the bounds and ranges of patches are out of date.
     stale: Option<[DVec2; 2]>,
-    /// What the patches were last chosen for.
-    chosen_for: Option<Vec<DVec3>>,
+    /// The eyes and the focal length that the patches were last chosen for.
+    chosen_for: (Vec<DVec3>, f64),
 }
 
 impl Layout {
-    /// The size of the buffer that [`PatchChanges::bytes`] go into.
+    /// The size of the buffer of patches.
     pub const BYTES: usize = (MAX_EYES + 1) * 16 + MAX_PATCHES * PATCH_BYTES;
-
-    /// The vertices and triangles of each kind of patch.
-    pub fn meshes() -> impl Iterator<Item = (Vec<[f32; 3]>, Vec<u16>)> {
-        (0..Triangles::KINDS)
-            .map(Triangles::mesh)
-            .chain([Squares::mesh()])
-    }
 
     /// No patches yet. Call [`configure`](Self::configure) before [`update`](Self::update).
     pub fn new(surface: &Surface, cell_size: f64) -> Self {
@@ -85,186 +159,161 @@ impl Layout {
                 Surface::Terrain(terrain) => Tree::Terrain(
                     Squares::new(terrain.heightfield(), cell_size),
                     Selection::default(),
+                    Slots::default(),
                 ),
-                Surface::Mesh(mesh) => Tree::Mesh(Triangles::new(mesh)),
+                Surface::Mesh(mesh) => Tree::Mesh(Triangles::new(mesh), Slots::default()),
                 _ => unreachable!("this crate is released with the core, and knows its surfaces"),
             },
+            subdivision: None,
             detail: Detail {
-                near: 0.0,
-                far: 0.0,
                 finest: cell_size / 2.0,
+                ..Detail::default()
             },
-            segments: None,
             soil_depth: 0.0,
             relief: 0.0,
             highest: 0.0,
-            slots: FxHashMap::default(),
-            free: Vec::new(),
-            entries: Vec::new(),
             stale: None,
-            chosen_for: None,
+            chosen_for: Default::default(),
         }
     }
 
-    /// A mesh's triangles as the shaders read them. Nothing for a terrain.
-    pub fn mesh_bytes(&self) -> Option<&[u8]> {
+    pub fn detail(&self) -> &Detail {
+        &self.detail
+    }
+
+    pub fn mesh(&self) -> Option<&Triangles> {
         match &self.tree {
             Tree::Terrain(..) => None,
-            Tree::Mesh(triangles) => Some(triangles.bytes()),
+            Tree::Mesh(triangles, _) => Some(triangles),
         }
     }
 
-    /// Sets what subdivision depends on, and returns what the shaders must morph by. No edge of the
-    /// source is cut into more than `segments`, and no track lies over `highest` metres high.
+    /// Sets what subdivision depends on, and returns whether the [`detail`](Self::detail) may have
+    /// changed. No track lies over `highest` metres high.
     pub fn configure(
         &mut self,
         material: &Material,
         highest: f32,
-        near: f64,
-        far: f64,
-        segments: Option<u32>,
-    ) -> Detail {
-        let relief = material
-            .all_layers()
-            .map(|layer| layer.relief)
-            .fold(0.0, f32::max);
-        let reach = (material.total_depth(), relief, highest);
-        if reach.0 > self.soil_depth || reach.1 > self.relief || reach.2 > self.highest {
-            self.stale = Some([DVec2::MIN, DVec2::MAX]);
+        subdivision: Subdivision,
+    ) -> bool {
+        let (soil_depth, relief) = (material.total_depth(), most_relief(material));
+        let is_new = self.subdivision.replace(subdivision) != Some(subdivision);
+        if is_new || soil_depth > self.soil_depth || relief > self.relief || highest > self.highest
+        {
+            self.stale = Some(EVERYWHERE);
         }
-        (self.soil_depth, self.relief, self.highest) = reach;
-        (self.detail.near, self.detail.far, self.segments) = (near, far, segments);
-        if let Tree::Terrain(squares, _) = &self.tree {
-            self.detail.finest = squares.finest(segments);
+        (self.soil_depth, self.relief, self.highest) = (soil_depth, relief, highest);
+        (self.detail.near, self.detail.far) = (subdivision.near, subdivision.far);
+        if let Tree::Terrain(squares, ..) = &self.tree {
+            self.detail.finest = squares.finest(subdivision.segments);
+            self.detail.near = subdivision.near.min(MOST_NEAR * self.detail.finest);
         }
-        self.chosen_for = None;
-        self.detail
+        is_new
     }
 
     /// Takes a terrain's heights, which differ between two samples.
     pub fn reshape(&mut self, field: &Heightfield, samples: [UVec2; 2]) {
-        if let Tree::Terrain(squares, _) = &mut self.tree {
+        if let Tree::Terrain(squares, ..) = &mut self.tree {
             let [low, high] = squares.reshape(field, samples);
-            self.stale = Some(
-                self.stale
-                    .map_or([low, high], |[min, max]| [min.min(low), max.max(high)]),
-            );
-            self.chosen_for = None;
+            let [min, max] = self.stale.unwrap_or([low, high]);
+            self.stale = Some([min.min(low), max.max(high)]);
         }
-    }
-
-    /// Takes a mesh whose vertices have other weights.
-    pub fn repaint(&mut self, mesh: &MeshSurface) {
-        self.tree = Tree::Mesh(Triangles::new(mesh));
     }
 
     /// A camera as [`update`](Self::update) takes it. Both are in the surface's own space.
     pub fn eye(&self, camera: DVec3) -> DVec3 {
         match &self.tree {
-            Tree::Terrain(squares, _) => squares.eye(camera, f64::from(self.soil_depth)),
-            Tree::Mesh(_) => camera,
+            Tree::Terrain(squares, ..) => squares.eye(camera, f64::from(self.soil_depth)),
+            Tree::Mesh(..) => camera,
         }
     }
 
-    /// Chooses the patches for 1 to [`MAX_EYES`] eyes. Call it after each update of the `pages`.
-    pub fn update(&mut self, eyes: &[DVec3], pages: &TrackPages) -> Option<PatchChanges> {
-        if self.chosen_for.replace(eyes.to_vec()) == self.chosen_for && pages.is_as_before() {
+    /// Chooses the patches for 1 to [`MAX_EYES`] eyes. Returns what has changed, if anything has,
+    /// and the buffer of patches. Call it after each update of the `bricks`.
+    pub fn update(
+        &mut self,
+        eyes: &[DVec3],
+        focal_lengths: impl Iterator<Item = Option<f64>>,
+        bricks: &Bricks,
+    ) -> Option<(PatchChanges, Vec<u8>)> {
+        let focal_length = longest_focal_length(focal_lengths);
+        let before = std::mem::replace(&mut self.chosen_for, (eyes.to_vec(), focal_length));
+        let stale = self.stale.take();
+        let has_new_tracks = self.mesh().is_none() && bricks.census_has_changed();
+        if before == self.chosen_for && stale.is_none() && !has_new_tracks {
             return None;
         }
-        let eye = |i| eyes.get(i).unwrap_or(&eyes[0]).as_vec3().extend(0.0);
-        let mut header: Vec<Vec4> = (0..MAX_EYES).map(eye).collect();
-        let mut changes = match &mut self.tree {
-            Tree::Terrain(squares, selection) => {
+        let is_stale = |[min, max]: [DVec2; 2]| {
+            stale.is_some_and(|[low, high]| min.cmple(high).all() && max.cmpge(low).all())
+        };
+        let above = self.soil_depth + self.relief + self.highest;
+        let widened = |[low, high]: [Vec3; 2], below: Vec3, above: Vec3| {
+            [low - below - 0.001, high + above + 0.001]
+        };
+        let (changes, limits, patches) = match &mut self.tree {
+            Tree::Terrain(squares, selection, slots) => {
                 let view = View {
                     eyes,
+                    focal_length,
                     detail: self.detail,
-                    has_tracks: &|min, max| pages.has_tracks(min, max),
-                    has_news: &|min, max| pages.has_news(min, max),
+                    has_tracks: &|min, max| bricks.has_tracks(min, max),
+                    has_changed: &|min, max| {
+                        before.1 != focal_length
+                            || is_stale([min, max])
+                            || bricks.census_has_changed_within(min, max)
+                    },
                 };
-                let (gone, changed) = selection.update(squares, &view);
-                let changed =
-                    (changed.into_iter()).map(|(square, data)| (Patch::Square(square), data));
-                self.assign(gone.into_iter().map(Patch::Square).collect(), changed)
+                selection.update(squares, &view, slots);
+                let is_resized = stale.map(|_| |square| is_stale(squares.extent(square)));
+                // On a terrain soil lies upwards only.
+                let bounds = |square| {
+                    widened(
+                        squares.bounds(square),
+                        Vec3::Y * self.relief,
+                        Vec3::Y * above,
+                    )
+                };
+                let changes =
+                    slots.take_changes(is_resized, |square| (Triangles::KINDS, bounds(square)));
+                (changes, Vec4::ZERO, slots.bytes())
             }
-            Tree::Mesh(triangles) => {
-                let (limits, chosen) = triangles.select(eyes, &self.detail, self.segments);
-                header.push(limits);
-                let chosen = (chosen.into_iter()).map(|(piece, data)| (Patch::Piece(piece), data));
-                let kept: FxHashSet<_> = chosen.clone().map(|(patch, _)| patch).collect();
-                let gone = self.slots.keys().filter(|patch| !kept.contains(patch));
-                self.assign(gone.copied().collect(), chosen)
-            }
-        };
-        if let Some([low, high]) = self.stale.take() {
-            let overlaps = |[min, max]: [DVec2; 2]| min.cmple(high).all() && max.cmpge(low).all();
-            let stale = self
-                .slots
-                .iter()
-                .filter(|(patch, _)| match (&self.tree, patch) {
-                    (Tree::Terrain(squares, _), Patch::Square(square)) => {
-                        overlaps(squares.extent(*square))
-                    }
-                    _ => true,
+            Tree::Mesh(triangles, slots) => {
+                let segments = self
+                    .subdivision
+                    .and_then(|subdivision| subdivision.segments);
+                let (limits, chosen) = triangles.select(eyes, &self.detail, segments);
+                let mut unused: FxHashMap<_, _> = slots
+                    .iter()
+                    .map(|(slot, cluster)| (cluster, slot))
+                    .collect();
+                let new: Vec<_> = chosen
+                    .into_iter()
+                    .filter(|cluster| unused.remove(cluster).is_none())
+                    .collect();
+                unused.into_values().for_each(|slot| slots.remove(slot));
+                for cluster in new {
+                    let slot = slots.insert(cluster);
+                    slots.write(slot, &triangles.data(cluster));
+                }
+                let bounds = |cluster| {
+                    widened(
+                        triangles.bounds(cluster),
+                        Vec3::splat(above),
+                        Vec3::splat(above),
+                    )
+                };
+                let changes = slots.take_changes(stale.map(|_| |_| true), |cluster| {
+                    (cluster.kind(), bounds(cluster))
                 });
-            changes.resized = stale
-                .map(|(&patch, &slot)| self.describe(patch, slot))
-                .collect();
-        }
-        changes.bytes = [bytemuck::cast_slice(&header), &self.entries[..]].concat();
-        Some(changes)
-    }
-
-    /// New slots are handed out in order, after all that were freed.
-    fn assign<T: bytemuck::Pod>(
-        &mut self,
-        gone: Vec<Patch>,
-        changed: impl Iterator<Item = (Patch, T)>,
-    ) -> PatchChanges {
-        let mut removed: Vec<_> = gone
-            .iter()
-            .filter_map(|patch| self.slots.remove(patch))
-            .collect();
-        let mut added = Vec::new();
-        for (patch, data) in changed {
-            let slot = self.slots.get(&patch).copied().unwrap_or_else(|| {
-                let slot = (removed.pop().or_else(|| self.free.pop())).unwrap_or(self.slots.len());
-                self.slots.insert(patch, slot);
-                added.push(self.describe(patch, slot));
-                slot
-            });
-            let end = (slot + 1) * size_of::<T>();
-            self.entries.resize(end.max(self.entries.len()), 0);
-            self.entries[end - size_of::<T>()..end].copy_from_slice(bytemuck::bytes_of(&data));
-        }
-        self.free.extend(&removed);
-        PatchChanges {
-            removed,
-            added,
-            ..PatchChanges::default()
-        }
-    }
-
-    fn describe(&self, patch: Patch, slot: usize) -> NewPatch {
-        let (mesh, [low, high], directions) = match (&self.tree, patch) {
-            (Tree::Terrain(tree, _), Patch::Square(square)) => {
-                (Triangles::KINDS, tree.bounds(square), Vec3::Y)
+                (changes, limits, slots.bytes())
             }
-            (Tree::Mesh(tree), Patch::Piece(piece)) => {
-                (piece.kind(), tree.bounds(piece), Vec3::ONE)
-            }
-            _ => unreachable!("a tree chooses only its own kind of patch"),
         };
-        let reach = directions * (self.soil_depth + self.relief + self.highest) + 0.001;
-        // On a terrain soil lies upwards only.
-        let below = if directions == Vec3::Y {
-            directions * self.relief + 0.001
-        } else {
-            reach
-        };
-        NewPatch {
-            slot,
-            mesh: mesh as usize,
-            bounds: [low - below, high + reach],
-        }
+        let parts = [
+            bytemuck::cast_slice(&padded(eyes)),
+            bytemuck::bytes_of(&limits),
+            patches,
+        ]
+        .concat();
+        Some((changes, parts))
     }
 }

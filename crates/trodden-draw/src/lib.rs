@@ -1,28 +1,43 @@
-//! Prepares Trodden's ground for drawing: which patches to draw, and the bytes that the shaders read.
+//! Trodden's renderer, less the engine: shaders, uniforms, variants, patches and bricks.
 //!
-//! This is the part of `bevy_trodden`'s renderer that needs no engine. It is internal: its API
-//! changes with any release.
+//! An engine implements [`Engine`], fills in the shader modules that [`shaders`] names, and calls a
+//! [`Renderer`] for each ground in each frame. This crate is internal: its API changes with any
+//! release.
 
+mod bindings;
 mod bounds;
+mod brick_pass;
+mod brick_table;
+mod bricks;
 mod census;
+mod compression;
+mod daylight;
 mod detail;
+mod engine;
 mod layout;
+mod look_cache;
 mod looks;
 mod maps;
-mod page_store;
-mod page_table;
-mod pages;
+mod mesh_buffer;
+mod renderer;
 mod selection;
-mod sky;
+mod settings;
+pub mod shaders;
 mod square;
 mod squares;
 mod texels;
 mod triangles;
+mod variant;
 
-pub use detail::{Detail, MAX_EYES};
-pub use layout::{Layout, NewPatch, PatchChanges};
-pub use looks::LookStack;
-pub use maps::{HeightMaps, PaintMaps, TexelWrite, Tiling, edited_part};
-pub use pages::TrackPages;
-pub use sky::Daylight;
-pub use texels::Texels;
+pub use bindings::Bindings;
+pub use brick_pass::BrickPass;
+pub use daylight::Daylight;
+pub use detail::Subdivision;
+pub use engine::{Engine, Limits};
+pub use layout::{NewPatch, PatchChanges, patch_meshes};
+pub use look_cache::LookCache;
+pub use maps::TexelWrite;
+pub use renderer::{Camera, Frame, Renderer, Request};
+pub use settings::Settings;
+pub use texels::{Format, Texels};
+pub use variant::{DebugView, Variant};

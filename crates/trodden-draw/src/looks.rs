@@ -6,58 +6,67 @@ use glam::{UVec2, Vec3, Vec4};
 use rayon::prelude::*;
 use trodden::{Grid, Material, Textures};
 
-use crate::texels::{Texels, average_bytes, bilinear, halve, tabulate};
+use crate::texels::{Format, Texels, average_bytes, bilinear, halve, tabulate};
 
 /// The largest side of a stacked texture.
 const MAX_SIDE: u32 = 4096;
 /// The most texels in a stack. With mipmaps, the two stacks then take 1.4 GiB.
 const MAX_TEXELS: u32 = 32 * 2048 * 2048;
 
-/// A material's textures as two arrays with a slice for each distinct set.
-pub struct LookStack {
-    /// sRGB colour and linear height.
-    pub color_height: Texels,
-    /// The normal's x and y, roughness and occlusion, all linear.
-    pub normal_roughness_occlusion: Texels,
+/// Which textures a stack's slices show.
+pub struct Slices {
+    pub textures: Vec<Textures>,
     /// Each slice's mean linear colour and height.
-    pub means: Vec<Vec4>,
+    means: Vec<Vec4>,
 }
 
-impl LookStack {
-    /// The distinct textures of a material, in the order of their slices.
-    pub fn textures_of(material: &Material) -> Vec<Textures> {
-        let mut distinct = Vec::new();
-        for layer in material.all_layers() {
-            for look in [&layer.look].into_iter().chain(&layer.trodden) {
-                if !distinct.contains(&look.textures) {
-                    distinct.push(look.textures.clone());
-                }
+impl Slices {
+    /// The slice of some of its textures, and their mean.
+    pub fn find(&self, textures: &Textures) -> (u32, Vec4) {
+        let slice = self
+            .textures
+            .iter()
+            .position(|t| t == textures)
+            .unwrap_or(0);
+        (slice as u32, self.means[slice])
+    }
+}
+
+/// The distinct textures of a material.
+pub fn textures_of(material: &Material) -> Vec<Textures> {
+    let mut distinct = Vec::new();
+    for layer in material.all_layers() {
+        for look in [&layer.look].into_iter().chain(&layer.trodden) {
+            if !distinct.contains(&look.textures) {
+                distinct.push(look.textures.clone());
             }
         }
-        distinct
     }
+    distinct
+}
 
-    /// Stacks the textures at the size of the largest, as far as memory allows.
-    pub fn new(textures: &[Textures]) -> Self {
-        let sets: Vec<_> = textures.par_iter().map(Textures::set).collect();
-        let sides = sets.iter().map(|s| s.color_height().size().max_element());
-        let mut side = sides.max().unwrap_or(1).next_power_of_two().min(MAX_SIDE);
-        while sets.len() as u32 * side * side > MAX_TEXELS {
-            side /= 2;
-        }
-        let colors = sets.par_iter().map(|set| set.color_height());
-        let colors: Vec<_> = colors.map(|map| resize(map, side, average_srgb)).collect();
-        let data = sets.par_iter().map(|set| set.normal_roughness_occlusion());
-        let data = data.map(|map| resize(map, side, average_bytes)).collect();
-        let means = std::iter::zip(&colors, &sets)
-            .map(|(texels, set)| mean_color(texels).extend(set.mean_height()))
-            .collect();
-        Self {
-            means,
-            color_height: Texels::mipmapped(UVec2::splat(side), colors, average_srgb),
-            normal_roughness_occlusion: Texels::mipmapped(UVec2::splat(side), data, average_bytes),
-        }
+/// Stacks textures at the size of the largest, as far as memory allows. The first array has sRGB
+/// colour and linear height. The second has the normal's x and y, roughness and occlusion.
+pub fn stack(textures: &[Textures], most_side: u32) -> (Slices, [Texels; 2]) {
+    let sets: Vec<_> = textures.par_iter().map(Textures::set).collect();
+    let sides = sets.iter().map(|s| s.color_height().size().max_element());
+    let mut side = sides.max().unwrap_or(1).next_power_of_two().min(MAX_SIDE);
+    while sets.len() as u32 * side * side > MAX_TEXELS || side > most_side {
+        side /= 2;
     }
+    let colors = sets.par_iter().map(|set| set.color_height());
+    let colors: Vec<_> = colors.map(|map| resize(map, side, average_srgb)).collect();
+    let data = sets.par_iter().map(|set| set.normal_roughness_occlusion());
+    let data = data.map(|map| resize(map, side, average_bytes)).collect();
+    let means = std::iter::zip(&colors, &sets)
+        .map(|(texels, set)| mean_color(texels).extend(set.mean_height()))
+        .collect();
+    let (textures, size) = (textures.to_vec(), UVec2::splat(side));
+    let arrays = [
+        Texels::mipmapped(Format::Rgba8Srgb, size, colors, average_srgb),
+        Texels::mipmapped(Format::Rgba8, size, data, average_bytes),
+    ];
+    (Slices { textures, means }, arrays)
 }
 
 /// A repeating map at another size.
@@ -124,19 +133,22 @@ mod tests {
 
     #[test]
     fn colour_averages_as_light_and_data_as_numbers() {
-        let stack = LookStack::new(&[set(2, 2, |i| [255 * (i % 2) as u8; 4])]);
+        let (slices, [colors, data]) = stack(&[set(2, 2, |i| [255 * (i % 2) as u8; 4])], 8);
         // Half of white's light is sRGB level 187.5.
-        assert_eq!(stack.color_height.bytes[16..], [188, 188, 188, 128]);
-        assert_eq!(stack.normal_roughness_occlusion.bytes[16..], [128; 4]);
-        assert!(stack.means[0].abs_diff_eq(Vec4::splat(0.5), 1e-6));
+        assert_eq!(colors.bytes[16..], [188, 188, 188, 128]);
+        assert_eq!(data.bytes[16..], [128; 4]);
+        assert!(slices.means[0].abs_diff_eq(Vec4::splat(0.5), 1e-6));
     }
 
     #[test]
     fn sets_of_any_size_are_stacked_at_the_largest() {
-        let stack = LookStack::new(&[set(6, 3, |_| [10, 20, 30, 40]), set(1, 1, |_| [200; 4])]);
-        let texels: &[[u8; 4]] = bytemuck::cast_slice(&stack.color_height.bytes);
+        let (_, [colors, _]) = stack(
+            &[set(6, 3, |_| [10, 20, 30, 40]), set(1, 1, |_| [200; 4])],
+            8,
+        );
+        let texels: &[[u8; 4]] = bytemuck::cast_slice(&colors.bytes);
         let (first, second) = texels.split_at(64 + 16 + 4 + 1);
-        assert_eq!(stack.color_height.size, UVec2::splat(8));
+        assert_eq!(colors.size, UVec2::splat(8));
         assert_eq!(first, [[10, 20, 30, 40]; 85]);
         assert_eq!(second, [[200; 4]; 85]);
     }

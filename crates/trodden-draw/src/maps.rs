@@ -4,9 +4,9 @@ use bytemuck::Pod;
 use glam::{UVec2, UVec3, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 use half::f16;
 use trodden::internal::reader::{differences, gradient};
-use trodden::{Grid, Heightfield};
+use trodden::{Grid, Heightfield, Surface};
 
-use crate::texels::{Texels, average_bytes, bilinear, tabulate};
+use crate::texels::{Format, Texels, average_bytes, bilinear, tabulate};
 
 /// WebGPU's default limit on a texture's side.
 const MAX_SIDE: u32 = 8192;
@@ -25,6 +25,11 @@ impl Tiling {
         let last = size - 1;
         let tiles = last.map(|side| side.div_ceil(max_side - 1).max(1));
         Self { last, tiles }
+    }
+
+    /// That of a map with so many columns and rows.
+    pub fn of(size: UVec2) -> Self {
+        Self::new(size, MAX_SIDE)
     }
 
     fn tile_size(self) -> UVec2 {
@@ -103,8 +108,6 @@ pub struct TexelWrite {
 
 /// A heightfield for the shaders.
 pub struct HeightMaps {
-    /// Of both maps.
-    pub tiling: Tiling,
     /// One `f32` a sample.
     pub heights: Texels,
     /// Rise per metre along x and z, as two `f16`.
@@ -118,14 +121,13 @@ fn pack_slope(slope: Vec2) -> [f16; 2] {
 impl HeightMaps {
     /// The maps of a heightfield.
     pub fn new(field: &Heightfield) -> Self {
-        let tiling = Tiling::new(field.heights().size(), MAX_SIDE);
+        let tiling = Tiling::of(field.heights().size());
         let unpack = |slope: [f16; 2]| Vec2::from(slope.map(f16::to_f32));
         let heights = tiling.cut(|at| field.heights().get(at.x, at.y));
         let slopes = tiling.cut(|at| pack_slope(gradient(field, at)));
         Self {
-            tiling,
-            heights: Texels::plain(tiling.tile_size(), &heights),
-            slopes: Texels::mipmapped(tiling.tile_size(), slopes, |four| {
+            heights: Texels::plain(Format::R32Float, tiling.tile_size(), &heights),
+            slopes: Texels::mipmapped(Format::Rg16Float, tiling.tile_size(), slopes, |four| {
                 pack_slope(four.map(unpack).iter().sum::<Vec2>() / 4.0)
             }),
         }
@@ -133,7 +135,7 @@ impl HeightMaps {
 
     /// What brings the heights, and the slopes, up to date after an edit between two samples.
     pub fn rewrite(field: &Heightfield, [first, last]: [UVec2; 2]) -> [Vec<TexelWrite>; 2] {
-        let tiling = Tiling::new(field.heights().size(), MAX_SIDE);
+        let tiling = Tiling::of(field.heights().size());
         let beside = [first.saturating_sub(UVec2::ONE), last + 1];
         [
             tiling.rewrite(
@@ -165,12 +167,21 @@ pub struct PaintMaps {
 
 impl PaintMaps {
     /// The paint of a surface.
-    pub fn new(blend_maps: &[Grid<[u8; 4]>], masks: Vec<Option<Grid<u8>>>) -> Self {
+    pub fn of(surface: &Surface) -> Self {
+        let masks = surface
+            .material()
+            .overlays
+            .iter()
+            .map(|overlay| overlay.mask.clone());
+        Self::new(surface.blend_maps(), masks.collect())
+    }
+
+    fn new(blend_maps: &[Grid<[u8; 4]>], masks: Vec<Option<Grid<u8>>>) -> Self {
         let sizes = blend_maps
             .iter()
             .map(Grid::size)
             .chain(masks.iter().flatten().map(Grid::size));
-        let tiling = Tiling::new(sizes.fold(UVec2::ONE, UVec2::max), MAX_SIDE);
+        let tiling = Tiling::of(sizes.fold(UVec2::ONE, UVec2::max));
         Self {
             tiling,
             blend_maps: blend_maps.to_vec(),
@@ -202,7 +213,12 @@ impl PaintMaps {
         let slices = maps
             .flat_map(|map| self.tiling.cut(|at| self.sample(map, at)))
             .collect();
-        Texels::mipmapped(self.tiling.tile_size(), slices, average_bytes)
+        Texels::mipmapped(
+            Format::Rgba8,
+            self.tiling.tile_size(),
+            slices,
+            average_bytes,
+        )
     }
 
     /// What turns the texels of `old` into these. None unless these are edits of its maps.

@@ -1,200 +1,175 @@
-//! Keeps a terrain's patches chosen as the eyes move.
+//! Chooses a terrain's patches: a quadtree that is split by distance, error on the screen and tracks.
 //!
-//! A distance changes by no more than an eye moves. So each node knows how far the eyes can travel
-//! before anything in it may change, and a frame looks at few of them.
+//! Each patch has a continuous level of detail, which reaches its parent's level just as the parent
+//! takes its place, so nothing pops. A border takes the coarser level of the two patches that meet
+//! there, so nothing cracks.
 
 use glam::{DVec2, DVec3, IVec2};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Detail;
-use crate::detail::{distance_to_square, farthest_move};
+use crate::detail::{Detail, MAX_PATCHES, PLAIN_RATIO, distance_to_square, plain_range};
+use crate::layout::Slots;
 use crate::square::Square;
 use crate::squares::{QUADS, SquareData, Squares};
 
-const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
+/// The share of the way from its own range to its parent's over which a patch does not morph.
+const STEADY: f64 = 0.3;
 
-#[derive(Clone, Copy)]
-struct Node {
-    /// Whether its parent is split for tracks.
-    is_tracked: bool,
-    /// Otherwise it is drawn as one patch.
-    is_split: bool,
-    /// It and all below it hold until the eyes have travelled this far.
-    expires: f64,
-}
-
-/// The nodes of a terrain's quadtree that are drawn or split.
 #[derive(Default)]
-pub(crate) struct Selection {
-    nodes: FxHashMap<Square, Node>,
-    /// What they were chosen for.
-    eyes: Vec<DVec3>,
-    detail: Option<Detail>,
-    travelled: f64,
+struct Node {
+    /// Metres past `near` within which it should be split. None until that is worked out.
+    range: Option<f64>,
+    state: State,
 }
 
-/// What is asked of a [`Selection`].
+#[derive(Default)]
+enum State {
+    /// New, or past the terrain.
+    #[default]
+    Unused,
+    Patch {
+        slot: usize,
+        lod: f32,
+    },
+    Split(Box<[Node; 4]>),
+}
+
+/// The four quadrants of a terrain.
+#[derive(Default)]
+pub(crate) struct Selection([Node; 4]);
+
+/// What a [`Selection`] is made for.
 pub(crate) struct View<'a> {
     pub eyes: &'a [DVec3],
+    pub focal_length: f64,
     pub detail: Detail,
-    /// Whether there may be tracks between two corners, and whether that may have changed there.
+    /// Whether there may be tracks between two corners.
     pub has_tracks: &'a dyn Fn(DVec2, DVec2) -> bool,
-    pub has_news: &'a dyn Fn(DVec2, DVec2) -> bool,
-}
-
-/// One update under way.
-struct Pass<'a> {
-    nodes: &'a mut FxHashMap<Square, Node>,
-    squares: &'a Squares,
-    view: &'a View<'a>,
-    travelled: f64,
-    /// Whether no node can be trusted.
-    is_fresh: bool,
-    removed: Vec<Square>,
-    changed: Vec<Square>,
+    /// Whether anything but the eyes may have changed there since the last update.
+    pub has_changed: &'a dyn Fn(DVec2, DVec2) -> bool,
 }
 
 impl Selection {
-    /// Returns the patches that have gone, and those that are new or may have new borders.
-    pub fn update(
-        &mut self,
-        squares: &Squares,
-        view: &View,
-    ) -> (Vec<Square>, Vec<(Square, SquareData)>) {
-        let moved = farthest_move(&self.eyes, view.eyes);
-        let is_fresh = self.detail.replace(view.detail) != Some(view.detail) || moved > 1.0e6;
-        self.travelled = if is_fresh {
-            0.0
-        } else {
-            self.travelled + moved
-        };
-        self.eyes = view.eyes.to_vec();
+    /// Splits and merges nodes, and writes every patch to its slot.
+    pub fn update(&mut self, squares: &Squares, view: &View, slots: &mut Slots<Square>) {
         let mut pass = Pass {
-            nodes: &mut self.nodes,
             squares,
             view,
-            travelled: self.travelled,
-            is_fresh,
-            removed: Vec::new(),
-            changed: Vec::new(),
+            slots,
         };
-        for root in squares.roots() {
-            pass.visit(root, true);
+        for (node, square) in self.0.iter_mut().zip(squares.roots()) {
+            pass.refine(node, square, f64::MAX, true);
         }
-        let (removed, changed) = (pass.removed, pass.changed);
-        let mut touched = FxHashSet::from_iter(changed.iter().copied());
-        for (square, step) in (changed.iter()).flat_map(|square| SIDES.map(|step| (square, step))) {
-            touched.extend(self.covering(square.beside(step)));
-            self.add_border(square.beside(step), -step, &mut touched);
+        stitch(&self.0, squares.roots(), [None; 4], slots);
+    }
+}
+
+struct Pass<'a> {
+    squares: &'a Squares,
+    view: &'a View<'a>,
+    slots: &'a mut Slots<Square>,
+}
+
+impl Pass<'_> {
+    fn refine(
+        &mut self,
+        node: &mut Node,
+        square: Square,
+        parent_range: f64,
+        may_have_changed: bool,
+    ) {
+        if matches!(node.state, State::Unused) && !self.squares.contains(square) {
+            return;
         }
-        let stitched = touched
-            .into_iter()
-            .map(|square| (square, self.stitch(square)));
-        (removed, stitched.collect())
+        let (view, spacing) = (self.view, self.squares.spacing(square.level));
+        let [min, max] = self.squares.extent(square);
+        // Filtering spreads a track by about two vertices.
+        let (low, high) = (min - 2.0 * spacing, max + 2.0 * spacing);
+        let has_changed = may_have_changed && (view.has_changed)(low, high);
+        node.range.take_if(|_| has_changed);
+        let range = node.range.get_or_insert_with(|| {
+            let plain = plain_range(spacing, self.squares.error(square), view.focal_length);
+            match (view.has_tracks)(low, high) {
+                true => plain.max(view.detail.tracked_range(spacing)),
+                false => plain,
+            }
+        });
+        // Leaves room to morph in.
+        let range = range.min(parent_range - PLAIN_RATIO * spacing);
+        let distance = distance_to_square(view.eyes, min, max) - view.detail.near;
+        // Each level above may have three more patches to add.
+        let has_room =
+            matches!(node.state, State::Split(_)) || self.slots.len() + 100 < MAX_PATCHES;
+        if distance < range && spacing / 2.0 >= view.detail.finest && has_room {
+            let mut children = match std::mem::take(&mut node.state) {
+                State::Split(children) => children,
+                other => {
+                    self.release(other);
+                    Box::default()
+                }
+            };
+            for (child, square) in children.iter_mut().zip(square.children()) {
+                self.refine(child, square, range, has_changed);
+            }
+            node.state = State::Split(children);
+        } else {
+            let slot = match std::mem::take(&mut node.state) {
+                State::Patch { slot, .. } => slot,
+                other => {
+                    self.release(other);
+                    self.slots.insert(square)
+                }
+            };
+            let way = (distance - range) / (parent_range - range);
+            let morph = ((way - STEADY) / (1.0 - STEADY)).clamp(0.0, 1.0);
+            let lod = (f64::from(square.level) + morph) as f32;
+            node.state = State::Patch { slot, lod };
+        }
     }
 
-    /// The patch that covers a square. None where that is split, or lies past the terrain.
-    fn covering(&self, square: Square) -> Option<Square> {
-        // Neighbours are at most three levels apart: two by tracks, and one by distance.
-        let (found, node) = (0..4).find_map(|up| self.nodes.get_key_value(&square.above(up)))?;
-        (!node.is_split).then_some(*found)
-    }
-
-    /// Adds the patches in a square that lie along one of its sides.
-    fn add_border(&self, square: Square, side: IVec2, patches: &mut FxHashSet<Square>) {
-        match self.nodes.get(&square) {
-            Some(node) if node.is_split => (square.children().into_iter())
-                .filter(|child| child.beside(side).above(1) != square)
-                .for_each(|child| self.add_border(child, side, patches)),
-            Some(_) => _ = patches.insert(square),
-            None => {}
-        }
-    }
-
-    /// Gives each border the grain of the coarser of the two patches that meet there.
-    fn stitch(&self, square: Square) -> SquareData {
-        let grain_of = |patch: Square| 2 * patch.level + u32::from(self.nodes[&patch].is_tracked);
-        let grain = grain_of(square);
-        let border = |step| {
-            let other = self.covering(square.beside(step)).map_or(grain, grain_of);
-            // At equal levels plain ground is the coarser, since it morphs sooner.
-            ((other ^ 1).max(grain ^ 1) ^ 1) as u8
-        };
-        SquareData {
-            origin: (square.index * QUADS) << square.level,
-            grain,
-            border_grains: SIDES.map(border),
+    fn release(&mut self, state: State) {
+        match state {
+            State::Unused => {}
+            State::Patch { slot, .. } => self.slots.remove(slot),
+            State::Split(children) => children
+                .into_iter()
+                .for_each(|child| self.release(child.state)),
         }
     }
 }
 
-impl Pass<'_> {
-    /// Returns when the node expires.
-    fn visit(&mut self, square: Square, is_tracked: bool) -> f64 {
-        let old = self.nodes.get(&square).copied();
-        let is_doubted = || self.is_fresh || (is_tracked && self.ask(self.view.has_news, square));
-        let holds = |old: &Node| old.is_tracked == is_tracked && self.travelled < old.expires;
-        if let Some(old) = old.filter(|old| holds(old) && !is_doubted()) {
-            return old.expires;
-        } else if !self.squares.contains(square) {
-            return f64::MAX;
-        }
-        let (split, slack) = self.judge(square, is_tracked);
-        let (mut expires, was_split) = (self.travelled + slack, old.map(|old| old.is_split));
-        if let Some(tracked) = split {
-            self.removed
-                .extend((was_split == Some(false)).then_some(square));
-            for child in square.children() {
-                expires = expires.min(self.visit(child, tracked));
+/// Writes the patches in four siblings. `around` them at -x, +x, -z and +z are nodes of their parent's
+/// size, or larger patches.
+fn stitch(
+    nodes: &[Node; 4],
+    squares: [Square; 4],
+    around: [Option<&Node>; 4],
+    slots: &mut Slots<Square>,
+) {
+    for (index, (node, square)) in nodes.iter().zip(squares).enumerate() {
+        let beside: [_; 4] = std::array::from_fn(|side| {
+            let (axis, end) = (side / 2, side % 2);
+            let across = index ^ (1 << axis);
+            match around[side].map(|outer| (outer, &outer.state)) {
+                _ if index >> axis & 1 != end => Some(&nodes[across]),
+                Some((_, State::Split(children))) => Some(&children[across]),
+                outer => outer.map(|(outer, _)| outer),
             }
-        } else if old.is_none_or(|old| old.is_split || old.is_tracked != is_tracked) {
-            self.remove_children(square);
-            self.changed.push(square);
-        }
-        let node = Node {
-            is_tracked,
-            is_split: split.is_some(),
-            expires,
-        };
-        self.nodes.insert(square, node);
-        expires
-    }
-
-    /// None unless a square is to be split, and then whether for tracks. Also how far the eyes can
-    /// move before that changes.
-    fn judge(&self, square: Square, is_tracked: bool) -> (Option<bool>, f64) {
-        let (view, finer) = (self.view, self.squares.spacing(square.level) / 2.0);
-        if finer < view.detail.finest {
-            return (None, f64::MAX);
-        }
-        let [min, max] = self.squares.extent(square);
-        let distance = distance_to_square(view.eyes, min, max);
-        let [plain, fine] =
-            [false, is_tracked].map(|kind| view.detail.reach(finer, kind) - distance);
-        let tracked = is_tracked && fine > 0.0 && self.ask(view.has_tracks, square);
-        let split = (tracked || plain > 0.0).then_some(tracked);
-        (split, plain.abs().min(fine.abs()))
-    }
-
-    /// Asks about a square and its margin, since filtering spreads a track by about two vertices.
-    fn ask(&self, question: &dyn Fn(DVec2, DVec2) -> bool, square: Square) -> bool {
-        let ([min, max], margin) = (
-            self.squares.extent(square),
-            2.0 * self.squares.spacing(square.level),
-        );
-        question(min - margin, max + margin)
-    }
-
-    fn remove_children(&mut self, square: Square) {
-        for child in (square.level > 0)
-            .then(|| square.children())
-            .into_iter()
-            .flatten()
-        {
-            match self.nodes.remove(&child) {
-                Some(node) if node.is_split => self.remove_children(child),
-                Some(_) => self.removed.push(child),
-                None => {}
+        });
+        match node.state {
+            State::Unused => {}
+            State::Split(ref children) => stitch(children, square.children(), beside, slots),
+            State::Patch { slot, lod } => {
+                let border = |other: Option<&Node>| match other.map(|other| &other.state) {
+                    Some(&State::Patch { lod: other, .. }) => lod.max(other),
+                    _ => lod,
+                };
+                let data = SquareData {
+                    origin: square.index * IVec2::splat(QUADS << square.level),
+                    level: square.level,
+                    lod,
+                    border_lods: beside.map(border).into(),
+                };
+                slots.write(slot, &data);
             }
         }
     }
@@ -205,32 +180,68 @@ mod tests {
     use glam::Vec3Swizzles;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use trodden::Heightfield;
+    use rustc_hash::FxHashMap;
+    use trodden::{Grid, Heightfield};
 
     use super::*;
 
+    const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
+
     type Patches = FxHashMap<Square, SquareData>;
+
+    /// 100 x 77 m: level where x < 0, and rough elsewhere.
+    fn half_rough() -> Squares {
+        let height = |i: u32| match i % 101 > 52 {
+            true => (i.wrapping_mul(i).wrapping_mul(2_654_435_761) >> 28) as f32 * 0.2,
+            false => 0.0,
+        };
+        let heights = Grid::new(101, 78, (0..101 * 78).map(height).collect()).unwrap();
+        Squares::new(
+            &Heightfield::new(heights, DVec2::new(100.0, 77.0)).unwrap(),
+            0.02,
+        )
+    }
+
+    fn detail(near: f64, far: f64) -> Detail {
+        Detail {
+            near,
+            far,
+            finest: 0.01,
+        }
+    }
 
     /// The patches after some frames, each with an eye and the place of the only track.
     fn follow(squares: &Squares, detail: Detail, frames: &[(DVec3, DVec2)]) -> Patches {
-        let (mut selection, mut patches) = (Selection::default(), Patches::default());
+        let (mut selection, mut slots) = (Selection::default(), Slots::default());
         let mut last_track = None;
         for &(eye, track) in frames {
             let before = last_track.replace(track).filter(|&before| before != track);
             let holds = |at: DVec2, min, max| at.clamp(min, max) == at;
             let view = View {
                 eyes: &[eye],
+                focal_length: 1300.0,
                 detail,
                 has_tracks: &|min, max| holds(track, min, max),
-                has_news: &|min, max| {
+                has_changed: &|min, max| {
                     before.is_some_and(|before| holds(before, min, max) || holds(track, min, max))
                 },
             };
-            let (removed, changed) = selection.update(squares, &view);
-            assert!(removed.iter().all(|gone| patches.remove(gone).is_some()));
-            patches.extend(changed);
+            selection.update(squares, &view, &mut slots);
         }
-        patches
+        let data: Vec<SquareData> = bytemuck::pod_collect_to_vec(slots.bytes());
+        slots
+            .iter()
+            .map(|(slot, square)| (square, data[slot]))
+            .collect()
+    }
+
+    /// The patch of a square's size or larger that covers it.
+    fn covering(patches: &Patches, square: Square) -> Option<&SquareData> {
+        (0..20).find_map(|up| patches.get(&square.above(up)))
+    }
+
+    fn patch_at(patches: &Patches, at: DVec2) -> &SquareData {
+        covering(patches, Square::of((at / 0.16).floor().as_ivec2())).unwrap()
     }
 
     proptest! {
@@ -244,8 +255,7 @@ mod tests {
             near in 0.0..3.0,
             far in 3.0..60.0,
         ) {
-            let squares = Squares::new(&Heightfield::level(DVec2::new(100.0, 77.0)).unwrap(), 0.02);
-            let detail = Detail { near, far, finest: squares.finest(None) };
+            let (squares, detail) = (half_rough(), detail(near, far));
             let mut frames = vec![(DVec3::from(eye), DVec3::from(eye).xz() + DVec2::from(track))];
             for (step, power, track_moves) in steps {
                 let (eye, track) = frames[frames.len() - 1];
@@ -261,35 +271,46 @@ mod tests {
 
             for (square, data) in &patches {
                 for (side, step) in SIDES.into_iter().enumerate() {
-                    if let Some(other) = (0..20).find_map(|up| patches.get(&square.beside(step).above(up))) {
-                        prop_assert_eq!(data.border_grains[side], other.border_grains[side ^ 1]);
-                        prop_assert!(other.grain / 2 <= square.level + 3);
+                    let beside = Square { index: square.index + step, ..*square };
+                    if let Some(other) = covering(&patches, beside).filter(|_| squares.contains(beside)) {
+                        prop_assert_eq!(data.border_lods[side], other.border_lods[side ^ 1]);
+                        // Further apart, a corner would be no vertex of the larger patch.
+                        prop_assert!(other.level <= square.level + 3);
                     }
                 }
+            }
+        }
+
+        /// The narrowest morph, of the finest patches, takes 17 cm.
+        #[test]
+        fn the_level_of_detail_at_a_point_changes_smoothly(
+            start in [-9.0..9.0, 0.0..3.0, -9.0..9.0],
+            points in prop::collection::vec([-12.0..12.0, -12.0..12.0], 200),
+        ) {
+            let squares = half_rough();
+            let at = |step: u32| {
+                let eye = DVec3::from(start) + DVec3::X * 0.01 * f64::from(step);
+                follow(&squares, detail(1.0, 25.0), &[(eye, DVec2::new(-3.0, 1.0))])
+            };
+            let frames: Vec<_> = (0..12).map(at).collect();
+            prop_assert!(frames[0] != frames[11]);
+            for (pair, &point) in frames.windows(2).flat_map(|pair| points.iter().map(move |p| (pair, p))) {
+                let [before, after] = [0, 1].map(|i| patch_at(&pair[i], point.into()).lod);
+                prop_assert!((before - after).abs() < 0.07);
             }
         }
     }
 
     #[test]
-    fn tracks_are_four_times_as_fine_as_plain_ground() {
-        let squares = Squares::new(&Heightfield::level(DVec2::splat(100.0)).unwrap(), 0.02);
-        let detail = Detail {
-            near: 1.0,
-            far: 25.0,
-            finest: 0.01,
+    fn tracks_and_rough_ground_are_finer_than_level_ground() {
+        let squares = half_rough();
+        let centimetres = |x: f64, track: DVec2| {
+            let patches = follow(&squares, detail(1.0, 25.0), &[(DVec3::Y, track)]);
+            1 << patch_at(&patches, DVec2::new(x, 0.1)).level
         };
-        let spot = DVec2::new(14.1, 0.1);
-        let spacing_at_spot = |track| {
-            let patches = follow(&squares, detail, &[(DVec3::Y, track)]);
-            let mut extents = patches.keys().map(|&square| squares.extent(square));
-            let [min, max] = extents
-                .find(|&[min, max]| spot.clamp(min, max) == spot)
-                .unwrap();
-            ((max.x - min.x) / 16.0 * 100.0).round()
-        };
-        assert_eq!(
-            [DVec2::splat(-1000.0), spot].map(spacing_at_spot),
-            [16.0, 4.0]
-        );
+        // The largest spacings whose ratios, of 24, 64 and 112, fit into the 16.5 m past `near`.
+        assert_eq!(centimetres(-17.6, DVec2::MAX), 32);
+        assert_eq!(centimetres(17.6, DVec2::MAX), 16);
+        assert_eq!(centimetres(-17.6, DVec2::new(-17.6, 0.1)), 8);
     }
 }

@@ -32,9 +32,4 @@ impl Square {
             index: self.index >> levels,
         }
     }
-
-    pub fn beside(self, step: IVec2) -> Self {
-        let index = self.index + step;
-        Self { index, ..self }
-    }
 }

@@ -1,25 +1,23 @@
 //! The square patches that can draw a terrain. `terrain_vertex.wgsl` places their vertices.
 
-use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, IVec2, UVec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec3, Vec3Swizzles, Vec4};
 use trodden::Heightfield;
 
 use crate::bounds::HeightBounds;
+use crate::shaders::shared_structs;
 use crate::square::Square;
 
 /// Quads along a patch's side. At level 0 they are half a cell wide.
 pub const QUADS: i32 = 16;
 
-/// A patch as the shader reads it.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct SquareData {
-    /// In half cells.
-    pub origin: IVec2,
-    /// Twice the level, plus 1 if the patch morphs at the distances of tracked ground.
-    pub grain: u32,
-    /// At -x, +x, -z and +z.
-    pub border_grains: [u8; 4],
+shared_structs! {
+    /// A patch as the shader reads it.
+    pub struct SquareData {
+        pub origin: IVec2,
+        pub level: u32,
+        pub lod: f32,
+        pub border_lods: Vec4,
+    }
 }
 
 /// The quadtree over a terrain.
@@ -100,6 +98,12 @@ impl Squares {
         let [min, max] = self.extent(square).map(|corner| corner.clamp(-half, half));
         let [low, high] = self.bounds.over(min, max);
         [(min, low), (max, high)].map(|(at, y)| Vec3::new(at.x as f32, y, at.y as f32))
+    }
+
+    /// About the most metres by which a patch's triangles miss the heights.
+    pub fn error(&self, square: Square) -> f64 {
+        let [min, max] = self.extent(square);
+        self.bounds.error(min, max, self.spacing(square.level))
     }
 
     /// The four squares around the origin that hold the whole terrain.

@@ -4,8 +4,24 @@ use bytemuck::Pod;
 use glam::UVec2;
 use rayon::prelude::*;
 
+/// How a texel is stored. The names are WebGPU's.
+#[allow(missing_docs)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Rgba8,
+    Rgba8Srgb,
+    Bc7,
+    Bc7Srgb,
+    Rg16Float,
+    Rgba16Float,
+    R32Float,
+}
+
 /// Slices of equal size, each followed by its mipmaps.
+#[derive(Clone)]
 pub struct Texels {
+    /// Of every texel.
+    pub format: Format,
     /// Of a slice.
     pub size: UVec2,
     /// How many slices.
@@ -18,9 +34,10 @@ pub struct Texels {
 
 impl Texels {
     /// Slices without mipmaps.
-    pub(crate) fn plain<T: Pod>(size: UVec2, slices: &[Vec<T>]) -> Self {
+    pub(crate) fn plain<T: Pod>(format: Format, size: UVec2, slices: &[Vec<T>]) -> Self {
         let bytes: Vec<&[u8]> = slices.iter().map(|s| bytemuck::cast_slice(s)).collect();
         Self {
+            format,
             size,
             slices: slices.len() as u32,
             levels: 1,
@@ -30,6 +47,7 @@ impl Texels {
 
     /// Slices with mipmaps down to one texel, each made of the `average` of four.
     pub(crate) fn mipmapped<T: Pod + Send + Sync>(
+        format: Format,
         size: UVec2,
         mut slices: Vec<Vec<T>>,
         average: impl Fn([T; 4]) -> T + Sync,
@@ -45,7 +63,7 @@ impl Texels {
         }
         Self {
             levels,
-            ..Self::plain(size, &slices)
+            ..Self::plain(format, size, &slices)
         }
     }
 }

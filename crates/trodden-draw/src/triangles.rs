@@ -5,7 +5,7 @@
 
 use glam::{DVec3, UVec3, UVec4, Vec3, Vec4};
 use trodden::MeshSurface;
-use trodden::internal::reader::{ShellVertex, shell};
+use trodden::internal::reader::{Shell, shell};
 
 use crate::detail::{Detail, MAX_PATCHES};
 
@@ -15,18 +15,17 @@ const WHOLE: u32 = 4;
 const DEEPEST: u32 = 20;
 /// A triangle's longest edge may be this many times the spacing of a terrain's vertices.
 const EDGE_PER_SPACING: f64 = 3.0;
-const TRIANGLE_ENTRIES: usize = 13;
 
-/// A node of the tree over a mesh.
+/// A node of the tree over a mesh: a run of triangles, or a part of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Piece {
+pub struct Cluster {
     first: u32,
     level: u32,
     /// Barycentric. They sum to 1 for whole triangles, and to twice as much at each further level.
     corners: [UVec3; 3],
 }
 
-impl Piece {
+impl Cluster {
     /// Which of [`Triangles::mesh`] draws it.
     pub fn kind(self) -> u32 {
         self.level.min(WHOLE)
@@ -71,10 +70,13 @@ fn enclose(points: impl IntoIterator<Item = Vec4>) -> Bounds {
 
 /// The tree over a mesh.
 pub struct Triangles {
-    /// As `mesh.wgsl` reads them.
-    entries: Vec<Vec4>,
+    pub mesh: MeshSurface,
+    /// The mesh's triangles in the order that clusters count them in.
+    pub order: Vec<usize>,
+    /// By welded vertex.
+    longest_edges: Vec<f32>,
     count: u32,
-    /// Of the pieces at each level below [`WHOLE`].
+    /// Of the clusters at each level below [`WHOLE`].
     bounds: [Vec<Bounds>; WHOLE as usize],
 }
 
@@ -107,46 +109,18 @@ impl Triangles {
     /// The tree over a mesh.
     pub fn new(mesh: &MeshSurface) -> Self {
         let shell = shell(mesh);
-        let corners =
-            |triangle: usize| shell.triangles[triangle].map(|i| shell.vertices[i as usize]);
         let mut order: Vec<usize> = (0..shell.triangles.len()).collect();
-        let mut longest = vec![1e-6f32; shell.vertices.len()];
-        for [a, b, c] in order.iter().map(|&triangle| corners(triangle)) {
-            let edges = [(a, b), (b, c), (c, a)].map(|(a, b)| a.position.distance(b.position));
-            for vertex in [a, b, c] {
-                longest[vertex.welded] = edges.into_iter().fold(longest[vertex.welded], f32::max);
-            }
-        }
-        cluster(&mut order, &|triangle| {
-            corners(triangle).iter().map(|v| v.position).sum()
-        });
-
-        let (mut entries, mut edges) = (Vec::new(), Vec::new());
-        for &triangle in &order {
-            let mut corners = shell.triangles[triangle]
-                .map(|i| (shell.vertices[i as usize], mesh.weights()[i as usize]));
-            let [a, b, c] = corners.map(|(vertex, _)| vertex.welded);
-            let flipped = (a > b) ^ (b > c) ^ (a > c);
-            corners.sort_by_key(|(vertex, _)| vertex.welded);
-            let start = order.len() * TRIANGLE_ENTRIES + edges.len();
-            edges.extend(
-                shell.hard_edges[triangle]
-                    .as_flattened()
-                    .iter()
-                    .map(|end| end.extend(0.0)),
-            );
-            let end = order.len() * TRIANGLE_ENTRIES + edges.len();
-            entries.push(Vec4::new(f32::from(flipped), start as f32, end as f32, 0.0));
-            entries.extend(
-                corners
-                    .iter()
-                    .flat_map(|(v, weights)| pack(v, *weights, longest[v.welded])),
-            );
-        }
-        entries.append(&mut edges);
+        let centre = |triangle: usize| {
+            let corners = shell.triangles[triangle].iter();
+            corners.map(|&i| shell.vertices[i as usize].position).sum()
+        };
+        let centres: Vec<Vec3> = order.iter().copied().map(centre).collect();
+        sort_spatially(&mut order, &|triangle| centres[triangle]);
         let mut triangles = Self {
-            entries,
+            mesh: mesh.clone(),
             count: order.len() as u32,
+            order,
+            longest_edges: longest_edges(shell),
             bounds: Default::default(),
         };
         triangles.bounds = std::array::from_fn(|level| {
@@ -161,51 +135,64 @@ impl Triangles {
         triangles
     }
 
-    /// The mesh as the shaders read it.
-    pub fn bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.entries)
-    }
-
     fn corners(&self, triangle: u32) -> [Vec4; 3] {
-        [1, 5, 9].map(|entry| self.entries[triangle as usize * TRIANGLE_ENTRIES + entry])
+        let shell = shell(&self.mesh);
+        let (corners, _) = welded_order(shell, self.order[triangle as usize]);
+        corners.map(|i| {
+            let vertex = shell.vertices[i as usize];
+            vertex.position.extend(self.longest_edges[vertex.welded])
+        })
     }
 
-    fn bounds_and_edges(&self, piece: Piece) -> Bounds {
-        if let Some(bounds) = self.bounds.get(piece.level as usize) {
-            return bounds[(piece.first / piece.triangles()) as usize];
+    /// A patch as the shader reads it.
+    pub fn data(&self, cluster: Cluster) -> [UVec4; 3] {
+        let [a, b, c] = cluster.corners;
+        [
+            a.extend(cluster.first),
+            b.extend(self.count - 1),
+            c.extend(cluster.level),
+        ]
+    }
+
+    fn bounds_and_edges(&self, cluster: Cluster) -> Bounds {
+        if let Some(bounds) = self.bounds.get(cluster.level as usize) {
+            return bounds[(cluster.first / cluster.triangles()) as usize];
         }
-        let [a, b, c] = self.corners(piece.first);
-        enclose(piece.corners.map(|corner| {
+        let [a, b, c] = self.corners(cluster.first);
+        enclose(cluster.corners.map(|corner| {
             let weights = corner.as_vec3() / corner.element_sum() as f32;
             a * weights.x + b * weights.y + c * weights.z
         }))
     }
 
     /// The corners of a box around a patch's hard ground, wherever its vertices slide to.
-    pub fn bounds(&self, piece: Piece) -> [Vec3; 2] {
-        let [low, high] = self.bounds_and_edges(piece);
-        let slide = if piece.level > WHOLE {
-            4.0 * high.w / (1 << piece.level) as f32
+    pub fn bounds(&self, cluster: Cluster) -> [Vec3; 2] {
+        let [low, high] = self.bounds_and_edges(cluster);
+        let slide = if cluster.level > WHOLE {
+            4.0 * high.w / (1 << cluster.level) as f32
         } else {
             0.0
         };
         [low.truncate() - slide, high.truncate() + slide]
     }
 
-    /// The patches that cover the mesh for some cameras, each as the shader reads it, and before
-    /// them the limits that the shader must morph by. No edge is cut into more than `segments`.
+    /// The limits that the shader must morph by, and the patches that cover the mesh for some
+    /// cameras. No edge is cut into more than `segments`.
     pub fn select(
         &self,
         eyes: &[DVec3],
         detail: &Detail,
         segments: Option<u32>,
-    ) -> (Vec4, Vec<(Piece, [UVec4; 3])>) {
+    ) -> (Vec4, Vec<Cluster>) {
         let deepest = segments.map_or(DEEPEST, |most| most.max(1).ilog2().min(DEEPEST));
         let mut stretch = EDGE_PER_SPACING;
         loop {
             match self.select_within_budget(eyes, detail, stretch, deepest) {
-                Some(pieces) => {
-                    return (Vec4::new(stretch as f32, deepest as f32, 0.0, 0.0), pieces);
+                Some(clusters) => {
+                    return (
+                        Vec4::new(stretch as f32, deepest as f32, 0.0, 0.0),
+                        clusters,
+                    );
                 }
                 // Slivers take far more triangles than their area needs.
                 None => stretch *= 1.5,
@@ -219,21 +206,24 @@ impl Triangles {
         detail: &Detail,
         stretch: f64,
         deepest: u32,
-    ) -> Option<Vec<(Piece, [UVec4; 3])>> {
-        let root = |first| Piece {
+    ) -> Option<Vec<Cluster>> {
+        let root = |first| Cluster {
             first,
             level: 0,
             corners: UVec3::AXES,
         };
         let mut open: Vec<_> = (0..self.count).step_by(256).map(root).collect();
         let mut chosen = Vec::new();
-        while let Some(piece) = open.pop() {
-            let [low, high] = self.bounds_and_edges(piece).map(|corner| corner.as_dvec4());
+        while let Some(cluster) = open.pop() {
+            let [low, high] = self
+                .bounds_and_edges(cluster)
+                .map(|corner| corner.as_dvec4());
             let to_eye = |eye: &DVec3| eye.distance(eye.clamp(low.truncate(), high.truncate()));
             let spacing = detail.tracked_spacing(eyes.iter().map(to_eye).fold(f64::MAX, f64::min));
-            if piece.level < deepest && high.w / f64::from(1 << piece.level) > stretch * spacing {
+            if cluster.level < deepest && high.w / f64::from(1 << cluster.level) > stretch * spacing
+            {
                 open.extend(
-                    piece
+                    cluster
                         .quarters()
                         .into_iter()
                         .filter(|part| part.first < self.count),
@@ -241,30 +231,39 @@ impl Triangles {
             } else if chosen.len() == MAX_PATCHES {
                 return None;
             } else {
-                let [a, b, c] = piece.corners;
-                let data = [
-                    a.extend(piece.first),
-                    b.extend(self.count - 1),
-                    c.extend(piece.level),
-                ];
-                chosen.push((piece, data));
+                chosen.push(cluster);
             }
         }
         Some(chosen)
     }
 }
 
-fn pack(vertex: &ShellVertex, weights: [f32; 4], longest_edge: f32) -> [Vec4; 4] {
-    [
-        vertex.position.extend(longest_edge),
-        vertex.normal.extend(vertex.tracked),
-        weights.into(),
-        (vertex.uv, vertex.field).into(),
-    ]
+/// The longest edge of the triangles around each welded vertex.
+pub fn longest_edges(shell: &Shell) -> Vec<f32> {
+    let mut longest = vec![1e-6f32; shell.vertices.len()];
+    for triangle in &shell.triangles {
+        let [a, b, c] = triangle.map(|i| shell.vertices[i as usize]);
+        let edges = [(a, b), (b, c), (c, a)].map(|(a, b)| a.position.distance(b.position));
+        for vertex in [a, b, c] {
+            longest[vertex.welded] = edges.into_iter().fold(longest[vertex.welded], f32::max);
+        }
+    }
+    longest
+}
+
+/// A triangle's vertices in the order that its neighbours have them in too, and whether that turns
+/// it over.
+pub fn welded_order(shell: &Shell, triangle: usize) -> ([u32; 3], bool) {
+    let (mut corners, welded) = (shell.triangles[triangle], |i: u32| {
+        shell.vertices[i as usize].welded
+    });
+    let [a, b, c] = corners.map(welded);
+    corners.sort_by_key(|&i| welded(i));
+    (corners, (a > b) ^ (b > c) ^ (a > c))
 }
 
 /// Orders triangles so that every aligned run of a power of two lies close together.
-fn cluster(triangles: &mut [usize], centre: &impl Fn(usize) -> Vec3) {
+fn sort_spatially(triangles: &mut [usize], centre: &impl Fn(usize) -> Vec3) {
     if triangles.len() > 2 {
         let [low, high] = enclose(triangles.iter().map(|&t| centre(t).extend(0.0)));
         let axis = (high - low).truncate().max_position();
@@ -272,7 +271,7 @@ fn cluster(triangles: &mut [usize], centre: &impl Fn(usize) -> Vec3) {
         triangles
             .select_nth_unstable_by(half, |&a, &b| centre(a)[axis].total_cmp(&centre(b)[axis]));
         let (first, second) = triangles.split_at_mut(half);
-        cluster(first, centre);
-        cluster(second, centre);
+        sort_spatially(first, centre);
+        sort_spatially(second, centre);
     }
 }

@@ -140,10 +140,6 @@ impl Input {
         };
     }
 
-    pub fn tiles(&self) -> usize {
-        self.header.tiles as usize
-    }
-
     pub fn set_rims(&mut self, rims: Rims) {
         self.header.rims = rims;
     }

@@ -1,11 +1,11 @@
-use trodden::internal::executor::{Freshness, Job, JobResults, Ledger, Slot};
+use trodden::internal::executor::{Freshness, Job, JobResults, Ledger, Slot, Weathering};
 use trodden::{CpuExecutor, Executor};
 
-use crate::Error;
 use crate::encode::Input;
 use crate::journal::Journal;
 use crate::kernels::{Kernels, RECEIPTS};
 use crate::readback::Readback;
+use crate::{Error, Pipelines};
 
 /// Runs ticks on a GPU. Each ground needs its own.
 ///
@@ -38,8 +38,13 @@ impl GpuExecutor {
     /// Works on a device that it shares with the caller. WebGPU's default limits are enough for
     /// about 30,000 tiles in a tick; a tick with more than the device's buffers hold runs on the CPU.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
-        Ok(Self {
-            kernels: Some(Kernels::new(device, queue)?),
+        Ok(Self::with_pipelines(&Pipelines::new(device, queue)?))
+    }
+
+    /// As [`new`](Self::new), but without compiling anything.
+    pub fn with_pipelines(pipelines: &Pipelines) -> Self {
+        Self {
+            kernels: Some(Kernels::new(pipelines)),
             cpu: CpuExecutor::default(),
             input: Input::default(),
             journal: Journal::default(),
@@ -50,7 +55,22 @@ impl GpuExecutor {
             ledger: Ledger::default(),
             next_receipt: 0,
             results: JobResults::default(),
-        })
+        }
+    }
+
+    /// Whether it runs on those pipelines, and so on their device. For `bevy_trodden`.
+    #[doc(hidden)]
+    pub fn runs_on(&self, pipelines: &Pipelines) -> bool {
+        (self.kernels.as_ref()).is_some_and(|kernels| kernels.pipelines == *pipelines)
+    }
+
+    /// Copies stale slots into a new storage buffer, each as its cells and two more words. None if
+    /// the device is lost. For `bevy_trodden`.
+    #[doc(hidden)]
+    pub fn copy_slots(&mut self, slots: Vec<u32>) -> Option<wgpu::Buffer> {
+        self.kernels
+            .as_mut()?
+            .attempt(|kernels| kernels.copy(slots))
     }
 
     /// Reads back every stale tile at once, so that the journal can be replayed on the host's slots.
@@ -87,7 +107,7 @@ impl GpuExecutor {
         let (ledger, receipts) = readback.store(slots);
         self.results.ledger += ledger - std::mem::replace(&mut self.ledger, ledger);
         self.results
-            .changed
+            .arrived
             .extend(readback.slots.iter().map(|&(slot, _)| slot));
         self.spare_jobs = self.journal.drain_to(readback.jobs).collect();
         for _ in self.spare_jobs.iter().flat_map(|job| &job.scoops) {
@@ -162,6 +182,7 @@ impl Executor for GpuExecutor {
             self.replay(slots);
             return self.run_on_cpu(job, slots);
         }
+        (self.results.started).extend(job.tiles.iter().map(|tile| tile.slot));
         self.journal.push(job, slots.len(), |index| {
             let slot = &mut slots[index as usize];
             (slot.stale, slot.edited) = (true, false);
@@ -180,6 +201,10 @@ impl Executor for GpuExecutor {
             is_complete: self.stale.is_empty(),
             ..std::mem::take(&mut self.results)
         }
+    }
+
+    fn weathering(&self, slot: u32) -> Option<Weathering> {
+        self.journal.weathering(slot)
     }
 
     fn spare_job(&mut self) -> Job {

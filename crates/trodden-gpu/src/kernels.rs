@@ -1,4 +1,4 @@
-//! The compute pipelines and their buffers.
+//! Runs the kernels on one ground's buffers.
 
 use std::sync::Arc;
 
@@ -6,24 +6,10 @@ use bytemuck::cast_slice;
 use rayon::prelude::*;
 use tracing::trace_span;
 use trodden::internal::executor::{Job, Lattice, Ledger, Noise, TileCells};
-use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePipeline, Device, Queue};
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
-use crate::Error;
 use crate::encode::{Input, Rims, length};
-
-const SOURCE: &str = concat!(
-    include_str!("shaders/cell.wgsl"),
-    include_str!("shaders/job.wgsl"),
-    include_str!("shaders/rule.wgsl"),
-    include_str!("shaders/underside.wgsl"),
-    include_str!("shaders/batch.wgsl"),
-    include_str!("shaders/topple.wgsl"),
-    include_str!("shaders/press.wgsl"),
-    include_str!("shaders/spill.wgsl"),
-    include_str!("shaders/settle.wgsl"),
-    include_str!("shaders/spread.wgsl"),
-    include_str!("shaders/download.wgsl"),
-);
+use crate::pipelines::{BINDINGS, Binding, Kernel, Pipelines};
 
 const TILE_BYTES: usize = size_of::<TileCells>();
 /// A tile as it comes back: its cells and its surplus.
@@ -42,49 +28,10 @@ const FEW_TILES: usize = 512;
 /// The most workgroups along an axis.
 const MOST_GROUPS: usize = 65535;
 
-#[derive(Clone, Copy)]
-enum Binding {
-    Input,
-    Tables,
-    Cells,
-    Beds,
-    Scratch,
-    Sums,
-}
-
-/// In the order of their numbers in `job.wgsl`, which reads the input as three types.
-const BINDINGS: [Binding; 8] = {
-    use Binding::*;
-    [Input, Input, Input, Tables, Cells, Beds, Scratch, Sums]
-};
-
-#[derive(Clone, Copy)]
-enum Kernel {
-    Topple,
-    Press,
-    Spill,
-    SettleEarly,
-    Snapshot,
-    Settle,
-    Download,
-}
-
-const ENTRY_POINTS: [&str; 7] = [
-    "topple",
-    "press",
-    "spill",
-    "settle_early",
-    "snapshot",
-    "settle",
-    "download",
-];
-
 pub(crate) struct Kernels {
     pub device: Device,
     pub queue: Queue,
-    /// By [`Kernel`].
-    pipelines: [ComputePipeline; 7],
-    layout: wgpu::BindGroupLayout,
+    pub pipelines: Pipelines,
     buffers: [Buffer; 6],
     /// None after a buffer has grown.
     group: Option<wgpu::BindGroup>,
@@ -106,56 +53,13 @@ fn storage(device: &Device, bytes: usize) -> Buffer {
 }
 
 impl Kernels {
-    pub fn new(device: &Device, queue: &Queue) -> Result<Self, Error> {
-        let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let source = wgpu::ShaderSource::Wgsl(SOURCE.into());
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("trodden"),
-            source,
-        });
-        let entries: [_; 8] = std::array::from_fn(|binding| wgpu::BindGroupLayoutEntry {
-            binding: binding as u32,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer {
-                ty: wgpu::BufferBindingType::Storage {
-                    read_only: (BINDINGS[binding] as usize) < Binding::Cells as usize,
-                },
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            },
-            count: None,
-        });
-        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: None,
-            entries: &entries,
-        });
-        let shared = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&layout)],
-            ..Default::default()
-        });
-        let pipelines = ENTRY_POINTS.map(|name| {
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(name),
-                layout: Some(&shared),
-                module: &module,
-                entry_point: Some(name),
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    // The shaders clear what they need, on all of their threads.
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            })
-        });
-        if let Some(error) = pollster::block_on(scope.pop()) {
-            return Err(Error::Unsuitable(error.to_string()));
-        }
+    pub fn new(pipelines: &Pipelines) -> Self {
+        let Pipelines { device, queue, .. } = pipelines;
         let limits = device.limits();
-        Ok(Self {
+        Self {
             device: device.clone(),
             queue: queue.clone(),
-            pipelines,
-            layout,
+            pipelines: pipelines.clone(),
             buffers: std::array::from_fn(|_| storage(device, TILE_BYTES)),
             group: None,
             atlas: Arc::default(),
@@ -165,7 +69,7 @@ impl Kernels {
                 .max_storage_buffer_binding_size
                 .min(limits.max_buffer_size)
                 .min(1 << 30) as usize,
-        })
+        }
     }
 
     /// The most slots.
@@ -246,25 +150,31 @@ impl Kernels {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// Copies the volumes so far and the receipts, and then the slots that `input` lists, into `target`.
-    pub fn download(&mut self, input: &Input, target: &Buffer) -> wgpu::SubmissionIndex {
-        let (mut encoder, count) = (
-            self.device.create_command_encoder(&Default::default()),
-            input.tiles(),
-        );
-        self.write(Binding::Input, &input.parts(None));
-        self.reserve(Binding::Scratch, count * DOWNLOAD_BYTES);
-        self.dispatch(&mut encoder, &[(Kernel::Download, 1, count)]);
-        let [ledger, cells] = [BOOKS_BYTES, count * DOWNLOAD_BYTES].map(|bytes| bytes as u64);
-        encoder.copy_buffer_to_buffer(&self.buffers[Binding::Sums as usize], 0, target, 0, ledger);
-        encoder.copy_buffer_to_buffer(
-            &self.buffers[Binding::Scratch as usize],
-            0,
-            target,
-            ledger,
-            cells,
-        );
+    /// Copies the volumes so far and the receipts, and then some slots, into `target`.
+    pub fn download(&mut self, slots: Vec<u32>, target: &Buffer) -> wgpu::SubmissionIndex {
+        let (books, sums) = (BOOKS_BYTES as u64, Binding::Sums as usize);
+        let mut encoder = self.gather(slots, target, books);
+        encoder.copy_buffer_to_buffer(&self.buffers[sums], 0, target, 0, books);
         self.queue.submit([encoder.finish()])
+    }
+
+    /// Copies some slots into a new storage buffer.
+    pub fn copy(&mut self, slots: Vec<u32>) -> Buffer {
+        let target = storage(&self.device, slots.len() * DOWNLOAD_BYTES);
+        let encoder = self.gather(slots, &target, 0);
+        self.queue.submit([encoder.finish()]);
+        target
+    }
+
+    fn gather(&mut self, slots: Vec<u32>, target: &Buffer, offset: u64) -> CommandEncoder {
+        let (count, bytes) = (slots.len(), slots.len() * DOWNLOAD_BYTES);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        self.write(Binding::Input, &Input::of_slots(slots).parts(None));
+        self.reserve(Binding::Scratch, bytes);
+        self.dispatch(&mut encoder, &[(Kernel::Download, 1, count)]);
+        let scratch = &self.buffers[Binding::Scratch as usize];
+        encoder.copy_buffer_to_buffer(scratch, 0, target, offset, bytes as u64);
+        encoder
     }
 
     /// Each step is a kernel, its workgroups for a tile, and its tiles.
@@ -276,14 +186,14 @@ impl Kernels {
             });
             self.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
-                layout: &self.layout,
+                layout: &self.pipelines.layout,
                 entries: &entries,
             })
         });
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, &*group, &[]);
         for (kernel, parts, tiles) in steps.iter().filter(|step| step.2 > 0) {
-            pass.set_pipeline(&self.pipelines[*kernel as usize]);
+            pass.set_pipeline(self.pipelines.of(*kernel));
             let layers = tiles.div_ceil(MOST_GROUPS);
             pass.dispatch_workgroups(*parts, tiles.div_ceil(layers) as u32, layers as u32);
         }
@@ -323,35 +233,5 @@ impl Kernels {
                 .min(self.largest_buffer);
             std::mem::replace(buffer, storage(&self.device, roomy))
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use trodden::internal::executor::{Form, Piece, SoilRule};
-    use wgpu::naga;
-
-    #[test]
-    fn structs_have_the_same_size_in_rust_and_wgsl() {
-        let module = naga::front::wgsl::parse_str(super::SOURCE).unwrap();
-        let find = |name| {
-            module
-                .types
-                .iter()
-                .find(|(_, ty)| ty.name.as_deref() == Some(name))
-                .unwrap()
-                .1
-        };
-        let size = |name| find(name).inner.size(module.to_ctx()) as usize;
-        assert_eq!(size("Piece"), size_of::<Piece>());
-        assert_eq!(size("Form"), size_of::<Form>());
-        assert_eq!(size("SoilRule"), size_of::<SoilRule>());
-        let naga::TypeInner::Struct { members, .. } = &find("Job").inner else {
-            panic!("Job is a struct")
-        };
-        assert_eq!(
-            members.last().unwrap().offset as usize,
-            size_of::<crate::encode::Header>()
-        );
     }
 }

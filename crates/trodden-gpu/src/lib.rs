@@ -23,15 +23,13 @@ mod encode;
 mod executor;
 mod journal;
 mod kernels;
+mod pipelines;
 mod readback;
 
 pub use device::Gpu;
 pub use executor::GpuExecutor;
+pub use pipelines::{Pipelines, kernels_wgsl};
 pub use {trodden, wgpu};
-
-/// How a shader reads a cell. For `bevy_trodden`; it changes with any release.
-#[doc(hidden)]
-pub const CELL_WGSL: &str = include_str!("shaders/cell.wgsl");
 
 /// Why the GPU cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use trodden::internal::executor::{Ledger, Slot, TileCells, Weathering};
 use wgpu::{Buffer, BufferUsages, Device, PollType};
 
-use crate::encode::Input;
 use crate::kernels::{BOOKS_BYTES, DOWNLOAD_BYTES, Kernels};
 
 /// Where in a tile that has come back its surplus starts.
@@ -43,8 +42,7 @@ impl Readback {
                     mapped_at_creation: false,
                 })
             });
-        let input = Input::of_slots(slots.iter().map(|&(slot, _)| slot).collect());
-        let submission = kernels.download(&input, &buffer);
+        let submission = kernels.download(slots.iter().map(|&(slot, _)| slot).collect(), &buffer);
         let outcome = Arc::new(OnceLock::new());
         let shared = outcome.clone();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| {

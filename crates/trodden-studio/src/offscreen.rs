@@ -142,13 +142,16 @@ impl Offscreen {
         Ok(())
     }
 
-    /// Draws until a frame has every shader that it needs, and all tracks.
+    /// Draws until a frame has every shader that it needs, all tracks, and its final textures.
     pub fn wait_until_loaded(&mut self) -> Result<()> {
         let (mut before, mut since) = (None, Instant::now());
         loop {
             self.step()?;
             let world = self.app.world_mut();
-            let drawn = world.query::<&Drawn>().iter(world).all(Drawn::is_complete);
+            let drawn = world
+                .query::<&Drawn>()
+                .iter(world)
+                .all(|drawn| drawn.is_complete() && !drawn.is_compressing());
             let now = (drawn, self.pipelines());
             if before.replace(now) != Some(now) {
                 since = Instant::now();

@@ -8,6 +8,9 @@ pub const TILE_SIDE: usize = 32;
 /// The cells of a tile, row after row: x grows along a row, and z from row to row.
 pub type TileCells = [Cell; TILE_SIDE * TILE_SIDE];
 
+/// How a shader reads a [`Cell`].
+pub const CELL_WGSL: &str = include_str!("cell.wgsl");
+
 pub(crate) const TILE_AREA: usize = TILE_SIDE * TILE_SIDE;
 pub(crate) const BLANK_TILE: TileCells = [Cell::UNDISTURBED; TILE_AREA];
 

@@ -1,29 +1,26 @@
-//! Keeps what is drawn in step with each ground and the cameras.
+//! Runs a renderer for each ground, and hands its frames to Bevy.
 
 use bevy::camera::visibility::RenderLayers;
-use bevy::math::DVec3;
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::render::storage::ShaderBuffer;
-use trodden::Surface;
-use trodden_draw::{Layout, MAX_EYES, TrackPages, edited_part};
+use trodden::{Error, Surface};
+use trodden_draw::{Frame, LookCache, Renderer, Request};
 
+use super::bricks::TakesBricks;
+use super::engine::BevyEngine;
 use super::material::PatchMaterial;
-use super::patches::{PatchMeshes, PatchParts, Patches};
-use super::uploads::Uploads;
-use super::variant::{GroundView, Variant};
-use super::writes::Writes;
+use super::patches::{PatchEntities, Patches};
+use super::view::GroundView;
+use crate::backend::GpuPipelines;
 use crate::{Ground, Sky, Subdivision};
 
-/// How far the drawing of a [`Ground`] has come. The plugin adds this where there is a renderer.
+/// How far the drawing of a [`Ground`] has come. The plugin inserts this where there is a renderer,
+/// and again whenever it has to start over: for a surface of another shape, or on a new device.
 #[derive(Component)]
 pub struct Drawn {
-    /// What the material was last made from, and how high tracks could be then.
-    source: Option<(Surface, Subdivision, GroundView, f32)>,
+    renderer: Renderer<UntypedHandle>,
     material: Handle<PatchMaterial>,
-    layout: Layout,
-    layout_buffer: Handle<ShaderBuffer>,
-    pages: TrackPages,
-    pages_buffer: Handle<ShaderBuffer>,
     /// The parent of the patches.
     holder: Entity,
     patches: Patches,
@@ -33,26 +30,58 @@ impl Drawn {
     /// Whether all tracks in range of the cameras are drawn. After a load or a jump of the camera
     /// that takes some frames, nearest tracks first.
     pub fn is_complete(&self) -> bool {
-        self.pages.is_complete()
+        self.renderer.has_all_tracks()
+    }
+
+    /// Whether the layers' textures are being compressed in the background. That happens once for
+    /// each texture on a machine, and they are drawn uncompressed meanwhile.
+    pub fn is_compressing(&self) -> bool {
+        self.renderer.is_compressing()
+    }
+
+    /// The tracks, for a material of your own. Bind this with `#[storage(200, read_only)]`, and
+    /// `#import trodden::tracks::track_at` in its shader. The `grass` example shows how.
+    pub fn tracks(&self) -> Handle<ShaderBuffer> {
+        self.renderer.bindings().tracks.clone().typed()
     }
 }
+
+/// The GPU cannot hold this [`Ground`], so it is not drawn. It still ticks and answers queries, and is
+/// tried again when its surface changes.
+#[derive(Component, Debug)]
+pub struct NotDrawn {
+    error: Error,
+    surface: Surface,
+}
+
+impl NotDrawn {
+    /// Which limit it is past.
+    pub fn error(&self) -> &Error {
+        &self.error
+    }
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Looks(LookCache<UntypedHandle>);
 
 /// A new device has nothing of what the lost one held.
 pub(super) fn start_over(
     mut commands: Commands,
-    drawn: Query<Entity, With<Drawn>>,
+    grounds: Query<Entity, With<Ground>>,
     mut skies: Query<&mut Sky>,
-    mut uploads: Uploads,
+    mut looks: ResMut<Looks>,
 ) {
-    uploads.release_stacks(true);
+    *looks = default();
     skies.iter_mut().for_each(|mut sky| sky.set_changed());
-    for entity in &drawn {
-        commands.entity(entity).remove::<Drawn>();
+    for entity in &grounds {
+        commands.entity(entity).remove::<(Drawn, NotDrawn)>();
     }
 }
 
 pub(super) fn forget_replaced_ground(replaced: On<Discard, Ground>, mut commands: Commands) {
-    commands.entity(replaced.entity).try_remove::<Drawn>();
+    commands
+        .entity(replaced.entity)
+        .try_remove::<(Drawn, NotDrawn)>();
 }
 
 pub(super) fn despawn_patches(
@@ -65,30 +94,36 @@ pub(super) fn despawn_patches(
     }
 }
 
+fn give_up(commands: &mut Commands, entity: Entity, ground: &Ground, error: Error) {
+    error!("ground {entity} is not drawn, since {error}");
+    let surface = ground.surface().clone();
+    commands
+        .entity(entity)
+        .remove::<Drawn>()
+        .insert(NotDrawn { error, surface });
+}
+
 pub(super) fn start_drawing(
     mut commands: Commands,
-    grounds: Query<(Entity, &Ground, Option<&Drawn>)>,
-    mut materials: ResMut<Assets<PatchMaterial>>,
-    mut uploads: Uploads,
+    mut grounds: Query<(Entity, &mut Ground, Option<&Drawn>, Option<&NotDrawn>)>,
+    materials: Res<Assets<PatchMaterial>>,
+    mut engine: BevyEngine,
+    mut looks: ResMut<Looks>,
 ) {
-    uploads.release_stacks(false);
-    for (entity, ground, drawn) in &grounds {
-        let surface = ground.surface();
-        let source = drawn.and_then(|drawn| drawn.source.as_ref());
-        if source.is_some_and(|(before, ..)| is_edit_of(surface, before)) {
+    for (entity, mut ground, drawn, refused) in &mut grounds {
+        if drawn.is_some_and(|drawn| drawn.renderer.can_follow(ground.surface()))
+            || refused.is_some_and(|refused| refused.surface == *ground.surface())
+        {
             continue;
         }
-        let layout = Layout::new(surface, ground.settings().cell_size);
-        let pages = TrackPages::new(ground);
-        let mut material = PatchMaterial {
-            patches: uploads.zeroed_buffer(Layout::BYTES),
-            tracks: uploads.zeroed_buffer(pages.buffer_size()),
-            mesh: uploads.buffer(layout.mesh_bytes().unwrap_or(&[0; 16])),
-            ..default()
-        };
-        if let Some(terrain) = surface.as_terrain() {
-            uploads.heights(terrain.heightfield(), &mut material);
-        }
+        let renderer =
+            match Renderer::new(ground.bypass_change_detection(), &mut engine, &mut looks.0) {
+                Ok(renderer) => renderer,
+                Err(error) => {
+                    give_up(&mut commands, entity, &ground, error);
+                    continue;
+                }
+            };
         let holder = (
             Name::new("Patches"),
             Transform::from_scale(ground.baked_scale.recip()),
@@ -96,133 +131,127 @@ pub(super) fn start_drawing(
             ChildOf(entity),
         );
         let drawn = Drawn {
-            source: None,
-            layout,
-            layout_buffer: material.patches.clone(),
-            pages,
-            pages_buffer: material.tracks.clone(),
-            material: materials.add(material),
+            renderer,
+            material: materials.reserve_handle(),
             holder: commands.spawn(holder).id(),
             patches: default(),
         };
-        commands.entity(entity).insert(drawn);
+        commands.entity(entity).remove::<NotDrawn>().insert(drawn);
     }
 }
 
-/// Whether what draws `old` can be brought up to date, and need not be made anew.
-fn is_edit_of(new: &Surface, old: &Surface) -> bool {
-    match new
-        .as_terrain()
-        .zip(old.as_terrain())
-        .map(|(new, old)| (new.heightfield(), old.heightfield()))
-    {
-        Some((new, old)) => {
-            new.size() == old.size() && edited_part(new.heights(), old.heights()).is_some()
-        }
-        None => trodden::internal::reader::have_same_shape(new, old),
-    }
+#[derive(SystemParam)]
+pub(super) struct Cameras<'w, 's> {
+    cameras: Query<'w, 's, (Entity, &'static Camera, &'static Projection), With<Camera3d>>,
+    transforms: TransformHelper<'w, 's>,
 }
 
-pub(super) fn update_materials(
-    mut grounds: Query<(&Ground, &Subdivision, &mut Drawn)>,
-    view: Res<GroundView>,
-    mut materials: ResMut<Assets<PatchMaterial>>,
-    mut uploads: Uploads,
-) {
-    for (ground, &subdivision, mut drawn) in &mut grounds {
-        let surface = ground.surface();
-        // Replaced even by an equal one, since only clones compare quickly.
-        let highest = trodden::internal::reader::highest(ground);
-        let source = drawn
-            .source
-            .replace((surface.clone(), subdivision, *view, highest));
-        if source == drawn.source {
-            continue;
-        }
-        let Some(mut target) = materials.get_mut(&drawn.material) else {
-            continue;
-        };
-        match (surface, source.as_ref().map(|was| &was.0)) {
-            (Surface::Terrain(new), Some(Surface::Terrain(old))) => {
-                let field = new.heightfield();
-                if let Some(Some(samples)) =
-                    edited_part(field.heights(), old.heightfield().heights())
-                {
-                    uploads.reshape(field, samples, &target);
-                    drawn.layout.reshape(field, samples);
-                }
-            }
-            (Surface::Mesh(new), Some(Surface::Mesh(old))) if new.weights() != old.weights() => {
-                drawn.layout.repaint(new);
-                uploads.writes.buffer(
-                    &target.mesh,
-                    0,
-                    drawn.layout.mesh_bytes().unwrap_or_default().to_vec(),
-                );
-            }
-            _ => {}
-        }
-        uploads.paint(surface, source.as_ref().map(|was| &was.0), &mut target);
-        uploads.material(surface.material(), &mut target);
-        let [near, far] = [subdivision.near, subdivision.far].map(f64::from);
-        let detail =
-            drawn
-                .layout
-                .configure(surface.material(), highest, near, far, subdivision.max);
-        target
-            .settings
-            .set_detail(&detail, ground.settings().cell_size);
-        target.settings.up = trodden::internal::reader::up(surface);
-        target.variant = Variant::new(surface, *view);
-    }
-}
-
-pub(super) fn follow_cameras(
-    mut commands: Commands,
-    mut grounds: Query<(&mut Ground, &mut Drawn, Option<&RenderLayers>)>,
-    cameras: Query<(Entity, &Camera), With<Camera3d>>,
-    transforms: TransformHelper,
-    meshes: Res<PatchMeshes>,
-    mut parts: PatchParts,
-    mut writes: ResMut<Writes>,
-) {
-    let active = cameras.iter().filter(|(_, camera)| camera.is_active);
-    let placed = active.filter_map(|(camera, _)| transforms.compute_global_transform(camera).ok());
-    let cameras: Vec<DVec3> = placed
-        .map(|camera| camera.translation().as_dvec3())
-        .collect();
-    for (mut ground, mut drawn, layers) in &mut grounds {
-        let drawn = &mut *drawn;
-        let to_local = ground.pose().inverse();
-        let local = cameras
+impl Cameras<'_, '_> {
+    fn active(&self) -> Vec<trodden_draw::Camera> {
+        let active = self
+            .cameras
             .iter()
-            .map(|&camera| to_local.transform_point3(camera));
-        let local = local.filter(|camera| camera.is_finite());
-        let eyes: Vec<_> = local
-            .take(MAX_EYES)
-            .map(|camera| drawn.layout.eye(camera))
-            .collect();
-        if eyes.is_empty() {
-            continue;
-        }
-        let updated = drawn.pages.update(ground.bypass_change_detection(), &eyes);
-        for (offset, bytes) in updated
-            .inspect_err(|error| error_once!("{error}"))
-            .unwrap_or_default()
+            .filter(|(_, camera, _)| camera.is_active);
+        let placed = active.filter_map(|(entity, camera, projection)| {
+            let (clip, size) = (
+                projection.get_clip_from_view(),
+                camera.physical_viewport_size(),
+            );
+            let size = size.filter(|_| clip.w_axis.w == 0.0);
+            Some(trodden_draw::Camera {
+                position: self
+                    .transforms
+                    .compute_global_transform(entity)
+                    .ok()?
+                    .translation()
+                    .as_dvec3(),
+                focal_length: size.map(|size| f64::from(clip.y_axis.y) * f64::from(size.y) / 2.0),
+            })
+        });
+        placed.collect()
+    }
+}
+
+type Grounds<'w, 's> = Query<
+    'w,
+    's,
+    (
+        Entity,
+        &'static mut Ground,
+        &'static mut Drawn,
+        &'static Subdivision,
+        Option<&'static RenderLayers>,
+    ),
+>;
+
+pub(super) fn draw(
+    mut commands: Commands,
+    mut grounds: Grounds,
+    (cameras, view): (Cameras, Res<GroundView>),
+    (takes_bricks, pipelines): (Res<TakesBricks>, Res<GpuPipelines>),
+    (mut engine, mut looks): (BevyEngine, ResMut<Looks>),
+    mut materials: ResMut<Assets<PatchMaterial>>,
+    mut entities: PatchEntities,
+) -> Result {
+    let cameras = cameras.active();
+    for (entity, mut ground, mut drawn, subdivision, layers) in &mut grounds {
+        let (ground, drawn) = (ground.bypass_change_detection(), &mut *drawn);
+        let request = Request {
+            cameras: &cameras,
+            subdivision: trodden_draw::Subdivision {
+                near: subdivision.near.into(),
+                far: subdivision.far.into(),
+                segments: subdivision.max,
+            },
+            view: view.debug_view(),
+            takes_bricks: takes_bricks.get(),
+            reads_executor: pipelines.executor_of(ground).is_some(),
+        };
+        let Frame {
+            has_new_bindings,
+            patches,
+            bricks,
+            fault,
+        } = match drawn
+            .renderer
+            .update(ground, &request, &mut engine, &mut looks.0)
         {
-            writes.buffer(&drawn.pages_buffer, offset, bytes);
+            Ok(frame) => frame,
+            Err(error) => {
+                give_up(&mut commands, entity, ground, error);
+                continue;
+            }
+        };
+        fault.inspect(|error| error_once!("{error}"));
+        if has_new_bindings {
+            materials.insert(&drawn.material, drawn.renderer.bindings().into())?;
         }
-        if let Some(changes) = drawn.layout.update(&eyes, &drawn.pages) {
+        if let Some(mut pass) = bricks {
+            let (slots, executor) = (
+                std::mem::take(&mut pass.slots),
+                pipelines.executor_of(ground),
+            );
+            let copy = executor
+                .filter(|_| !slots.is_empty())
+                .map(|executor| executor.copy_slots(slots));
+            match copy {
+                // The device is lost, or out of memory.
+                Some(None) => _ = commands.entity(entity).remove::<Drawn>(),
+                copy => engine
+                    .writes
+                    .bricks
+                    .push((pass, drawn.tracks(), copy.flatten())),
+            }
+        }
+        let shared = || {
             let material = MeshMaterial3d(drawn.material.clone());
-            let shared = (
+            (
                 ChildOf(drawn.holder),
                 material,
                 layers.cloned().unwrap_or_default(),
-            );
-            drawn
-                .patches
-                .apply(&mut commands, &mut parts, &changes, &meshes, shared);
-            writes.buffer(&drawn.layout_buffer, 0, changes.bytes);
-        }
+            )
+        };
+        drawn.patches.apply(&mut entities, &patches, shared);
     }
+    Ok(())
 }

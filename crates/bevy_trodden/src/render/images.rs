@@ -6,9 +6,18 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{
     Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
 };
-use trodden_draw::Texels;
+use trodden_draw::{Format, Texels};
 
-fn image(texels: Texels, format: TextureFormat, dimension: TextureViewDimension) -> Image {
+fn image(texels: Texels, dimension: TextureViewDimension) -> Image {
+    let format = match texels.format {
+        Format::Rgba8 => TextureFormat::Rgba8Unorm,
+        Format::Rgba8Srgb => TextureFormat::Rgba8UnormSrgb,
+        Format::Bc7 => TextureFormat::Bc7RgbaUnorm,
+        Format::Bc7Srgb => TextureFormat::Bc7RgbaUnormSrgb,
+        Format::Rg16Float => TextureFormat::Rg16Float,
+        Format::Rgba16Float => TextureFormat::Rgba16Float,
+        Format::R32Float => TextureFormat::R32Float,
+    };
     let size = Extent3d {
         width: texels.size.x,
         height: texels.size.y,
@@ -27,26 +36,22 @@ fn image(texels: Texels, format: TextureFormat, dimension: TextureViewDimension)
 }
 
 /// An array of maps that end at their borders.
-pub(super) fn maps(texels: Texels, format: TextureFormat) -> Image {
-    image(texels, format, TextureViewDimension::D2Array)
+pub(super) fn maps(texels: Texels) -> Image {
+    image(texels, TextureViewDimension::D2Array)
 }
 
 /// An array of textures that repeat.
-pub(super) fn repeating(texels: Texels, format: TextureFormat, anisotropy: u16) -> Image {
+pub(super) fn repeating(texels: Texels, anisotropy: u16) -> Image {
     let mut sampler = ImageSamplerDescriptor::linear();
     sampler.set_address_mode(ImageAddressMode::Repeat);
     sampler.anisotropy_clamp = anisotropy;
     Image {
         sampler: ImageSampler::Descriptor(sampler),
-        ..maps(texels, format)
+        ..maps(texels)
     }
 }
 
 /// A cube map of radiance.
 pub(super) fn cube(texels: Texels) -> Image {
-    image(
-        texels,
-        TextureFormat::Rgba16Float,
-        TextureViewDimension::Cube,
-    )
+    image(texels, TextureViewDimension::Cube)
 }

@@ -1,13 +1,14 @@
-//! Draws ground. Without Bevy's renderer, as on a server, none of this is added.
+//! Connects `trodden_draw` to Bevy. Without Bevy's renderer, as on a server, none of this is added.
 
+mod bricks;
 mod drawn;
+mod engine;
 mod images;
 mod material;
 mod patches;
-mod settings;
+mod shaders;
 mod sky;
-mod uploads;
-mod variant;
+mod view;
 mod writes;
 
 use bevy::asset::AssetEventSystems;
@@ -15,17 +16,16 @@ use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderDevice;
 
-pub use self::drawn::Drawn;
+pub use self::drawn::{Drawn, NotDrawn};
 pub use self::sky::Sky;
-pub use self::variant::GroundView;
+pub use self::view::GroundView;
 use crate::TroddenSystems;
 
 pub(crate) fn plugin(app: &mut App) {
     let draw = (
         drawn::start_over.run_if(resource_exists_and_changed::<RenderDevice>),
         drawn::start_drawing,
-        drawn::update_materials,
-        drawn::follow_cameras,
+        drawn::draw,
     );
     let daylight = (sky::paint_sky, sky::light_cameras);
     // Early enough for a new patch to be drawn in the frame in which the one it replaces is gone.
@@ -35,15 +35,16 @@ pub(crate) fn plugin(app: &mut App) {
         .before(bevy::camera::CameraUpdateSystems);
     app.add_plugins((
         MaterialPlugin::<material::PatchMaterial>::default(),
+        bricks::plugin,
         writes::plugin,
     ))
     .init_resource::<GroundView>()
     .init_resource::<patches::PatchMeshes>()
-    .init_resource::<uploads::Stacks>()
+    .init_resource::<drawn::Looks>()
     .add_observer(drawn::forget_replaced_ground)
     .add_observer(drawn::despawn_patches)
     .configure_sets(PostUpdate, in_time)
-    .add_systems(PreStartup, material::add_shaders)
+    .add_systems(PreStartup, shaders::add_shaders)
     .add_systems(
         PostUpdate,
         (draw.chain(), daylight.chain())

@@ -3,9 +3,10 @@
 use bevy::asset::RenderAssetUsages;
 use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::NoAutoAabb;
+use bevy::ecs::system::SystemParam;
 use bevy::mesh::{Indices, MeshTag, PrimitiveTopology};
 use bevy::prelude::*;
-use trodden_draw::{Layout, PatchChanges};
+use trodden_draw::{PatchChanges, patch_meshes};
 
 /// The meshes that patches are instances of.
 #[derive(Resource)]
@@ -13,7 +14,7 @@ pub(super) struct PatchMeshes(Vec<Handle<Mesh>>);
 
 impl FromWorld for PatchMeshes {
     fn from_world(world: &mut World) -> Self {
-        let meshes = Layout::meshes().map(|(vertices, indices)| {
+        let meshes = patch_meshes().map(|(vertices, indices)| {
             let mesh = Mesh::new(
                 PrimitiveTopology::TriangleList,
                 RenderAssetUsages::default(),
@@ -29,7 +30,7 @@ impl FromWorld for PatchMeshes {
 }
 
 /// What a patch's entity is reused by.
-pub(super) type PatchParts<'w, 's> = Query<
+type Parts<'w, 's> = Query<
     'w,
     's,
     (
@@ -40,26 +41,36 @@ pub(super) type PatchParts<'w, 's> = Query<
     With<MeshTag>,
 >;
 
-/// The entities of a ground's patches, by their slot in its buffer. Hundreds change in each frame of
+#[derive(SystemParam)]
+pub(super) struct PatchEntities<'w, 's> {
+    commands: Commands<'w, 's>,
+    parts: Parts<'w, 's>,
+    meshes: Res<'w, PatchMeshes>,
+}
+
+/// The entities of a ground's patches, by their slot in its buffer. Dozens change in each frame of
 /// a moving camera, so a slot keeps its entity, which is hidden while the slot is free.
 #[derive(Default)]
 pub(super) struct Patches(Vec<Entity>);
 
 impl Patches {
-    pub fn apply(
+    pub fn apply<B: Bundle>(
         &mut self,
-        commands: &mut Commands,
-        parts: &mut PatchParts,
+        entities: &mut PatchEntities,
         changes: &PatchChanges,
-        meshes: &PatchMeshes,
-        shared: impl Bundle + Clone,
+        shared: impl Fn() -> B,
     ) {
+        let PatchEntities {
+            commands,
+            parts,
+            meshes,
+        } = entities;
         for &slot in &changes.removed {
             if let Ok((.., mut visibility)) = parts.get_mut(self.0[slot]) {
                 *visibility = Visibility::Hidden;
             }
         }
-        for patch in changes.added.iter().chain(&changes.resized) {
+        for patch in &changes.added {
             let (aabb, mesh) = (
                 Aabb::from_min_max(patch.bounds[0], patch.bounds[1]),
                 &meshes.0[patch.mesh],
@@ -82,11 +93,8 @@ impl Patches {
                         NoAutoAabb,
                         Pickable::IGNORE,
                     );
-                    self.0.push(
-                        commands
-                            .spawn((new, Visibility::Inherited, shared.clone()))
-                            .id(),
-                    );
+                    self.0
+                        .push(commands.spawn((new, Visibility::Inherited, shared())).id());
                 }
             }
         }

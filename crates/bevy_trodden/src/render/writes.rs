@@ -11,11 +11,14 @@ use bevy::render::texture::GpuImage;
 use bevy::render::{MainWorld, Render, RenderApp, RenderSystems};
 use trodden_draw::TexelWrite;
 
+use super::bricks::BoundPass;
+
 /// Writes that take effect together, in the frame that shows the world that made them.
 #[derive(Resource, Default)]
 pub(super) struct Writes {
     buffers: Vec<(Handle<ShaderBuffer>, usize, Vec<u8>)>,
     textures: Vec<(Handle<Image>, TexelWrite)>,
+    pub bricks: Vec<BoundPass>,
 }
 
 impl Writes {
@@ -41,6 +44,7 @@ fn extract(mut main_world: ResMut<MainWorld>, mut writes: ResMut<Writes>) {
     let mut new = main_world.resource_mut::<Writes>();
     writes.buffers.append(&mut new.buffers);
     writes.textures.append(&mut new.textures);
+    writes.bricks.append(&mut new.bricks);
 }
 
 /// A target is missing only after a lost device, and then its ground is drawn anew.

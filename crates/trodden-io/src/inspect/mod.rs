@@ -6,7 +6,6 @@ mod report;
 use std::path::Path;
 
 use glam::UVec2;
-use rayon::prelude::*;
 use serde_json::Value;
 use trodden::SaveInfo;
 

@@ -14,8 +14,8 @@ use trodden::{Builtin, Grid, Textures};
 /// Vertices along the side of a terrain's patch.
 const SIDE: u16 = 17;
 
-/// Replaces a ground that is drawn, and returns how many triangles it had.
-pub fn replace(world: &mut World, ground: Entity) -> Result<usize> {
+/// Replaces a ground that is drawn, and returns its replacement and how many triangles that has.
+pub fn replace(world: &mut World, ground: Entity) -> Result<(Entity, usize)> {
     let patches: Vec<Aabb> = world
         .query_filtered::<(&Aabb, &InheritedVisibility), With<MeshTag>>()
         .iter(world)
@@ -53,11 +53,14 @@ pub fn replace(world: &mut World, ground: Entity) -> Result<usize> {
         ..default()
     };
     let material = MeshMaterial3d::<StandardMaterial>(world.add_asset(material));
+    let parent = world
+        .spawn((Transform::IDENTITY, Visibility::Inherited))
+        .id();
     for mesh in meshes {
         let mesh = Mesh3d(world.add_asset(mesh));
-        world.spawn((mesh, material.clone()));
+        world.spawn((mesh, material.clone(), ChildOf(parent)));
     }
-    Ok(patches.len() * 2 * usize::from(SIDE - 1).pow(2))
+    Ok((parent, patches.len() * 2 * usize::from(SIDE - 1).pow(2)))
 }
 
 fn mesh(ground: &Ground, patch: &Aabb) -> Result<Mesh> {

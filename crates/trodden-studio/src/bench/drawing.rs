@@ -9,8 +9,8 @@ use trodden_bench::Measurement;
 use trodden_gpu::Gpu;
 use trodden_io::{Demo, Scene};
 
-use super::stopwatch::Stopwatch;
-use super::{baseline, measured, percentile};
+use super::stopwatch::{FrameTime, Stopwatch};
+use super::{baseline, measured};
 use crate::offscreen::Offscreen;
 use crate::simulation::Simulation;
 use crate::stage::{self, Viewpoint};
@@ -78,7 +78,7 @@ impl Stage {
         })
     }
 
-    fn time(&mut self, terrain: Terrain, has_tracks: bool) -> Result<f64> {
+    fn time(&mut self, terrain: Terrain, has_tracks: bool) -> Result<FrameTime> {
         self.scene.terrain = Some(terrain);
         let mut grounds = self.scene.grounds()?;
         Simulation::new(&self.scene)?.run(&mut grounds, (!has_tracks).then_some(0.0))?;
@@ -88,10 +88,20 @@ impl Stage {
         self.median()
     }
 
-    fn median(&mut self) -> Result<f64> {
+    fn median(&mut self) -> Result<FrameTime> {
         self.offscreen.picture(self.camera, self.size)?;
-        let times = (0..self.frames).map(|_| Ok(self.stopwatch.frame(&mut self.offscreen)?.total));
-        Ok(percentile(times.collect::<Result<_>>()?, 0.5))
+        let times = (0..self.frames).map(|_| self.stopwatch.frame(&mut self.offscreen));
+        let mut times = times.collect::<Result<Vec<_>>>()?;
+        times.sort_by(|a, b| a.total.total_cmp(&b.total));
+        Ok(times[times.len() / 2])
+    }
+
+    /// Replaces the ground by its triangles under `StandardMaterial`. Returns their time and number.
+    fn standard(&mut self) -> Result<(f64, usize)> {
+        let world = self.offscreen.app.world_mut();
+        let triangles;
+        (self.ground, triangles) = baseline::replace(world, self.ground)?;
+        Ok((self.median()?.total, triangles))
     }
 
     fn with(&self, change: impl FnOnce(&mut Material)) -> Result<Terrain> {
@@ -115,7 +125,7 @@ pub fn against_standard(gpu: &Gpu) -> Result<Vec<Measurement>> {
     let mut stage = Stage::new(gpu)?;
     let unit = stage.stopwatch.unit();
     type TurnOff = fn(&mut Material);
-    let features: [(&str, TurnOff); 6] = [
+    let features: [(&str, TurnOff); 5] = [
         ("side_projection", |material| {
             material.side_projection = false
         }),
@@ -127,35 +137,33 @@ pub fn against_standard(gpu: &Gpu) -> Result<Vec<Measurement>> {
             layers_of(material).for_each(|layer| layer.finish = Some(default()))
         }),
         ("cliffs", |material| material.cliff = None),
-        ("snow", |material| material.overlays.clear()),
     ];
-    let mut results = Vec::new();
-    for (name, turn_off) in features {
-        results.push(measured(
-            &format!("draw_without_{name}"),
-            stage.time(stage.with(turn_off)?, true)?,
-            unit,
-        ));
-    }
-    results.push(measured(
-        "draw_without_tracks",
-        stage.time(stage.terrain.clone(), false)?,
-        unit,
-    ));
     let ours = stage.time(stage.terrain.clone(), true)?;
-    let triangles = baseline::replace(stage.offscreen.app.world_mut(), stage.ground)?;
-    let standard = stage.median()?;
-    let headline = [
-        ("draw", ours, unit),
-        ("draw_standard", standard, unit),
-        ("draw_vs_standard", ours / standard, "x"),
-        ("draw_triangles", triangles as f64, "before culling"),
+    let (standard, triangles) = stage.standard()?;
+    let bare = stage
+        .time(stage.with(|material| material.overlays.clear())?, true)?
+        .total;
+    let (bare_standard, _) = stage.standard()?;
+    let mut results = vec![
+        measured("draw", ours.total, unit),
+        measured("draw_standard", standard, unit),
+        measured("draw_vs_standard", ours.total / standard, "x"),
+        measured("draw_triangles", triangles as f64, "before culling"),
+        measured("draw_without_snow", bare, unit),
+        measured("draw_without_snow_standard", bare_standard, unit),
+        measured("draw_without_snow_vs_standard", bare / bare_standard, "x"),
     ];
-    Ok(headline
-        .into_iter()
-        .map(|(name, value, unit)| measured(name, value, unit))
-        .chain(results)
-        .collect())
+    results.extend(
+        ours.shadows
+            .map(|time| measured("draw_shadows", time, unit)),
+    );
+    for (name, turn_off) in features {
+        let time = stage.time(stage.with(turn_off)?, true)?.total;
+        results.push(measured(&format!("draw_without_{name}"), time, unit));
+    }
+    let time = stage.time(stage.terrain.clone(), false)?.total;
+    results.push(measured("draw_without_tracks", time, unit));
+    Ok(results)
 }
 
 pub fn at_scale(gpu: &Gpu) -> Result<Vec<Measurement>> {
@@ -164,12 +172,12 @@ pub fn at_scale(gpu: &Gpu) -> Result<Vec<Measurement>> {
     // Without snow, which would hide the layers.
     let four = stage.with(|material| material.overlays.clear())?;
     let layers = [
-        stage.time(four.clone(), false)?,
-        stage.time(with_32_layers(&four)?, false)?,
+        stage.time(four.clone(), false)?.total,
+        stage.time(with_32_layers(&four)?, false)?.total,
     ];
     let sizes = [
-        stage.time(resampled(&stage.terrain, 1)?, true)?,
-        stage.time(resampled(&stage.terrain, 16)?, true)?,
+        stage.time(resampled(&stage.terrain, 1)?, true)?.total,
+        stage.time(resampled(&stage.terrain, 16)?, true)?.total,
     ];
     Ok(vec![
         measured("draw_4_layers", layers[0], unit),

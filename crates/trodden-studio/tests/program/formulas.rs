@@ -39,7 +39,7 @@ fn in_rust(v: &[f32; 8]) -> [f32; 4] {
 }
 
 fn in_wgsl(rows: &[[f32; 8]]) -> Vec<[f32; 8]> {
-    let source = include_str!("../../../bevy_trodden/src/render/shaders/blend.wgsl")
+    let source = include_str!("../../../trodden-draw/src/shaders/blend.wgsl")
         .replace("#define", "//")
         + KERNEL;
     let device = GPU.device();

@@ -7,7 +7,7 @@ use crate::{Cell, Weathering};
 /// the same ground, to the bit.
 ///
 /// Only Trodden's own crates implement it; its hidden methods change with any release.
-pub trait Executor: Send + Sync + 'static {
+pub trait Executor: std::any::Any + Send + Sync {
     /// What is doing the work now: `cpu` or `gpu`.
     fn name(&self) -> &'static str;
 
@@ -18,6 +18,12 @@ pub trait Executor: Send + Sync + 'static {
     /// Stores what has been finished elsewhere, and says what has changed since the last call.
     #[doc(hidden)]
     fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> JobResults;
+
+    /// The weather that the executor's own cells of a [`stale`](Slot::stale) slot have had.
+    #[doc(hidden)]
+    fn weathering(&self, _slot: u32) -> Option<Weathering> {
+        None
+    }
 
     /// An earlier job, whose memory the next one may use.
     #[doc(hidden)]
@@ -46,8 +52,12 @@ pub enum Freshness {
 /// The results of the jobs that an executor has finished since it was last polled.
 #[derive(Clone, Debug, Default)]
 pub struct JobResults {
-    /// The slots whose cells may have changed.
+    /// The slots whose cells a job on the host may have changed.
     pub changed: Vec<u32>,
+    /// The slots that a job has been started on elsewhere.
+    pub started: Vec<u32>,
+    /// The slots whose cells have been read back from there.
+    pub arrived: Vec<u32>,
     /// The volume that this moved.
     pub ledger: Ledger,
     /// What each scoop took, in the order of the jobs and their scoops.

@@ -8,8 +8,10 @@ use glam::IVec2;
 const KEPT_REVISIONS: usize = 64;
 const KEPT_TILES: usize = 4096;
 
+/// A log of changed tiles. Public only for the renderer.
 #[derive(Default)]
-pub(crate) struct Changes {
+pub struct Changes {
+    /// Counts the changes.
     pub revision: u64,
     /// The tiles of each of the latest revisions, the newest last.
     log: VecDeque<Vec<IVec2>>,

@@ -27,7 +27,7 @@ use tracing::trace_span;
 
 use self::bed::Bed;
 use self::bins::{Bin, Sorter};
-use self::changes::Changes;
+pub use self::changes::Changes;
 pub(crate) use self::compression::CompressedTile;
 use self::cut::Cutter;
 use self::pages::PageFile;
@@ -36,16 +36,17 @@ pub use self::save::SaveInfo;
 use self::save::{Save, Saver};
 use self::scheduler::{Moment, Scheduler};
 pub use self::scoops::Scoop;
-pub use self::store::Usage;
 use self::store::{LEAST_LOOKUPS, RESIDENT_BYTES, Store};
+pub use self::store::{Stored, Usage};
 pub use self::tally::Summary;
 use self::tally::Tally;
+use crate::cell::BLANK_TILE;
 use crate::executor::{Freshness, Job, Slot};
 use crate::shape::Atlas;
 use crate::stamp::Stamp;
 use crate::tick::Command;
 use crate::weather::WeatherSums;
-use crate::{CpuExecutor, Error, Executor, FieldSettings, Sole, Surface, Tick, TileCells};
+use crate::{CpuExecutor, Error, Executor, FieldSettings, Sole, Surface, Tick, Weathering};
 
 /// Takes each tick through its parts in turn, and waits for the executor wherever a part needs the
 /// newest cells.
@@ -56,6 +57,8 @@ pub(crate) struct Field {
     pub weather: WeatherSums,
     pub executor: Box<dyn Executor>,
     pub ticks: u64,
+    /// Bytes of the memory budget that a renderer has taken.
+    pub lent_bytes: usize,
     sorter: Sorter,
     scheduler: Scheduler,
     store: Store,
@@ -72,6 +75,7 @@ impl Field {
             weather: WeatherSums::default(),
             executor: Box::new(CpuExecutor::default()),
             ticks: 0,
+            lent_bytes: 0,
             sorter: Sorter::default(),
             scheduler: Scheduler::default(),
             store: Store::default(),
@@ -191,7 +195,7 @@ impl Field {
     pub fn poll(&mut self, freshness: Freshness) -> bool {
         let results = self.executor.poll(&mut self.store.slots, freshness);
         self.tally.book(&results, &self.settings);
-        self.store.record_changes(&results.changed);
+        self.store.record_results(&results);
         results.is_complete
     }
 
@@ -204,10 +208,11 @@ impl Field {
         })
     }
 
-    /// Resident tiles get half of the budget, and compressed ones with the index of the disk 3/8.
-    /// The rest is for scratch.
+    /// Of the budget that is not lent, resident tiles get half, and compressed ones with the index
+    /// of the disk 3/8. The rest is for scratch.
     pub fn keep_budget(&mut self) {
         let budget = (self.settings.memory_budget_mb * 1_048_576.0) as usize;
+        let budget = budget - self.lent_bytes.min(budget / 2);
         let limit = (budget / 2 / RESIDENT_BYTES).min(self.executor.capacity() / 2);
         // Early, so that tiles which an executor holds have arrived by the time that they must go.
         let target = limit / 8 * 7;
@@ -308,10 +313,18 @@ impl Field {
     }
 
     /// None while the tile is on its way from the disk.
-    pub fn read_tile(&mut self, tile: IVec2) -> Result<Option<TileCells>, Error> {
-        let is_here = self.store.cold.fetch(tile, false)?;
-        let read = || self.store.caught_up(tile, self.weather.weathering());
-        is_here.then(read).transpose()
+    pub fn stored_tile(&mut self, tile: IVec2) -> Result<Option<Stored<'_>>, Error> {
+        if !self.store.cold.fetch(tile, false)? {
+            return Ok(None);
+        }
+        let now = self.weather.weathering();
+        let blank = (BLANK_TILE.as_slice().into(), now);
+        Ok(Some(self.store.read(tile, now)?.unwrap_or(blank)))
+    }
+
+    pub fn stale_slot(&self, tile: IVec2) -> Option<(u32, Weathering)> {
+        let slot = self.store.stale_slot(tile)?;
+        Some((slot, self.executor.weathering(slot)?))
     }
 
     /// None for undisturbed ground.
@@ -332,6 +345,10 @@ impl Field {
 
     pub fn changes(&self) -> &Changes {
         &self.store.changes
+    }
+
+    pub fn newest_changes(&self) -> &Changes {
+        &self.store.newest_changes
     }
 
     pub fn usage(&self) -> Usage {

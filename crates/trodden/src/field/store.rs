@@ -13,7 +13,7 @@ use super::changes::Changes;
 use super::cold::ColdTiles;
 use super::compression::CompressedTile;
 use crate::cell::{BLANK_TILE, corner_of, index_of, points_between, tile_of, weather_all};
-use crate::executor::{Lattice, Neighbours, Slot};
+use crate::executor::{JobResults, Lattice, Neighbours, Slot};
 use crate::{Cell, Error, TILE_SIDE, TileCells, Weathering};
 
 /// What a resident tile takes in all: under 4.5 bytes a cell.
@@ -23,7 +23,7 @@ pub(super) const RESIDENT_BYTES: usize =
 pub(super) const LEAST_LOOKUPS: usize = 2048;
 
 /// A tile's cells, and the weather that they have had.
-pub(super) type Stored<'a> = (Cow<'a, [Cell]>, Weathering);
+pub type Stored<'a> = (Cow<'a, [Cell]>, Weathering);
 
 /// Where a ground's tracks are kept just now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +77,10 @@ pub(super) struct Store {
     pub states: Vec<SlotState>,
     resident: FxHashMap<IVec2, u32>,
     pub cold: ColdTiles,
+    /// Of the host's cells, which queries read.
     pub changes: Changes,
+    /// Of the newest cells, whether the host or the executor holds them.
+    pub newest_changes: Changes,
     free: Vec<u32>,
     /// The slot that the clock algorithm last considered for eviction.
     clock_hand: usize,
@@ -137,6 +140,12 @@ impl Store {
         self.tiles()
             .filter(|&tile| tile == tile.clamp(first, last))
             .collect()
+    }
+
+    /// The slot of a tile whose newest cells the executor holds.
+    pub fn stale_slot(&self, tile: IVec2) -> Option<u32> {
+        let slot = *self.resident.get(&tile)?;
+        self.slots[slot as usize].stale.then_some(slot)
     }
 
     /// Waits for the disk if need be.
@@ -224,7 +233,7 @@ impl Store {
             }
             slot.mark_edited();
         }
-        self.changes.record(tiles);
+        self.record_edits(tiles);
     }
 
     /// Replaces whole tiles. None is undisturbed ground.
@@ -249,13 +258,22 @@ impl Store {
             }
             changed.push(tile);
         }
-        self.changes.record(changed);
+        self.record_edits(changed);
     }
 
-    /// Logs that an executor has changed the tiles in those slots.
-    pub fn record_changes(&mut self, slots: &[u32]) {
-        let tiles = slots.iter().map(|&slot| self.states[slot as usize].tile);
-        self.changes.record(tiles.collect());
+    fn record_edits(&mut self, tiles: Vec<IVec2>) {
+        self.newest_changes.record(tiles.clone());
+        self.changes.record(tiles);
+    }
+
+    /// Logs the tiles that an executor has changed.
+    pub fn record_results(&mut self, results: &JobResults) {
+        let changed_and = |more: &[u32]| {
+            let slots = results.changed.iter().chain(more);
+            slots.map(|&slot| self.states[slot as usize].tile).collect()
+        };
+        self.changes.record(changed_and(&results.arrived));
+        self.newest_changes.record(changed_and(&results.started));
     }
 
     /// Whether `bed` differs under any tile that pieces pressed in the tick before `now`.
@@ -409,7 +427,8 @@ impl Store {
     /// Replaces every tile, and keeps the page file.
     pub fn replace_all(&mut self, tiles: Vec<(IVec2, CompressedTile)>) {
         let old = std::mem::take(self);
-        (self.cold, self.changes, self.fault) = (old.cold, old.changes, old.fault);
+        (self.cold, self.fault) = (old.cold, old.fault);
+        (self.changes, self.newest_changes) = (old.changes, old.newest_changes);
         for tile in self.cold.tiles().collect::<Vec<_>>() {
             self.cold.remove(tile);
         }
@@ -417,6 +436,7 @@ impl Store {
             self.cold.insert(tile, compressed);
         }
         self.changes.record_all();
+        self.newest_changes.record_all();
     }
 }
 

@@ -1,11 +1,14 @@
 //! What drawing and physics read of a ground, beyond the public API.
 
+use std::fmt::Display;
+
 use glam::{IVec2, UVec2, Vec2, Vec4};
 
 pub use crate::blend::{height_blend, height_lerp, slope};
-pub use crate::cell::{Cell, TILE_SIDE, TileCells, Weathering};
+pub use crate::cell::{CELL_WGSL, Cell, TILE_SIDE, TileCells, Weathering};
+pub use crate::field::{Changes, Stored};
 pub use crate::mesh_surface::{Shell, ShellVertex};
-use crate::{Error, Grid, Ground, Heightfield, MeshSurface, Overlay, Surface};
+use crate::{Error, Executor, Grid, Ground, Heightfield, MeshSurface, Overlay, Surface};
 
 /// A mesh as it is prepared to carry soil.
 pub fn shell(mesh: &MeshSurface) -> &Shell {
@@ -52,7 +55,37 @@ pub fn weathering(ground: &Ground) -> Weathering {
     ground.field.weather.weathering()
 }
 
-/// A tile's cells, caught up with the weather. None while it is on its way from the disk.
-pub fn read_tile(ground: &mut Ground, tile: IVec2) -> Result<Option<TileCells>, Error> {
-    ground.field.read_tile(tile)
+/// A tile's cells as the host has them. None while it is on its way from the disk.
+pub fn stored_tile(ground: &mut Ground, tile: IVec2) -> Result<Option<Stored<'_>>, Error> {
+    ground.field.stored_tile(tile)
+}
+
+/// The slot in which the executor has newer cells of a tile, and the weather that they have had.
+pub fn stale_slot(ground: &Ground, tile: IVec2) -> Option<(u32, Weathering)> {
+    ground.field.stale_slot(tile)
+}
+
+/// The changes of the cells that the host has.
+pub fn host_changes(ground: &Ground) -> &Changes {
+    ground.field.changes()
+}
+
+/// The changes of the newest cells, whether the host or the executor has them.
+pub fn newest_changes(ground: &Ground) -> &Changes {
+    ground.field.newest_changes()
+}
+
+/// What runs a ground's ticks.
+pub fn executor(ground: &mut Ground) -> &mut dyn Executor {
+    &mut *ground.field.executor
+}
+
+/// Sets how many bytes of the memory budget drawing takes. Tiles keep half of it at the least.
+pub fn lend_memory(ground: &mut Ground, bytes: usize) {
+    ground.field.lent_bytes = bytes;
+}
+
+/// The error for a value that is outside what it may be.
+pub fn invalid(name: impl Display, found: impl Display, expected: impl Display) -> Error {
+    Error::invalid(name, found, expected)
 }

@@ -9,12 +9,7 @@ use crate::scenarios::*;
 fn cells(ground: &mut Ground) -> impl Fn(IVec2) -> f32 + use<> {
     let tiles = ground.tiles().into_iter();
     let tiles: std::collections::HashMap<_, _> = tiles
-        .map(|tile| {
-            (
-                tile,
-                internal::reader::read_tile(ground, tile).unwrap().unwrap(),
-            )
-        })
+        .map(|tile| (tile, crate::scenarios::cells_of(ground, tile)))
         .collect();
     move |cell| {
         let index = ((cell.y & 31) * 32 + (cell.x & 31)) as usize;

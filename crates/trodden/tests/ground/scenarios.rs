@@ -79,13 +79,20 @@ pub fn offset(ground: &Ground, x: f64, z: f64) -> f32 {
     ground.probe(dvec2(x, z)).unwrap().offset
 }
 
+/// A tile's cells, caught up with the weather.
+pub fn cells_of(ground: &mut Ground, tile: glam::IVec2) -> Vec<internal::reader::Cell> {
+    let now = internal::reader::weathering(ground);
+    let stored = internal::reader::stored_tile(ground, tile);
+    let (cells, then) = stored.unwrap().unwrap();
+    cells.iter().map(|cell| cell.weathered(then, now)).collect()
+}
+
 /// Every cell's offset, in cubic metres.
 pub fn volume_of_cells(ground: &mut Ground) -> f64 {
     ground.synchronize();
     let mut units = 0;
     for tile in ground.tiles() {
-        let cells = internal::reader::read_tile(ground, tile).unwrap().unwrap();
-        units += cells
+        units += cells_of(ground, tile)
             .iter()
             .map(|cell| i64::from(cell.offset()))
             .sum::<i64>();

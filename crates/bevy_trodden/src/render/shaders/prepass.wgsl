@@ -1,12 +1,13 @@
 // The fragment stage of the prepasses and of deferred rendering.
-#import trodden::varyings::Varyings
+#import bevy_trodden::varyings::{Varyings, instance_of, interpolants_of, world_position_of}
 
 #ifdef PREPASS_FRAGMENT
 #import bevy_pbr::prepass_io::FragmentOutput
 #endif
 #ifdef NORMAL_PREPASS_OR_DEFERRED_PREPASS
 #import bevy_pbr::mesh_functions::mesh_normal_local_to_world
-#import trodden::{pbr::pbr_input, shading::{form_at, shade}}
+#import bevy_trodden::pbr::{directions, pbr_input}
+#import trodden_draw::shading::{geometry_at, shade}
 #endif
 #ifdef DEFERRED_PREPASS
 #import bevy_pbr::pbr_deferred_functions::deferred_gbuffer_from_pbr_input
@@ -21,15 +22,16 @@ fn fragment(in: Varyings) -> FragmentOutput {
     var out: FragmentOutput;
 #ifdef NORMAL_PREPASS
     // Without the normal maps: they bring their own occlusion, and would double the cost.
-    out.normal = vec4(0.5 * mesh_normal_local_to_world(form_at(in).normal, in.instance) + 0.5, 1.0);
+    out.normal = vec4(0.5 * mesh_normal_local_to_world(geometry_at(interpolants_of(in)).normal, instance_of(in)) + 0.5, 1.0);
 #endif
 #ifdef DEFERRED_PREPASS
-    let pbr = pbr_input(in, shade(in));
+    let shading = shade(interpolants_of(in));
+    let pbr = pbr_input(in, shading, directions(in, shading));
     out.deferred = deferred_gbuffer_from_pbr_input(pbr);
     out.deferred_lighting_pass_id = pbr.material.deferred_lighting_pass_id;
 #endif
 #ifdef MOTION_VECTOR_PREPASS
-    out.motion_vector = calculate_motion_vector(in.world_position, in.previous_world_position);
+    out.motion_vector = calculate_motion_vector(world_position_of(in), in.previous_world_position);
 #endif
 #ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
     out.frag_depth = in.unclipped_depth;

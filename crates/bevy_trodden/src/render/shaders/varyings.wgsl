@@ -1,51 +1,49 @@
 // What the vertex stage hands to the fragment stage, in every pass.
-#define_import_path trodden::varyings
+#define_import_path bevy_trodden::varyings
 
-#import bevy_pbr::{mesh_functions, view_transformations::position_world_to_clip}
+#import trodden_draw::vertex::Interpolants
 
 struct Varyings {
     // Invariant, so that the prepass and the main pass find the same depth.
     @builtin(position) @invariant clip: vec4<f32>,
+    // And in w, `Interpolants::resident`.
     @location(0) world_position: vec4<f32>,
-    // In the ground's own space: the hard ground, and how far soil and tracks lift it.
-    @location(1) base_lift: vec4<f32>,
-    @location(2) @interpolate(flat) cell: vec2<i32>,
-    // From `cell`, in cells.
+    @location(1) @interpolate(flat) cell_instance: vec3<i32>,
+    @location(2) base_lift: vec4<f32>,
     @location(3) within: vec2<f32>,
-    @location(4) @interpolate(flat) instance: u32,
-    // The distance that detail is chosen by, and the level that it gave.
-    @location(10) distance_level: vec2<f32>,
-#ifdef VIEW_WIREFRAME
-    // Whole numbers at vertices. Along an edge, one of them or their sum is whole.
-    @location(12) lattice: vec2<f32>,
+#ifdef DEBUG_VIEW
+    @location(4) lattice: vec3<f32>,
 #endif
 #ifdef MESH
-    // The normal, and whether the point takes tracks.
     @location(5) normal_tracked: vec4<f32>,
     @location(6) uv: vec2<f32>,
     @location(7) weights: vec4<f32>,
-    @location(11) @interpolate(flat) triangle: u32,
+    @location(8) @interpolate(flat) edges: vec2<u32>,
 #endif
 #ifdef MOTION_VECTOR_PREPASS
-    @location(8) previous_world_position: vec4<f32>,
+    @location(9) previous_world_position: vec4<f32>,
 #endif
 #ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
-    @location(9) unclipped_depth: f32,
+    @location(10) unclipped_depth: f32,
 #endif
 }
 
-// Fills in the positions of a vertex that lies at `local` in the ground's own space.
-fn place_vertex(local: vec3<f32>, instance: u32) -> Varyings {
-    var out: Varyings;
-    out.instance = instance;
-    out.world_position = mesh_functions::get_world_from_local(instance) * vec4(local, 1.0);
-    out.clip = position_world_to_clip(out.world_position.xyz);
-#ifdef MOTION_VECTOR_PREPASS
-    out.previous_world_position = mesh_functions::get_previous_world_from_local(instance) * vec4(local, 1.0);
+fn instance_of(in: Varyings) -> u32 {
+    return u32(in.cell_instance.z);
+}
+
+fn world_position_of(in: Varyings) -> vec4<f32> {
+    return vec4(in.world_position.xyz, 1.0);
+}
+
+fn interpolants_of(in: Varyings) -> Interpolants {
+    return Interpolants(
+        in.base_lift, in.cell_instance.xy, in.within, in.world_position.w,
+#ifdef DEBUG_VIEW
+        in.lattice,
 #endif
-#ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
-    out.unclipped_depth = out.clip.z;
-    out.clip.z = min(out.clip.z, 1.0);
+#ifdef MESH
+        in.normal_tracked, in.uv, in.weights, in.edges,
 #endif
-    return out;
+    );
 }

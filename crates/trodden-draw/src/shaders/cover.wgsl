@@ -1,10 +1,10 @@
 // What lies at a point before any track: which layers are painted, and how deep the soil is.
 // The twin of `cover.rs` in the core, so that what is drawn is what is queried.
-#define_import_path trodden::cover
+#define_import_path trodden_draw::cover
 
-#import trodden::blend::{height_lerp, slope}
-#import trodden::maps::{MapPoint, look_up_paint, paint_map}
-#import trodden::settings::settings
+#import trodden_draw::bindings::settings
+#import trodden_draw::blend::{height_lerp, slope}
+#import trodden_draw::maps::{MapPoint, look_up_paint, paint_map}
 
 // A point of the hard ground, in the ground's own space.
 struct Site {

@@ -1,18 +1,15 @@
 // Samples one look at a point: projected from above or from the side, with its repetition hidden.
 // `texturing.rs` in the core is its twin, to say which layer shows.
-#define_import_path trodden::texturing
+#define_import_path trodden_draw::texturing
 
-#import trodden::settings::Look
+#import trodden_draw::bindings::{color_maps, look_sampler, normal_maps}
+#import trodden_draw::settings::Look
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(1) var color_maps: texture_2d_array<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(2) var texture_sampler: sampler;
-@group(#{MATERIAL_BIND_GROUP}) @binding(3) var normal_maps: texture_2d_array<f32>;
-
-// Where textures are read, in the ground's own space.
-struct Spot {
+// The part of the surface that a pixel covers, in the ground's own space.
+struct Footprint {
     position: vec3<f32>,
     normal: vec3<f32>,
-    // A pixel's two sides.
+    // Its two sides.
     dx: vec3<f32>,
     dy: vec3<f32>,
 }
@@ -38,9 +35,9 @@ const HEIGHT_PREFERENCE: f32 = 10.0;
 const MACRO_SCALE: f32 = 7.3;
 
 fn weighted_sample(slice: u32, uv: vec2<f32>, dx: vec2<f32>, dy: vec2<f32>, share: f32) -> Sum {
-    let color_height = textureSampleGrad(color_maps, texture_sampler, uv, slice, dx, dy);
+    let color_height = textureSampleGrad(color_maps, look_sampler, uv, slice, dx, dy);
     let weight = share * share * exp2(HEIGHT_PREFERENCE * color_height.a);
-    return Sum(weight * color_height, weight * textureSampleGrad(normal_maps, texture_sampler, uv, slice, dx, dy), weight);
+    return Sum(weight * color_height, weight * textureSampleGrad(normal_maps, look_sampler, uv, slice, dx, dy), weight);
 }
 
 fn random_shift(corner: vec2<i32>) -> vec2<f32> {
@@ -87,18 +84,18 @@ fn slopes_of(sum: Sum) -> vec2<f32> {
 }
 
 // Seen from outside, each face shows the texture upright and unmirrored.
-fn sample_sides(slice: u32, spot: Spot, tiles_per_metre: f32) -> Texel {
-    let squared = spot.normal * spot.normal;
+fn sample_sides(slice: u32, footprint: Footprint, tiles_per_metre: f32) -> Texel {
+    let squared = footprint.normal * footprint.normal;
     var shares = sharpen(squared * squared);
     var sum: Sum;
     var tilt: vec3<f32>;
     loop {
         let is_taken = vec3(shares.x > 0.0, shares.x == 0.0 && shares.y > 0.0, shares.x + shares.y == 0.0);
-        let facing = sign(dot(spot.normal, vec3<f32>(is_taken)));
+        let facing = sign(dot(footprint.normal, vec3<f32>(is_taken)));
         let right = select(vec3(facing, 0.0, 0.0), vec3(0.0, 0.0, -facing), is_taken.x);
         let down = select(vec3(0.0, -1.0, 0.0), vec3(0.0, 0.0, 1.0), is_taken.y);
         let project = mat2x3(right, down) * tiles_per_metre;
-        let more = sample_plane(slice, spot.position * project, spot.dx * project, spot.dy * project);
+        let more = sample_plane(slice, footprint.position * project, footprint.dx * project, footprint.dy * project);
         let share = dot(shares * shares, vec3<f32>(is_taken));
         let slopes = slopes_of(more) * share * more.weight;
         tilt += slopes.x * right - slopes.y * down;
@@ -111,27 +108,27 @@ fn sample_sides(slice: u32, spot: Spot, tiles_per_metre: f32) -> Texel {
     return Texel(sum.color_height / sum.weight, tilt / sum.weight, sum.data.zw / sum.weight);
 }
 
-fn sample_slice(slice: u32, spot: Spot, tiles_per_metre: f32) -> Texel {
+fn sample_slice(slice: u32, footprint: Footprint, tiles_per_metre: f32) -> Texel {
 #ifdef SIDE_PROJECTION
     // Flatter than this, the sides have no share.
-    if spot.normal.y < 0.77 {
-        return sample_sides(slice, spot, tiles_per_metre);
+    if footprint.normal.y < 0.77 {
+        return sample_sides(slice, footprint, tiles_per_metre);
     }
 #endif
-    let sum = sample_plane(slice, spot.position.xz * tiles_per_metre, spot.dx.xz * tiles_per_metre, spot.dy.xz * tiles_per_metre);
+    let sum = sample_plane(slice, footprint.position.xz * tiles_per_metre, footprint.dx.xz * tiles_per_metre, footprint.dy.xz * tiles_per_metre);
     let slopes = slopes_of(sum);
     return Texel(sum.color_height / sum.weight, vec3(slopes.x, 0.0, -slopes.y), sum.data.zw / sum.weight);
 }
 
 // How many tiles a pixel spans.
-fn tiles_per_pixel(spot: Spot, tiles_per_metre: f32) -> f32 {
-    return sqrt(length(spot.dx) * length(spot.dy)) * tiles_per_metre;
+fn tiles_per_pixel(footprint: Footprint, tiles_per_metre: f32) -> f32 {
+    return sqrt(length(footprint.dx) * length(footprint.dy)) * tiles_per_metre;
 }
 
 // With distance, a texture blurs to its mean. A much larger copy of it then takes over, so that
 // far ground keeps the character of near ground, and a plain texture stays plain.
-fn vary(near: Texel, look: Look, spot: Spot, tiles_per_metre: f32, strength: f32) -> Texel {
-    let far = sample_slice(look.slice, spot, tiles_per_metre / MACRO_SCALE);
+fn vary(near: Texel, look: Look, footprint: Footprint, tiles_per_metre: f32, strength: f32) -> Texel {
+    let far = sample_slice(look.slice, footprint, tiles_per_metre / MACRO_SCALE);
     let ratio = (far.color_height.rgb + 0.02) / (look.mean.rgb + 0.02);
     return Texel(
         vec4(

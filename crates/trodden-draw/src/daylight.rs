@@ -8,7 +8,7 @@ use std::f32::consts::PI;
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use half::f16;
 
-use crate::texels::{Texels, tabulate};
+use crate::texels::{Format, Texels, tabulate};
 
 /// The sky under a sun.
 pub struct Daylight {
@@ -173,6 +173,6 @@ fn cube(side: u32, levels: u32, radiance: impl Fn(Vec3, u32) -> Vec3 + Sync) -> 
     let faces: Vec<Vec<_>> = (0..6).map(face).collect();
     Texels {
         levels,
-        ..Texels::plain(UVec2::splat(side), &faces)
+        ..Texels::plain(Format::Rgba16Float, UVec2::splat(side), &faces)
     }
 }

@@ -1,7 +1,7 @@
 // Noise that is fixed to the field, and so is as fine far from the origin as near it.
-#define_import_path trodden::noise
+#define_import_path trodden_draw::noise
 
-#import trodden::tracks::FieldPoint
+#import trodden_draw::bricks::FieldPoint
 
 // At the four corners of a level square.
 fn random_levels(corner: vec3<i32>) -> vec4<f32> {

@@ -1,5 +1,5 @@
-// The material's settings. `settings.rs` fills them in, field for field.
-#define_import_path trodden::settings
+// A ground's uniforms. `settings.rs` fills them in.
+#define_import_path trodden_draw::settings
 
 struct Look {
     tint: vec3<f32>,
@@ -27,6 +27,7 @@ struct Overlay {
     fades: vec4<f32>,
     coverage: f32,
     contrast: f32,
+    padding: vec2<f32>,
 }
 
 // A map too large for one texture is cut into tiles that share their border samples.
@@ -60,6 +61,7 @@ struct Settings {
     far: f32,
     // The least distance between vertices, in metres.
     finest: f32,
+    // The largest of the layers' reliefs.
+    most_relief: f32,
+    padding: vec2<f32>,
 }
-
-@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> settings: Settings;

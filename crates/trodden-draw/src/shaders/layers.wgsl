@@ -1,10 +1,10 @@
 // Blends painted layers, cliffs and overlays into the one surface that shows at a point.
-#define_import_path trodden::layers
+#define_import_path trodden_draw::layers
 
-#import trodden::blend::{height_blend, height_lerp, slope}
-#import trodden::cover::{Cover, Paint, Site, paint_at}
-#import trodden::settings::settings
-#import trodden::texturing::{Spot, sample_slice, tiles_per_pixel, vary}
+#import trodden_draw::bindings::settings
+#import trodden_draw::blend::{height_blend, height_lerp, slope}
+#import trodden_draw::cover::{Cover, Paint, Site, paint_at}
+#import trodden_draw::texturing::{Footprint, sample_slice, tiles_per_pixel, vary}
 
 // Metres of a soft overlay under which the layers below start to show.
 const THIN_COVER: f32 = 0.025;
@@ -36,7 +36,7 @@ fn mix_surfaces(a: Surface, b: Surface, t: f32) -> Surface {
 
 // What a point is asked for.
 struct Request {
-    spot: Spot,
+    footprint: Footprint,
     // The trail mark, from 0 to 1.
     mark: f32,
     // False for a vertex, which needs heights only, and the same ones at every distance.
@@ -45,19 +45,19 @@ struct Request {
 
 fn layer_surface(index: u32, request: Request) -> Surface {
     let layer = settings.layers[index];
-    let spot = request.spot;
-    var texel = sample_slice(layer.look.slice, spot, layer.tiles_per_metre);
+    let footprint = request.footprint;
+    var texel = sample_slice(layer.look.slice, footprint, layer.tiles_per_metre);
     let relief = layer.relief * (texel.color_height.a - layer.look.mean.a);
 #ifdef BREAK_TILING
-    let distant = smoothstep(0.003, 0.025, tiles_per_pixel(spot, layer.tiles_per_metre));
+    let distant = smoothstep(0.003, 0.025, tiles_per_pixel(footprint, layer.tiles_per_metre));
     if request.shading && distant > 0.0 {
-        texel = vary(texel, layer.look, spot, layer.tiles_per_metre, distant);
+        texel = vary(texel, layer.look, footprint, layer.tiles_per_metre, distant);
     }
 #endif
     var trodden = texel;
 #ifdef TRODDEN_TEXTURES
     if request.shading && request.mark > 0.0 && layer.trodden.slice != layer.look.slice {
-        trodden = sample_slice(layer.trodden.slice, spot, layer.tiles_per_metre);
+        trodden = sample_slice(layer.trodden.slice, footprint, layer.tiles_per_metre);
     }
 #endif
     let mark = request.mark;
@@ -90,7 +90,7 @@ fn painted_surface(paint: Paint, request: Request) -> Surface {
     for (var left = bits_of(select(vec4(0.0), paint.weights + f32(additive), exists)); left != 0u; left &= left - 1u) {
         let i = firstTrailingBit(left);
         surfaces[i] = layer_surface(paint.layers[i], request);
-        heights[i] = surfaces[i].height;
+        heights = select(heights, vec4(surfaces[i].height), vec4(0u, 1u, 2u, 3u) == vec4(i));
     }
     // In additive mode even an unpainted layer competes, so one that does not exist must lose.
 #ifdef LINEAR

@@ -1,5 +1,5 @@
 // How layers share a point. Twins of the functions of the same name in `trodden::blend`.
-#define_import_path trodden::blend
+#define_import_path trodden_draw::blend
 
 const LEAST_SOFTNESS: f32 = 1.0e-6;
 

@@ -1,5 +1,5 @@
 // A cell: from the lowest bit up, 16 bits of signed offset, 8 of packing and 8 of trail mark.
-// The twin of `cell.rs` in the core.
+// The twin of `cell.rs`.
 
 // Metres in a unit of offset.
 const CELL_UNIT: f32 = 1.0 / 16384.0;

@@ -1,12 +1,8 @@
 // The maps laid over the ground: heights, slopes and paint.
-#define_import_path trodden::maps
+#define_import_path trodden_draw::maps
 
-#import trodden::settings::{settings, Tiling}
-
-@group(#{MATERIAL_BIND_GROUP}) @binding(4) var paint_maps: texture_2d_array<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(5) var map_sampler: sampler;
-@group(#{MATERIAL_BIND_GROUP}) @binding(6) var slope_map: texture_2d_array<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(7) var height_map: texture_2d_array<f32>;
+#import trodden_draw::bindings::{height_map, map_sampler, paint_maps, settings, slope_map}
+#import trodden_draw::settings::Tiling
 
 // A place on the maps, from 0 at the first sample to 1 at the last, and a pixel's two sides there.
 struct MapPoint {

@@ -1,14 +1,9 @@
-// Light that Bevy's model lacks: what scatters through a translucent soil, and glints of crystals.
-#define_import_path trodden::snow
+// Light that engines' models lack: what scatters through a translucent soil, and glints of crystals.
+#define_import_path trodden_draw::snow
 
-#import bevy_pbr::{
-    mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
-    mesh_view_bindings::{lights, view},
-    mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
-    pbr_types::PbrInput,
-    shadows::fetch_directional_shadow,
-}
-#import trodden::shading::Shading
+#import trodden_draw::lights::{Receiver, sun_color, sun_count, sun_direction, sun_visibility}
+#import trodden_draw::pbr::Directions
+#import trodden_draw::shading::Shading
 
 // Ice absorbs red most, so light that has travelled through snow comes out blue.
 const SCATTER_COLOR: vec3<f32> = vec3(0.55, 0.78, 1.0);
@@ -24,7 +19,7 @@ fn random_numbers(cell: vec3<i32>, level: i32) -> vec4<f32> {
 // One crystal in each cube of a lattice. It keeps its place and its facet, so it does not flicker,
 // and fades in and out as the facet turns towards the halfway vector.
 fn crystal(shading: Shading, level: f32, normal: vec3<f32>, halfway: vec3<f32>) -> f32 {
-    let at = shading.spot.position * exp2(-level);
+    let at = shading.footprint.position * exp2(-level);
     let random = random_numbers(vec3<i32>(floor(at)), i32(level));
     if random.w > 0.4 {
         return 0.0;
@@ -45,39 +40,30 @@ fn glint(shading: Shading, normal: vec3<f32>, halfway: vec3<f32>) -> f32 {
     return mix(near, far, fract(level)) * (1.0 - smoothstep(0.006, 0.04, shading.pixel));
 }
 
-fn sunlit(light: u32, pbr: PbrInput, lift: vec3<f32>) -> f32 {
-    let casts = (lights.directional_lights[light].flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u;
-    if !casts || (pbr.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) == 0u {
-        return 1.0;
-    }
-    let view_z = (view.view_from_world * pbr.world_position).z;
-    return fetch_directional_shadow(light, pbr.world_position + vec4(lift, 0.0), pbr.world_normal, view_z, pbr.frag_coord.xy);
-}
-
-// Exposed radiance to add. `outward` is the world normal of the ground without its tracks.
-fn snow_light(shading: Shading, pbr: PbrInput, outward: vec3<f32>) -> vec3<f32> {
+// Radiance to add, in the units of `sun_color`.
+fn snow_light(shading: Shading, world: Directions, receiver: Receiver) -> vec3<f32> {
     let sparkle = shading.surface.finish.x * (1.0 - 0.7 * shading.track.mark);
     let translucency = shading.surface.finish.y * saturate(4.0 * shading.track.mark);
     var radiance = vec3(0.0);
-    for (var i = 0u; i < lights.n_directional_lights; i++) {
-        let to_light = lights.directional_lights[i].direction_to_light;
+    for (var i = 0u; i < sun_count(); i++) {
+        let to_light = sun_direction(i);
         var share = vec3(0.0);
         if translucency > 0.0 {
             // The light falls on the snow around a print, so its shadow is looked up there. It shows
             // most on what faces away from the sun, the far side of a rim above all.
-            let around = sunlit(i, pbr, outward * (0.1 - min(shading.track.offset, 0.0)));
-            let entering = saturate(dot(outward, to_light) + 0.1);
-            let behind = saturate(0.45 - 0.55 * dot(pbr.world_normal, to_light));
+            let around = sun_visibility(i, receiver, world.outward * (0.1 - min(shading.track.offset, 0.0)));
+            let entering = saturate(dot(world.outward, to_light) + 0.1);
+            let behind = saturate(0.45 - 0.55 * dot(world.smooth_normal, to_light));
             let reach = exp2(5.0 * min(shading.track.offset, 0.0));
             share += SCATTER_COLOR * shading.surface.color * (0.14 * translucency * around * entering * behind * reach);
         }
         if sparkle > 0.0 {
-            let flash = sparkle * glint(shading, pbr.world_normal, normalize(to_light + pbr.V));
+            let flash = sparkle * glint(shading, world.smooth_normal, normalize(to_light + world.to_eye));
             if flash > 0.0 {
-                share += 1.2 * flash * saturate(8.0 * dot(pbr.world_normal, to_light)) * sunlit(i, pbr, vec3(0.0));
+                share += 1.2 * flash * saturate(8.0 * dot(world.smooth_normal, to_light)) * sun_visibility(i, receiver, vec3(0.0));
             }
         }
-        radiance += share * lights.directional_lights[i].color.rgb;
+        radiance += share * sun_color(i);
     }
-    return radiance * view.exposure;
+    return radiance;
 }

@@ -1,0 +1,70 @@
+//! What a ground's shaders are bound to, and how an edit of the ground reaches that.
+
+use glam::UVec2;
+use trodden::{Error, Heightfield, Surface};
+
+use crate::maps::{HeightMaps, PaintMaps};
+use crate::{Engine, Settings, Variant};
+
+/// Everything that a patch is drawn with. `bindings.wgsl` and `track_buffer.wgsl` give the numbers.
+#[derive(Clone, PartialEq)]
+pub struct Bindings<H> {
+    /// The uniforms.
+    pub settings: Settings,
+    /// Which parts of the shaders are needed.
+    pub variant: Variant,
+    /// The looks' colours and heights.
+    pub colors: H,
+    /// Their normals, roughness and occlusion.
+    pub normals: H,
+    /// Blend maps and masks.
+    pub paint: H,
+    /// A terrain's heights and then its slopes.
+    pub terrain: Option<[H; 2]>,
+    /// The bricks of tracks, and the table that finds them.
+    pub tracks: H,
+    /// Where each patch lies.
+    pub patches: H,
+    /// A mesh's triangles.
+    pub mesh: H,
+}
+
+pub(crate) fn upload_terrain<E: Engine>(
+    engine: &mut E,
+    field: &Heightfield,
+) -> Result<[E::Handle; 2], Error> {
+    let (maps, limits) = (HeightMaps::new(field), engine.limits());
+    let heights = limits.check_texture("the heightmap", maps.heights)?;
+    Ok([heights, maps.slopes].map(|texels| engine.create_map(texels)))
+}
+
+/// Uploads the heights and slopes between two samples.
+pub(crate) fn rewrite_terrain<E: Engine>(
+    engine: &mut E,
+    maps: &[E::Handle; 2],
+    field: &Heightfield,
+    samples: [UVec2; 2],
+) {
+    for (map, writes) in maps.iter().zip(HeightMaps::rewrite(field, samples)) {
+        engine.write_texels(map, writes);
+    }
+}
+
+/// Uploads blend maps and masks, or only what has been painted on those that were drawn `before`.
+pub(crate) fn upload_paint<E: Engine>(
+    engine: &mut E,
+    surface: &Surface,
+    before: Option<(&Surface, &E::Handle)>,
+) -> Result<E::Handle, Error> {
+    let maps = PaintMaps::of(surface);
+    if let Some((before, texture)) = before
+        && let Some(writes) = maps.rewrite(&PaintMaps::of(before))
+    {
+        engine.write_texels(texture, writes);
+        return Ok(texture.clone());
+    }
+    let texels = engine
+        .limits()
+        .check_texture("the blend maps", maps.texels())?;
+    Ok(engine.create_map(texels))
+}

@@ -1,0 +1,218 @@
+//! Keeps what is drawn of one ground in step with it and the cameras.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use trodden::internal::reader::{have_same_shape, highest};
+use trodden::{Error, Ground, Surface};
+
+use crate::bindings::{rewrite_terrain, upload_paint, upload_terrain};
+use crate::bricks::Bricks;
+use crate::detail::{MAX_EYES, Subdivision};
+use crate::layout::Layout;
+use crate::look_cache::Looks;
+use crate::maps::edited_part;
+use crate::{
+    Bindings, BrickPass, DebugView, Engine, LookCache, PatchChanges, Settings, Variant, mesh_buffer,
+};
+
+/// Where ground is seen from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// In the world.
+    pub position: DVec3,
+    /// Pixels that a metre spans at a distance of a metre. None for an orthographic camera.
+    pub focal_length: Option<f64>,
+}
+
+/// What a frame asks of a ground.
+#[derive(Clone, Copy, Default)]
+pub struct Request<'a> {
+    /// Only the first four count.
+    pub cameras: &'a [Camera],
+    /// How finely to cut it.
+    pub subdivision: Subdivision,
+    /// What to show in place of the lit surface.
+    pub view: Option<DebugView>,
+    /// Whether the engine can run a [`BrickPass`] yet.
+    pub takes_bricks: bool,
+    /// Whether it can copy [`BrickPass::slots`] from the ground's executor, on the GPU.
+    pub reads_executor: bool,
+}
+
+/// What the engine has to do in a frame, beyond what [`Engine`] was asked for.
+#[derive(Default)]
+pub struct Frame {
+    /// Whether [`Renderer::bindings`] differ from the frame before.
+    pub has_new_bindings: bool,
+    /// The patches that come and go.
+    pub patches: PatchChanges,
+    /// To run before the frame is drawn.
+    pub bricks: Option<BrickPass>,
+    /// Why some tracks could not be read from the disk. They are tried again.
+    pub fault: Option<Error>,
+}
+
+/// Draws one ground. `H` is the engine's handle.
+pub struct Renderer<H> {
+    /// What the bindings were made from.
+    surface: Surface,
+    bindings: Bindings<H>,
+    looks: Arc<Looks<H>>,
+    layout: Layout,
+    bricks: Bricks,
+}
+
+impl<H: Clone + PartialEq> Renderer<H> {
+    /// Uploads a ground's surface, and takes a share of its memory budget for tracks. Fails if the
+    /// device cannot hold it.
+    pub fn new(
+        ground: &mut Ground,
+        engine: &mut impl Engine<Handle = H>,
+        cache: &mut LookCache<H>,
+    ) -> Result<Self, Error> {
+        let (surface, limits) = (ground.surface().clone(), engine.limits());
+        let layout = Layout::new(&surface, ground.settings().cell_size);
+        let mesh = layout.mesh().map_or(vec![0; 16], mesh_buffer::pack);
+        limits.check_buffer("the mesh", mesh.len())?;
+        limits.check_buffer("the patches", Layout::BYTES)?;
+        let looks = cache.get(engine, surface.material())?;
+        let [colors, normals] = looks.textures();
+        let terrain = surface.as_terrain().map(|terrain| terrain.heightfield());
+        let terrain = (terrain.map(|field| upload_terrain(engine, field))).transpose()?;
+        let paint = upload_paint(engine, &surface, None)?;
+        let bricks = Bricks::new(ground, &limits);
+        let bindings = Bindings {
+            settings: bytemuck::Zeroable::zeroed(),
+            variant: Variant::default(),
+            colors,
+            normals,
+            paint,
+            terrain,
+            tracks: engine.create_buffer(bricks.buffer_bytes()),
+            patches: engine.create_buffer(Layout::BYTES),
+            mesh: engine.create_buffer(mesh.len()),
+        };
+        engine.write_buffer(&bindings.mesh, 0, mesh);
+        Ok(Self {
+            surface,
+            bindings,
+            looks,
+            layout,
+            bricks,
+        })
+    }
+
+    /// What to draw the patches with, once there has been an [`update`](Self::update).
+    pub fn bindings(&self) -> &Bindings<H> {
+        &self.bindings
+    }
+
+    /// Whether all tracks in range of the cameras are drawn.
+    pub fn has_all_tracks(&self) -> bool {
+        self.bricks.is_complete()
+    }
+
+    /// Whether the looks are drawn uncompressed for now, while they are being compressed.
+    pub fn is_compressing(&self) -> bool {
+        self.looks.is_compressing()
+    }
+
+    /// Whether it can be brought up to date with a surface. Otherwise that needs a new renderer.
+    pub fn can_follow(&self, surface: &Surface) -> bool {
+        match surface.as_terrain().zip(self.surface.as_terrain()) {
+            Some((new, old)) => {
+                let (new, old) = (new.heightfield(), old.heightfield());
+                new.size() == old.size() && edited_part(new.heights(), old.heights()).is_some()
+            }
+            None => have_same_shape(surface, &self.surface),
+        }
+    }
+
+    /// Prepares a frame. Fails if the device cannot hold an edit, and is of no more use then.
+    pub fn update(
+        &mut self,
+        ground: &mut Ground,
+        request: &Request,
+        engine: &mut impl Engine<Handle = H>,
+        cache: &mut LookCache<H>,
+    ) -> Result<Frame, Error> {
+        let mut frame = Frame::default();
+        let before = self.bindings.clone();
+        // Replaced even by an equal one, since only clones compare quickly.
+        let old = std::mem::replace(&mut self.surface, ground.surface().clone());
+        let is_edited = old != self.surface;
+        if is_edited {
+            self.follow_edit(&old, engine, cache)?;
+        }
+        self.looks.finish_compressing(engine);
+        [self.bindings.colors, self.bindings.normals] = self.looks.textures();
+        let material = self.surface.material();
+        if self
+            .layout
+            .configure(material, highest(ground), request.subdivision)
+            || is_edited
+        {
+            let (detail, cell_size) = (self.layout.detail(), ground.settings().cell_size);
+            self.bindings.settings =
+                Settings::new(&self.surface, &self.looks.slices, detail, cell_size);
+        }
+        self.bindings.variant = Variant::new(&self.surface, request.view);
+        frame.has_new_bindings = self.bindings != before;
+        self.follow_cameras(ground, request, engine, &mut frame);
+        Ok(frame)
+    }
+
+    fn follow_edit(
+        &mut self,
+        old: &Surface,
+        engine: &mut impl Engine<Handle = H>,
+        cache: &mut LookCache<H>,
+    ) -> Result<(), Error> {
+        match (&self.surface, old, &self.bindings.terrain) {
+            (Surface::Terrain(new), Surface::Terrain(old), Some(maps)) => {
+                let field = new.heightfield();
+                let edited = edited_part(field.heights(), old.heightfield().heights());
+                if let Some(samples) = edited.flatten() {
+                    rewrite_terrain(engine, maps, field, samples);
+                    self.layout.reshape(field, samples);
+                }
+            }
+            (Surface::Mesh(new), Surface::Mesh(old), _) if new.weights() != old.weights() => {
+                engine.write_buffer(&self.bindings.mesh, 0, mesh_buffer::pack_vertices(new));
+            }
+            _ => {}
+        }
+        self.bindings.paint =
+            upload_paint(engine, &self.surface, Some((old, &self.bindings.paint)))?;
+        self.looks = cache.get(engine, self.surface.material())?;
+        Ok(())
+    }
+
+    fn follow_cameras(
+        &mut self,
+        ground: &mut Ground,
+        request: &Request,
+        engine: &mut impl Engine<Handle = H>,
+        frame: &mut Frame,
+    ) {
+        let to_local = ground.pose().inverse();
+        let local =
+            (request.cameras.iter()).map(|camera| to_local.transform_point3(camera.position));
+        let local = local.filter(|camera| camera.is_finite()).take(MAX_EYES);
+        let eyes: Vec<_> = local.map(|camera| self.layout.eye(camera)).collect();
+        if eyes.is_empty() {
+            return;
+        }
+        if request.takes_bricks {
+            let pass = self.bricks.update(ground, &eyes, request.reads_executor);
+            (frame.bricks, frame.fault) =
+                ((!pass.is_empty()).then_some(pass), self.bricks.take_fault());
+        }
+        let focal_lengths = request.cameras.iter().map(|camera| camera.focal_length);
+        if let Some((changes, bytes)) = self.layout.update(&eyes, focal_lengths, &self.bricks) {
+            frame.patches = changes;
+            engine.write_buffer(&self.bindings.patches, 0, bytes);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The uniforms. `settings.wgsl` says what each one is.
+
+use bytemuck::Zeroable;
+use glam::{UVec2, Vec2, Vec3, Vec4};
+use trodden::internal::reader::{fades, up};
+use trodden::{Material, Surface};
+
+use crate::detail::Detail;
+use crate::looks::Slices;
+use crate::maps::{self, PaintMaps};
+use crate::shaders::shared_structs;
+
+shared_structs! {
+    pub(crate) struct Look {
+        tint: Vec3,
+        slice: u32,
+        mean: Vec4,
+    }
+
+    pub(crate) struct Layer {
+        look: Look,
+        trodden: Look,
+        finish: Vec3,
+        tiles_per_metre: f32,
+        relief: f32,
+        normal_strength: f32,
+        trodden_bumps: f32,
+        depth: f32,
+    }
+
+    pub(crate) struct Overlay {
+        fades: Vec4,
+        coverage: f32,
+        contrast: f32,
+        padding: Vec2,
+    }
+
+    pub(crate) struct Tiling {
+        last: Vec2,
+        tiles: UVec2,
+    }
+
+    /// A ground's uniforms, as the shaders read them.
+    pub struct Settings {
+        layers: [Layer; Material::MAX_LAYERS + Material::MAX_OVERLAYS],
+        overlays: [Overlay; Material::MAX_OVERLAYS],
+        depths: [Vec4; Material::MAX_LAYERS / 4],
+        up: Vec4,
+        heights_tiling: Tiling,
+        paint_tiling: Tiling,
+        size: Vec2,
+        layer_count: u32,
+        overlay_count: u32,
+        blend_map_count: u32,
+        softness: f32,
+        cliff_layer: u32,
+        cliff_range: f32,
+        cliff_contrast: f32,
+        cell_size: f32,
+        near: f32,
+        far: f32,
+        finest: f32,
+        most_relief: f32,
+        padding: Vec2,
+    }
+}
+
+impl From<maps::Tiling> for Tiling {
+    fn from(tiling: maps::Tiling) -> Self {
+        Self {
+            last: tiling.last.as_vec2(),
+            tiles: tiling.tiles,
+        }
+    }
+}
+
+impl Look {
+    fn new(look: &trodden::Look, translucency: f32, slices: &Slices) -> Self {
+        let (slice, mean) = slices.find(&look.textures);
+        // Snow is photographed at an exposure that makes it grey. This brings such a mean colour
+        // back to the four fifths of the light that snow reflects.
+        let whitening = (0.8 / mean.truncate().max_element()).clamp(1.0, 2.5);
+        Self {
+            tint: look.tint * whitening.powf(translucency.min(1.0)),
+            slice,
+            mean,
+        }
+    }
+}
+
+impl Layer {
+    fn new(layer: &trodden::Layer, slices: &Slices) -> Self {
+        let (finish, trodden) = (layer.finish(), layer.trodden_look());
+        let has_trodden_textures = trodden.textures != layer.look.textures;
+        Self {
+            look: Look::new(&layer.look, finish.translucency, slices),
+            trodden: Look::new(&trodden, finish.translucency, slices),
+            finish: Vec3::new(finish.sparkle, finish.translucency, finish.wetness),
+            tiles_per_metre: layer.tile_size.recip(),
+            relief: layer.relief,
+            normal_strength: layer.normal_strength,
+            // Ripples and drifts do not survive a boot.
+            trodden_bumps: if has_trodden_textures { 1.0 } else { 0.2 },
+            depth: layer.soft_depth(),
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn new(surface: &Surface, slices: &Slices, detail: &Detail, cell_size: f64) -> Self {
+        let material = surface.material();
+        let mut settings = Self {
+            up: up(surface),
+            paint_tiling: PaintMaps::of(surface).tiling.into(),
+            size: Vec2::ONE,
+            layer_count: material.layers.len() as u32,
+            overlay_count: material.overlays.len() as u32,
+            blend_map_count: surface.blend_maps().len() as u32,
+            softness: material.softness,
+            cell_size: cell_size as f32,
+            near: detail.near as f32,
+            far: detail.far as f32,
+            finest: detail.finest as f32,
+            most_relief: most_relief(material),
+            ..Self::zeroed()
+        };
+        for (slot, layer) in settings.layers.iter_mut().zip(material.all_layers()) {
+            *slot = Layer::new(layer, slices);
+        }
+        for (slot, overlay) in settings.overlays.iter_mut().zip(&material.overlays) {
+            (slot.fades, slot.coverage, slot.contrast) =
+                (fades(overlay), overlay.coverage, overlay.contrast);
+        }
+        for (index, layer) in material.layers.iter().enumerate() {
+            settings.depths[index / 4][index % 4] = layer.soft_depth();
+        }
+        if let Some(cliff) = material.cliff {
+            settings.cliff_layer = cliff.layer as u32;
+            (settings.cliff_range, settings.cliff_contrast) = (cliff.range, cliff.contrast);
+        }
+        if let Some(field) = surface.as_terrain().map(|terrain| terrain.heightfield()) {
+            settings.heights_tiling = maps::Tiling::of(field.heights().size()).into();
+            settings.size = field.size().as_vec2();
+        }
+        settings
+    }
+}
+
+/// In metres.
+pub(crate) fn most_relief(material: &Material) -> f32 {
+    material
+        .all_layers()
+        .map(|layer| layer.relief)
+        .fold(0.0, f32::max)
+}

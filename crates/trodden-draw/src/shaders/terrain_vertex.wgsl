@@ -1,0 +1,64 @@
+// Places the vertices of a terrain's square patches.
+//
+// As a patch's level of detail grows, its odd vertices slide onto their neighbours (after Strugar,
+// "Continuous Distance-Dependent Level of Detail for Rendering Heightmaps", 2010).
+#define_import_path trodden_draw::terrain_vertex
+
+#import trodden_draw::bindings::{patch_entry, settings}
+#import trodden_draw::bricks::{FieldPoint, resident_level}
+#import trodden_draw::cover::Site
+#import trodden_draw::detail::{FIRST_PATCH, displacement, eye_distance}
+#import trodden_draw::maps::{MapPoint, terrain_height, terrain_normal}
+#import trodden_draw::vertex::Vertex
+
+const QUADS: i32 = 16;
+
+struct SquareData {
+    // In half cells.
+    origin: vec2<i32>,
+    level: u32,
+    // The level of detail: its own, and that of its borders at -x, +x, -z and +z.
+    lod: f32,
+    border_lods: vec4<f32>,
+}
+
+fn square_in(slot: u32) -> SquareData {
+    let own = patch_entry(FIRST_PATCH + 2u * slot);
+    let borders = patch_entry(FIRST_PATCH + 2u * slot + 1u);
+    return SquareData(bitcast<vec2<i32>>(own.xy), own.z, bitcast<f32>(own.w), bitcast<vec4<f32>>(borders));
+}
+
+// `corner` holds the vertex's column and row.
+fn terrain_vertex(slot: u32, corner: vec3<f32>) -> Vertex {
+    let square = square_in(slot);
+    let index = vec2<i32>(corner.xy);
+    // A corner lies on two borders, but on a vertex of both neighbours too, and never moves.
+    let lods = select(vec4(square.lod), square.border_lods, index.xxyy == vec4(0, QUADS, 0, QUADS));
+    let lod = max(max(lods.x, lods.y), max(lods.z, lods.w));
+    let level = u32(lod);
+    let own = square.origin + (index << vec2(square.level));
+    let snapped = (own >> vec2(level)) << vec2(level);
+    let slide = -fract(lod) * vec2<f32>(snapped & vec2(1 << level));
+
+    let unbounded = (vec2<f32>(snapped) + slide) * (0.5 * settings.cell_size);
+    let at = clamp(unbounded, -0.5 * settings.size, 0.5 * settings.size);
+    let within = 0.5 * (vec2<f32>(snapped & vec2(1)) + slide) + (at - unbounded) / settings.cell_size;
+    let field = FieldPoint(snapped >> vec2(1u), within);
+
+    let place = MapPoint(at / settings.size + 0.5, vec2(0.0), vec2(0.0));
+    let base = vec3(at.x, terrain_height(place.uv), at.y);
+    let site = Site(base, terrain_normal(place), place, vec4(0.0), 1.0, 0.0);
+    let distance = eye_distance(vec3(at.x, 0.0, at.y));
+    let moved = displacement(site, vec3(0.0, 1.0, 0.0), field, 1.0, distance);
+
+    var placed: Vertex;
+    placed.position = base + vec3(0.0, moved.x + moved.y, 0.0);
+    placed.out.base_lift = vec4(base, moved.x);
+    placed.out.cell = square.origin >> vec2(1u);
+    placed.out.within = vec2<f32>(field.cell - placed.out.cell) + field.within;
+    placed.out.resident = resident_level(distance);
+#ifdef DEBUG_VIEW
+    placed.out.lattice = vec3(corner.x, -corner.y, lod);
+#endif
+    return placed;
+}

@@ -1,0 +1,48 @@
+// The buffer that holds a ground's tracks: a header, a hash table, and bricks of 32 x 32 cells.
+#define_import_path trodden_draw::track_buffer
+
+const TABLE_ENTRIES: u32 = 16384u;
+const BRICK_CELLS: u32 = 1024u;
+
+struct TrackHeader {
+    // x and z in the field, and in y the distance to it. Unused ones repeat the first.
+    eyes: array<vec4<f32>, 4>,
+    // The planes that give x and z in the field.
+    field_from_world: array<vec4<f32>, 2>,
+    // What the bricks had had before the last pass, and after it.
+    weather_before: vec4<u32>,
+    weather: vec4<u32>,
+    // The finest level that is there has cells `x * distance + y` times as wide as level 0.
+    level_by_distance: vec2<f32>,
+    cell_size: f32,
+    padding: f32,
+}
+
+struct TrackBuffer {
+    header: TrackHeader,
+    // A brick's x, z and level, and its slot plus 1.
+    table: array<vec4<i32>, TABLE_ENTRIES>,
+    cells: array<u32>,
+}
+
+#ifdef BUILD_BRICKS
+@group(0) @binding(200) var<storage, read_write> track_buffer: TrackBuffer;
+
+fn set_brick_cell(index: u32, cell: u32) {
+    track_buffer.cells[index] = cell;
+}
+#else
+@group(#{MATERIAL_BIND_GROUP}) @binding(200) var<storage> track_buffer: TrackBuffer;
+#endif
+
+fn track_header() -> TrackHeader {
+    return track_buffer.header;
+}
+
+fn table_entry(index: u32) -> vec4<i32> {
+    return track_buffer.table[index];
+}
+
+fn brick_cell(index: u32) -> u32 {
+    return track_buffer.cells[index];
+}

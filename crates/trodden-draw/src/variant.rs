@@ -1,0 +1,110 @@
+//! Which parts of the shaders a ground needs. The others are compiled out, and cost nothing.
+
+use trodden::{BlendMode, CliffDriver, Layer, Surface};
+
+/// One of the things that go into the lit surface. `debug.wgsl` says how each is shown.
+#[allow(missing_docs)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DebugView {
+    Albedo,
+    Normals,
+    Tracks,
+    Lod,
+    Weights,
+    Wireframe,
+}
+
+/// A name for the shaders, and whether a ground needs it.
+type Feature = (&'static str, fn(&Surface) -> bool);
+
+fn any_layer(surface: &Surface, is_wanted: fn(&Layer) -> bool) -> bool {
+    surface.material().all_layers().any(is_wanted)
+}
+
+const FEATURES: [Feature; 14] = [
+    ("MESH", |s| s.as_terrain().is_none()),
+    ("MANY_LAYERS", |s| s.material().layers.len() > 4),
+    ("ADDITIVE", |s| s.material().mode == BlendMode::Additive),
+    ("LINEAR", |s| s.material().mode == BlendMode::Linear),
+    ("CLIFFS", |s| s.material().cliff.is_some()),
+    ("CLIFFS_BY_FIRST_LAYER", |s| {
+        (s.material().cliff).is_some_and(|cliff| cliff.driver == CliffDriver::FirstLayer)
+    }),
+    ("MASKS", |s| {
+        s.material().overlays.iter().any(|o| o.mask.is_some())
+    }),
+    ("SOFT_LAYERS", |s| {
+        s.material().layers.iter().any(|l| l.soil.is_some())
+    }),
+    ("SOIL", |s| any_layer(s, |layer| layer.soil.is_some())),
+    ("RELIEF", |s| any_layer(s, |layer| layer.relief > 0.0)),
+    ("TRODDEN_TEXTURES", |s| {
+        any_layer(s, |l| l.trodden.is_some())
+    }),
+    ("SNOW_LIGHT", |s| {
+        any_layer(s, |l| l.finish().sparkle + l.finish().translucency > 0.0)
+    }),
+    ("SIDE_PROJECTION", |s| s.material().side_projection),
+    ("BREAK_TILING", |s| s.material().break_tiling),
+];
+
+/// By [`DebugView`].
+const VIEWS: [&str; 6] = [
+    "VIEW_ALBEDO",
+    "VIEW_NORMALS",
+    "VIEW_TRACKS",
+    "VIEW_LOD",
+    "VIEW_WEIGHTS",
+    "VIEW_WIREFRAME",
+];
+
+/// The names that are defined for the shaders.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// A bit for each of [`FEATURES`].
+    features: u32,
+    view: Option<usize>,
+}
+
+impl Variant {
+    pub(crate) fn new(surface: &Surface, view: Option<DebugView>) -> Self {
+        let bit =
+            |(index, (_, is_needed)): (usize, &Feature)| u32::from(is_needed(surface)) << index;
+        Self {
+            features: FEATURES.iter().enumerate().map(bit).sum(),
+            view: view.map(|view| view as usize),
+        }
+    }
+
+    /// Variants among which any two features are on and off in all four ways, for checking the
+    /// shaders. No line of them depends on more than two. The debug views follow.
+    pub fn covering() -> impl Iterator<Item = Self> {
+        let all = (1 << FEATURES.len()) - 1;
+        // Two features differ in some bit of their indices.
+        let by_index = [0xaaaa, 0xcccc, 0xf0f0, 0xff00, 0].into_iter();
+        let lit =
+            by_index.flat_map(move |features| [(features & all, None), (!features & all, None)]);
+        let views =
+            (0..VIEWS.len()).flat_map(move |view| [(all, Some(view)), (all - 1, Some(view))]);
+        lit.chain(views)
+            .map(|(features, view)| Self { features, view })
+    }
+
+    /// Whether it draws a mesh, and not a terrain.
+    pub fn is_mesh(self) -> bool {
+        self.names().any(|name| name == "MESH")
+    }
+
+    /// Whether it shows something other than the lit surface.
+    pub fn is_debug_view(self) -> bool {
+        self.view.is_some()
+    }
+
+    /// What to define.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        let features = FEATURES.iter().enumerate();
+        let features = features.filter(move |(index, _)| self.features >> index & 1 == 1);
+        let view = self.view.map(|view| ["DEBUG_VIEW", VIEWS[view]]);
+        (features.map(|(_, (name, _))| *name)).chain(view.into_iter().flatten())
+    }
+}
