@@ -6,13 +6,13 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 /// The ratio for ground that its triangles follow closely. Relief and the edges of soil need it.
-pub(crate) const PLAIN_RATIO: f64 = 24.0;
-/// The ratio for rough ground, unless the focal length is longer than usual.
-const ROUGH_RATIO: f64 = 64.0;
+pub(crate) const PLAIN_RATIO: f64 = 20.0;
+/// The ratio for rough ground. A longer focal length than usual raises it.
+const ROUGH_RATIO: f64 = 50.0;
 /// The ratio for tracks, and the most for anything.
-pub(crate) const TRACKED_RATIO: f64 = 112.0;
+pub(crate) const TRACKED_RATIO: f64 = 80.0;
 /// Pixels by which triangles may miss a terrain's heights.
-const TOLERANCE: f64 = 1.5;
+const TOLERANCE: f64 = 2.0;
 /// That of a view 1080 pixels and 45 degrees high, in pixels.
 const USUAL_FOCAL_LENGTH: f64 = 1300.0;
 
@@ -44,14 +44,14 @@ pub(crate) struct Detail {
 impl Detail {
     /// How far past `near` the range of a patch with tracks ends.
     pub fn tracked_range(&self, spacing: f64) -> f64 {
-        (TRACKED_RATIO * spacing).min(self.far + PLAIN_RATIO * spacing)
+        (TRACKED_RATIO * spacing).min(self.far + PLAIN_RATIO * spacing) - self.near
     }
 
     /// The spacing of the finest patch with tracks that can lie at a distance.
     pub fn tracked_spacing(&self, distance: f64) -> f64 {
-        let range = distance - self.near;
-        let split = (range / TRACKED_RATIO).max((range - self.far) / PLAIN_RATIO);
-        self.finest.max(split / 2.0)
+        let tracked = (distance / TRACKED_RATIO).max((distance - self.far) / PLAIN_RATIO);
+        self.finest
+            .max(tracked.min((distance - self.near) / PLAIN_RATIO) / 2.0)
     }
 }
 

@@ -17,6 +17,8 @@ use crate::triangles::{Cluster, Triangles};
 const PATCH_BYTES: usize = 48;
 /// In spacings of the finest vertices. A terrain then takes half of [`MAX_PATCHES`] within `near`.
 const MOST_NEAR: f64 = 800.0;
+/// How many [`NewPatch::band`]s a terrain has: one for each level from 2 to 9. A mesh has one.
+pub(crate) const TERRAIN_BANDS: usize = 8;
 const EVERYWHERE: [DVec2; 2] = [DVec2::MIN, DVec2::MAX];
 
 /// A patch to draw from now on.
@@ -25,6 +27,8 @@ pub struct NewPatch {
     pub slot: usize,
     /// Which of [`patch_meshes`] draws it.
     pub mesh: usize,
+    /// Lower bands lie nearer, by and large, so draw them first.
+    pub band: usize,
     /// The corners of a box around it, however it is displaced.
     pub bounds: [Vec3; 2],
 }
@@ -102,7 +106,7 @@ impl<P: Copy> Slots<P> {
     fn take_changes(
         &mut self,
         is_resized: Option<impl Fn(P) -> bool>,
-        describe: impl Fn(P) -> (u32, [Vec3; 2]),
+        describe: impl Fn(usize, P) -> NewPatch,
     ) -> PatchChanges {
         let (mut touched, mut changes) =
             (std::mem::take(&mut self.touched), PatchChanges::default());
@@ -115,12 +119,8 @@ impl<P: Copy> Slots<P> {
         touched.sort_unstable();
         touched.dedup();
         for slot in touched {
-            match self.patches[slot].map(&describe) {
-                Some((mesh, bounds)) => changes.added.push(NewPatch {
-                    slot,
-                    mesh: mesh as usize,
-                    bounds,
-                }),
+            match self.patches[slot] {
+                Some(patch) => changes.added.push(describe(slot, patch)),
                 None => changes.removed.push(slot),
             }
         }
@@ -273,8 +273,12 @@ impl Layout {
                         Vec3::Y * above,
                     )
                 };
-                let changes =
-                    slots.take_changes(is_resized, |square| (Triangles::KINDS, bounds(square)));
+                let changes = slots.take_changes(is_resized, |slot, square| NewPatch {
+                    slot,
+                    mesh: Triangles::KINDS as usize,
+                    band: (square.level.saturating_sub(2) as usize).min(TERRAIN_BANDS - 1),
+                    bounds: bounds(square),
+                });
                 (changes, Vec4::ZERO, slots.bytes())
             }
             Tree::Mesh(triangles, slots) => {
@@ -302,9 +306,13 @@ impl Layout {
                         Vec3::splat(above),
                     )
                 };
-                let changes = slots.take_changes(stale.map(|_| |_| true), |cluster| {
-                    (cluster.kind(), bounds(cluster))
-                });
+                let changes =
+                    slots.take_changes(stale.map(|_| |_| true), |slot, cluster| NewPatch {
+                        slot,
+                        mesh: cluster.kind() as usize,
+                        band: 0,
+                        bounds: bounds(cluster),
+                    });
                 (changes, limits, slots.bytes())
             }
         };

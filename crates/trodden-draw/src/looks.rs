@@ -16,6 +16,8 @@ const MAX_TEXELS: u32 = 32 * 2048 * 2048;
 /// Which textures a stack's slices show.
 pub struct Slices {
     pub textures: Vec<Textures>,
+    /// In texels.
+    pub side: u32,
     /// Each slice's mean linear colour and height.
     means: Vec<Vec4>,
 }
@@ -66,7 +68,14 @@ pub fn stack(textures: &[Textures], most_side: u32) -> (Slices, [Texels; 2]) {
         Texels::mipmapped(Format::Rgba8Srgb, size, colors, average_srgb),
         Texels::mipmapped(Format::Rgba8, size, data, average_bytes),
     ];
-    (Slices { textures, means }, arrays)
+    (
+        Slices {
+            textures,
+            side,
+            means,
+        },
+        arrays,
+    )
 }
 
 /// A repeating map at another size.

@@ -9,7 +9,7 @@ use trodden::{Error, Ground, Surface};
 use crate::bindings::{rewrite_terrain, upload_paint, upload_terrain};
 use crate::bricks::Bricks;
 use crate::detail::{MAX_EYES, Subdivision};
-use crate::layout::Layout;
+use crate::layout::{Layout, TERRAIN_BANDS};
 use crate::look_cache::Looks;
 use crate::maps::edited_part;
 use crate::{
@@ -106,6 +106,11 @@ impl<H: Clone + PartialEq> Renderer<H> {
     /// What to draw the patches with, once there has been an [`update`](Self::update).
     pub fn bindings(&self) -> &Bindings<H> {
         &self.bindings
+    }
+
+    /// Above the band of every patch.
+    pub fn bands(&self) -> usize {
+        self.surface.as_terrain().map_or(1, |_| TERRAIN_BANDS)
     }
 
     /// Whether all tracks in range of the cameras are drawn.

@@ -18,6 +18,7 @@ const STEADY: f64 = 0.3;
 struct Node {
     /// Metres past `near` within which it should be split. None until that is worked out.
     range: Option<f64>,
+    has_tracks: bool,
     state: State,
 }
 
@@ -87,8 +88,10 @@ impl Pass<'_> {
         let has_changed = may_have_changed && (view.has_changed)(low, high);
         node.range.take_if(|_| has_changed);
         let range = node.range.get_or_insert_with(|| {
+            node.has_tracks = (view.has_tracks)(low, high);
             let plain = plain_range(spacing, self.squares.error(square), view.focal_length);
-            match (view.has_tracks)(low, high) {
+            // A vertex to a cell carries all that there is of a track.
+            match node.has_tracks && square.level > 1 {
                 true => plain.max(view.detail.tracked_range(spacing)),
                 false => plain,
             }
@@ -165,7 +168,7 @@ fn stitch(
                 };
                 let data = SquareData {
                     origin: square.index * IVec2::splat(QUADS << square.level),
-                    level: square.level,
+                    level_and_tracks: square.level << 1 | u32::from(node.has_tracks),
                     lod,
                     border_lods: beside.map(border).into(),
                 };
@@ -275,13 +278,13 @@ mod tests {
                     if let Some(other) = covering(&patches, beside).filter(|_| squares.contains(beside)) {
                         prop_assert_eq!(data.border_lods[side], other.border_lods[side ^ 1]);
                         // Further apart, a corner would be no vertex of the larger patch.
-                        prop_assert!(other.level <= square.level + 3);
+                        prop_assert!(other.level_and_tracks / 2 <= square.level + 3);
                     }
                 }
             }
         }
 
-        /// The narrowest morph, of the finest patches, takes 17 cm.
+        /// The narrowest morph, of the finest patches, takes 14 cm.
         #[test]
         fn the_level_of_detail_at_a_point_changes_smoothly(
             start in [-9.0..9.0, 0.0..3.0, -9.0..9.0],
@@ -296,7 +299,7 @@ mod tests {
             prop_assert!(frames[0] != frames[11]);
             for (pair, &point) in frames.windows(2).flat_map(|pair| points.iter().map(move |p| (pair, p))) {
                 let [before, after] = [0, 1].map(|i| patch_at(&pair[i], point.into()).lod);
-                prop_assert!((before - after).abs() < 0.07);
+                prop_assert!((before - after).abs() < 0.072);
             }
         }
     }
@@ -306,11 +309,11 @@ mod tests {
         let squares = half_rough();
         let centimetres = |x: f64, track: DVec2| {
             let patches = follow(&squares, detail(1.0, 25.0), &[(DVec3::Y, track)]);
-            1 << patch_at(&patches, DVec2::new(x, 0.1)).level
+            1 << (patch_at(&patches, DVec2::new(x, 0.1)).level_and_tracks / 2)
         };
-        // The largest spacings whose ratios, of 24, 64 and 112, fit into the 16.5 m past `near`.
-        assert_eq!(centimetres(-17.6, DVec2::MAX), 32);
-        assert_eq!(centimetres(17.6, DVec2::MAX), 16);
-        assert_eq!(centimetres(-17.6, DVec2::new(-17.6, 0.1)), 8);
+        // Patches there start 10.24 m away. At ratios of 20, 50 and 80, these are the first not to split.
+        assert_eq!(centimetres(-12.0, DVec2::MAX), 32);
+        assert_eq!(centimetres(12.0, DVec2::MAX), 16);
+        assert_eq!(centimetres(-12.0, DVec2::new(-12.0, 0.1)), 8);
     }
 }

@@ -61,7 +61,8 @@ shared_structs! {
         far: f32,
         finest: f32,
         most_relief: f32,
-        padding: Vec2,
+        look_levels: f32,
+        padding: f32,
     }
 }
 
@@ -122,6 +123,7 @@ impl Settings {
             far: detail.far as f32,
             finest: detail.finest as f32,
             most_relief: most_relief(material),
+            look_levels: slices.side.ilog2() as f32,
             ..Self::zeroed()
         };
         for (slot, layer) in settings.layers.iter_mut().zip(material.all_layers()) {

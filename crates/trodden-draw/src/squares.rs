@@ -14,7 +14,7 @@ shared_structs! {
     /// A patch as the shader reads it.
     pub struct SquareData {
         pub origin: IVec2,
-        pub level: u32,
+        pub level_and_tracks: u32,
         pub lod: f32,
         pub border_lods: Vec4,
     }

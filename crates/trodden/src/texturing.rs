@@ -74,7 +74,7 @@ fn random_shift(corner: IVec2) -> DVec2 {
 }
 
 fn sharpen(shares: Vec3) -> Vec3 {
-    let kept = (shares - 0.5 * shares.max_element()).max(Vec3::ZERO);
+    let kept = (shares - 0.75 * shares.max_element()).max(Vec3::ZERO);
     kept / kept.element_sum()
 }
 

@@ -2,7 +2,9 @@
 
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::system::SystemParam;
+use bevy::pbr::RenderMaterialBindings;
 use bevy::prelude::*;
+use bevy::render::MainWorld;
 use bevy::render::storage::ShaderBuffer;
 use trodden::{Error, Surface};
 use trodden_draw::{Frame, LookCache, Renderer, Request};
@@ -20,7 +22,6 @@ use crate::{Ground, Sky, Subdivision};
 #[derive(Component)]
 pub struct Drawn {
     renderer: Renderer<UntypedHandle>,
-    material: Handle<PatchMaterial>,
     /// The parent of the patches.
     holder: Entity,
     patches: Patches,
@@ -131,10 +132,9 @@ pub(super) fn start_drawing(
             ChildOf(entity),
         );
         let drawn = Drawn {
+            patches: Patches::new(renderer.bands(), &materials),
             renderer,
-            material: materials.reserve_handle(),
             holder: commands.spawn(holder).id(),
-            patches: default(),
         };
         commands.entity(entity).remove::<NotDrawn>().insert(drawn);
     }
@@ -157,7 +157,9 @@ impl Cameras<'_, '_> {
                 projection.get_clip_from_view(),
                 camera.physical_viewport_size(),
             );
-            let size = size.filter(|_| clip.w_axis.w == 0.0);
+            // A smaller view is cut as finely, also since a target's size is known a frame late.
+            let rows = size.map_or(0, |size| size.y).max(1080);
+            let is_perspective = clip.w_axis.w == 0.0;
             Some(trodden_draw::Camera {
                 position: self
                     .transforms
@@ -165,7 +167,8 @@ impl Cameras<'_, '_> {
                     .ok()?
                     .translation()
                     .as_dvec3(),
-                focal_length: size.map(|size| f64::from(clip.y_axis.y) * f64::from(size.y) / 2.0),
+                focal_length: is_perspective
+                    .then(|| f64::from(clip.y_axis.y) * f64::from(rows) / 2.0),
             })
         });
         placed.collect()
@@ -190,7 +193,6 @@ pub(super) fn draw(
     (cameras, view): (Cameras, Res<GroundView>),
     (takes_bricks, pipelines): (Res<TakesBricks>, Res<GpuPipelines>),
     (mut engine, mut looks): (BevyEngine, ResMut<Looks>),
-    mut materials: ResMut<Assets<PatchMaterial>>,
     mut entities: PatchEntities,
 ) -> Result {
     let cameras = cameras.active();
@@ -224,7 +226,9 @@ pub(super) fn draw(
         };
         fault.inspect(|error| error_once!("{error}"));
         if has_new_bindings {
-            materials.insert(&drawn.material, drawn.renderer.bindings().into())?;
+            drawn
+                .patches
+                .bind(&mut entities, drawn.renderer.bindings())?;
         }
         if let Some(mut pass) = bricks {
             let (slots, executor) = (
@@ -243,15 +247,17 @@ pub(super) fn draw(
                     .push((pass, drawn.tracks(), copy.flatten())),
             }
         }
-        let shared = || {
-            let material = MeshMaterial3d(drawn.material.clone());
-            (
-                ChildOf(drawn.holder),
-                material,
-                layers.cloned().unwrap_or_default(),
-            )
-        };
+        let shared = || (ChildOf(drawn.holder), layers.cloned().unwrap_or_default());
         drawn.patches.apply(&mut entities, &patches, shared);
     }
     Ok(())
+}
+
+pub(super) fn sort_materials(
+    mut main_world: ResMut<MainWorld>,
+    bindings: Res<RenderMaterialBindings>,
+) {
+    for mut drawn in main_world.query::<&mut Drawn>().iter_mut(&mut main_world) {
+        drawn.patches.sort_materials(&bindings);
+    }
 }

@@ -14,6 +14,7 @@ mod writes;
 use bevy::asset::AssetEventSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
+use bevy::render::RenderApp;
 use bevy::render::renderer::RenderDevice;
 
 pub use self::drawn::{Drawn, NotDrawn};
@@ -50,5 +51,7 @@ pub(crate) fn plugin(app: &mut App) {
         (draw.chain(), daylight.chain())
             .chain()
             .in_set(TroddenSystems::Draw),
-    );
+    )
+    .sub_app_mut(RenderApp)
+    .add_systems(ExtractSchedule, drawn::sort_materials);
 }

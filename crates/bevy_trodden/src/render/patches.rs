@@ -5,8 +5,11 @@ use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::NoAutoAabb;
 use bevy::ecs::system::SystemParam;
 use bevy::mesh::{Indices, MeshTag, PrimitiveTopology};
+use bevy::pbr::RenderMaterialBindings;
 use bevy::prelude::*;
-use trodden_draw::{PatchChanges, patch_meshes};
+use trodden_draw::{Bindings, PatchChanges, patch_meshes};
+
+use super::material::PatchMaterial;
 
 /// The meshes that patches are instances of.
 #[derive(Resource)]
@@ -36,6 +39,7 @@ type Parts<'w, 's> = Query<
     (
         &'static mut Aabb,
         &'static mut Mesh3d,
+        &'static mut MeshMaterial3d<PatchMaterial>,
         &'static mut Visibility,
     ),
     With<MeshTag>,
@@ -46,14 +50,46 @@ pub(super) struct PatchEntities<'w, 's> {
     commands: Commands<'w, 's>,
     parts: Parts<'w, 's>,
     meshes: Res<'w, PatchMeshes>,
+    materials: ResMut<'w, Assets<PatchMaterial>>,
 }
 
-/// The entities of a ground's patches, by their slot in its buffer. Dozens change in each frame of
-/// a moving camera, so a slot keeps its entity, which is hidden while the slot is free.
-#[derive(Default)]
-pub(super) struct Patches(Vec<Entity>);
+/// The entities that draw a ground.
+pub(super) struct Patches {
+    /// By slot, each with its band. Dozens change in each frame of a moving camera, so a slot keeps
+    /// its entity, which is hidden while the slot is free.
+    slots: Vec<(Entity, usize)>,
+    /// One for each band, all equal. Bevy sorts opaque meshes by their material and not by distance,
+    /// so this is how near patches get to hide far ones before those are shaded.
+    materials: Vec<Handle<PatchMaterial>>,
+    is_reordered: bool,
+}
 
 impl Patches {
+    pub fn new(bands: usize, materials: &Assets<PatchMaterial>) -> Self {
+        Self {
+            slots: Vec::new(),
+            materials: (0..bands).map(|_| materials.reserve_handle()).collect(),
+            is_reordered: false,
+        }
+    }
+
+    pub fn bind(&self, entities: &mut PatchEntities, bindings: &Bindings<UntypedHandle>) -> Result {
+        for material in &self.materials {
+            entities.materials.insert(material, bindings.into())?;
+        }
+        Ok(())
+    }
+
+    /// Puts the materials in the order that Bevy draws them in.
+    pub fn sort_materials(&mut self, bindings: &RenderMaterialBindings) {
+        let key =
+            |material: &Handle<_>| bindings.get(&material.id().untyped()).map(|id| id.group.0);
+        if !self.materials.is_sorted_by_key(key) {
+            self.materials.sort_by_key(key);
+            self.is_reordered = true;
+        }
+    }
+
     pub fn apply<B: Bundle>(
         &mut self,
         entities: &mut PatchEntities,
@@ -64,38 +100,48 @@ impl Patches {
             commands,
             parts,
             meshes,
+            ..
         } = entities;
+        let material = |band: usize| MeshMaterial3d(self.materials[band].clone());
+        if std::mem::take(&mut self.is_reordered) {
+            for &(entity, band) in &self.slots {
+                if let Ok((_, _, mut own, _)) = parts.get_mut(entity) {
+                    own.set_if_neq(material(band));
+                }
+            }
+        }
         for &slot in &changes.removed {
-            if let Ok((.., mut visibility)) = parts.get_mut(self.0[slot]) {
+            if let Ok((.., mut visibility)) = parts.get_mut(self.slots[slot].0) {
                 *visibility = Visibility::Hidden;
             }
         }
         for patch in &changes.added {
-            let (aabb, mesh) = (
-                Aabb::from_min_max(patch.bounds[0], patch.bounds[1]),
-                &meshes.0[patch.mesh],
-            );
-            match self.0.get(patch.slot).map(|&entity| parts.get_mut(entity)) {
-                Some(Ok((mut bounds, mut own, mut visibility))) => {
-                    *bounds = aabb;
-                    visibility.set_if_neq(Visibility::Inherited);
-                    if own.0 != *mesh {
-                        own.0 = mesh.clone();
-                    }
-                }
-                Some(Err(_)) => {}
+            let aabb = Aabb::from_min_max(patch.bounds[0], patch.bounds[1]);
+            let mesh = Mesh3d(meshes.0[patch.mesh].clone());
+            let Some((entity, band)) = self.slots.get_mut(patch.slot) else {
                 // Its triangles are not where the ground is, so they are not to be picked.
-                None => {
-                    let new = (
-                        Mesh3d(mesh.clone()),
-                        MeshTag(patch.slot as u32),
-                        aabb,
-                        NoAutoAabb,
-                        Pickable::IGNORE,
-                    );
-                    self.0
-                        .push(commands.spawn((new, Visibility::Inherited, shared())).id());
-                }
+                let fixed = (
+                    MeshTag(patch.slot as u32),
+                    NoAutoAabb,
+                    Pickable::IGNORE,
+                    shared(),
+                );
+                let new = (
+                    aabb,
+                    mesh,
+                    material(patch.band),
+                    Visibility::Inherited,
+                    fixed,
+                );
+                self.slots.push((commands.spawn(new).id(), patch.band));
+                continue;
+            };
+            *band = patch.band;
+            if let Ok(mut own) = parts.get_mut(*entity) {
+                *own.0 = aabb;
+                own.1.set_if_neq(mesh);
+                own.2.set_if_neq(material(patch.band));
+                own.3.set_if_neq(Visibility::Inherited);
             }
         }
     }

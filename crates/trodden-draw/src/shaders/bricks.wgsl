@@ -6,6 +6,8 @@
 
 // Each level's cells are twice as wide as those of the one before.
 const TOP_LEVEL: u32 = 5u;
+// Past where tracks have faded away, so that nothing is read.
+const NO_LEVEL: f32 = 9.0;
 
 // In cells. In two parts, so that a print far from the origin is as exact as one near it.
 struct FieldPoint {
@@ -59,13 +61,17 @@ fn read_level(place: FieldPoint, level: u32) -> vec4<f32> {
         }
         let columns = vec3<u32>(first.x - 32 * brick.x + vec3(0, 1, 2));
         let rows = vec3<u32>(first.y - 32 * brick.y + vec3(0, 1, 2));
+        let indices = u32(start) + columns % 32u;
+        let cells = array(row_at(indices, rows.x), row_at(indices, rows.y), row_at(indices, rows.z));
+        if all((cells[0] | cells[1] | cells[2]) == vec3(0u)) {
+            continue;
+        }
         let across = select(vec3(0.0), spline_weights(t.x), columns < vec3(32u));
         let across_slope = select(vec3(0.0), spline_slopes(t.x), columns < vec3(32u));
-        let indices = u32(start) + columns % 32u;
         let along_rows = mat3x3(
-            read_row(indices + rows.x % 32u * 32u, across, across_slope),
-            read_row(indices + rows.y % 32u * 32u, across, across_slope),
-            read_row(indices + rows.z % 32u * 32u, across, across_slope),
+            filtered(cells[0], across, across_slope),
+            filtered(cells[1], across, across_slope),
+            filtered(cells[2], across, across_slope),
         );
         let value = along_rows * select(vec3(0.0), spline_weights(t.y), rows < vec3(32u));
         let slope = along_rows * select(vec3(0.0), spline_slopes(t.y), rows < vec3(32u));
@@ -82,9 +88,13 @@ fn spline_slopes(t: f32) -> vec3<f32> {
     return vec3(t - 1.0, 1.0 - 2.0 * t, t);
 }
 
+fn row_at(first_row: vec3<u32>, row: u32) -> vec3<u32> {
+    let indices = first_row + row % 32u * 32u;
+    return vec3(brick_cell(indices.x), brick_cell(indices.y), brick_cell(indices.z));
+}
+
 // Offset, its rise, and mark.
-fn read_row(indices: vec3<u32>, weights: vec3<f32>, slopes: vec3<f32>) -> vec3<f32> {
-    let cells = vec3(brick_cell(indices.x), brick_cell(indices.y), brick_cell(indices.z));
+fn filtered(cells: vec3<u32>, weights: vec3<f32>, slopes: vec3<f32>) -> vec3<f32> {
     let offsets = vec3<f32>(vec3(cell_offset(cells.x), cell_offset(cells.y), cell_offset(cells.z)));
     let marks = vec3<f32>(vec3(cell_trail(cells.x), cell_trail(cells.y), cell_trail(cells.z)));
     return vec3(dot(offsets, weights), dot(offsets, slopes), dot(marks, weights));
@@ -92,7 +102,8 @@ fn read_row(indices: vec3<u32>, weights: vec3<f32>, slopes: vec3<f32>) -> vec3<f
 
 // Blends the two levels around `level`. Past the coarsest, tracks fade away.
 fn sample_tracks(place: FieldPoint, level: f32, cell_size: f32) -> TrackSample {
-    let within = clamp(level, 0.0, f32(TOP_LEVEL));
+    // Half of all levels need one of them only.
+    let within = clamp(floor(level) + saturate(2.0 * fract(level) - 0.5), 0.0, f32(TOP_LEVEL));
     let fade = saturate(1.0 - 0.5 * (level - f32(TOP_LEVEL)));
     var sum = vec4(0.0);
     for (var i = u32(within); f32(i) < within + 1.0 && fade > 0.0; i++) {

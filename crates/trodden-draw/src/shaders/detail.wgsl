@@ -2,14 +2,16 @@
 #define_import_path trodden_draw::detail
 
 #import trodden_draw::bindings::{patch_entry, settings}
-#import trodden_draw::bricks::{FieldPoint, resident_level, sample_tracks, within_soil}
+#import trodden_draw::bricks::{FieldPoint, TrackSample, resident_level, sample_tracks, within_soil}
 #import trodden_draw::cover::{Site, cover_at}
 #import trodden_draw::layers::{Request, surface_at}
 #import trodden_draw::texturing::Footprint
 #import trodden_draw::view::shadow_texel
 
-const PLAIN_RATIO: f32 = 24.0;
-const TRACKED_RATIO: f32 = 112.0;
+const PLAIN_RATIO: f32 = 20.0;
+const TRACKED_RATIO: f32 = 80.0;
+// In metres. A shadow map with texels this wide has a bias as deep as a print.
+const COARSE_SHADOW_TEXEL: f32 = 0.06;
 // The buffer of patches starts with the eyes, and with the limits of a mesh's subdivision.
 const MAX_EYES: u32 = 4u;
 const FIRST_PATCH: u32 = MAX_EYES + 1u;
@@ -26,9 +28,9 @@ fn eye_distance(at: vec3<f32>) -> f32 {
 
 // The spacing of the finest patch that can lie at a distance.
 fn spacing_at(distance: f32, is_tracked: bool) -> f32 {
-    let range = distance - settings.near;
-    let tracked = max(range / TRACKED_RATIO, (range - settings.far) / PLAIN_RATIO);
-    return max(0.5 * select(range / PLAIN_RATIO, tracked, is_tracked), settings.finest);
+    let plain = (distance - settings.near) / PLAIN_RATIO;
+    let tracked = max(distance / TRACKED_RATIO, (distance - settings.far) / PLAIN_RATIO);
+    return max(0.5 * select(plain, min(plain, tracked), is_tracked), settings.finest);
 }
 
 // Metres along the normal from the hard ground to the surface that queries give, then the relief.
@@ -36,8 +38,11 @@ fn spacing_at(distance: f32, is_tracked: bool) -> f32 {
 // distance, so that patches agree wherever they meet.
 fn displacement(site: Site, along: vec3<f32>, place: FieldPoint, tracked: f32, distance: f32) -> vec2<f32> {
     let cover = cover_at(site);
-    let level = max(log2(spacing_at(distance, true) / settings.cell_size) + 0.3, resident_level(distance));
-    let track = within_soil(sample_tracks(place, level, settings.cell_size), cover.total);
+    var track: TrackSample;
+    if tracked > 0.0 && shadow_texel() < COARSE_SHADOW_TEXEL {
+        let level = max(log2(spacing_at(distance, true) / settings.cell_size) + 0.3, resident_level(distance));
+        track = within_soil(sample_tracks(place, level, settings.cell_size), cover.total);
+    }
     let lift = cover.total + tracked * track.offset;
     var relief = 0.0;
 #ifdef RELIEF

@@ -4,7 +4,7 @@
 #import trodden_draw::bindings::settings
 #import trodden_draw::blend::{height_blend, height_lerp, slope}
 #import trodden_draw::cover::{Cover, Paint, Site, paint_at}
-#import trodden_draw::texturing::{Footprint, sample_slice, tiles_per_pixel, vary}
+#import trodden_draw::texturing::{Footprint, Texel, sample_slice, sample_varied}
 
 // Metres of a soft overlay under which the layers below start to show.
 const THIN_COVER: f32 = 0.025;
@@ -13,7 +13,7 @@ struct Surface {
     color: vec3<f32>,
     height: f32,
     tilt: vec3<f32>,
-    // Cosmetic displacement, in metres.
+    // Cosmetic displacement, in metres. Only for a vertex.
     relief: f32,
     roughness_occlusion: vec2<f32>,
     // Sparkle, translucency and wetness.
@@ -46,18 +46,21 @@ struct Request {
 fn layer_surface(index: u32, request: Request) -> Surface {
     let layer = settings.layers[index];
     let footprint = request.footprint;
-    var texel = sample_slice(layer.look.slice, footprint, layer.tiles_per_metre);
-    let relief = layer.relief * (texel.color_height.a - layer.look.mean.a);
+    var texel: Texel;
 #ifdef BREAK_TILING
-    let distant = smoothstep(0.003, 0.025, tiles_per_pixel(footprint, layer.tiles_per_metre));
-    if request.shading && distant > 0.0 {
-        texel = vary(texel, layer.look, footprint, layer.tiles_per_metre, distant);
-    }
+    let is_varied = request.shading;
+#else
+    let is_varied = false;
 #endif
+    if is_varied {
+        texel = sample_varied(layer.look, footprint, layer.tiles_per_metre);
+    } else {
+        texel = sample_slice(layer.look.slice, footprint, layer.tiles_per_metre, request.shading);
+    }
     var trodden = texel;
 #ifdef TRODDEN_TEXTURES
     if request.shading && request.mark > 0.0 && layer.trodden.slice != layer.look.slice {
-        trodden = sample_slice(layer.trodden.slice, footprint, layer.tiles_per_metre);
+        trodden = sample_slice(layer.trodden.slice, footprint, layer.tiles_per_metre, false);
     }
 #endif
     let mark = request.mark;
@@ -65,63 +68,111 @@ fn layer_surface(index: u32, request: Request) -> Surface {
         mix(texel.color_height.rgb * layer.look.tint, trodden.color_height.rgb * layer.trodden.tint, mark),
         texel.color_height.a,
         mix(texel.tilt, trodden.tilt * layer.trodden_bumps, mark) * layer.normal_strength,
-        relief,
+        layer.relief * (texel.color_height.a - layer.look.mean.a),
         mix(texel.roughness_occlusion, trodden.roughness_occlusion, mark),
         layer.finish,
         vec3<f32>(vec3(0u, 1u, 2u) == vec3(index)),
     );
 }
 
-// A bit for each share above 0. Looping over these, and not over all, lets neighbouring pixels that
-// need different samples take them together.
-fn bits_of(shares: vec4<f32>) -> u32 {
-    return dot(vec4<u32>(shares > vec4(0.0)), vec4(1u, 2u, 4u, 8u));
+// Colour, tilt, roughness and occlusion as 16-bit floats. The fewer registers a pixel takes, the more
+// pixels are under way at once.
+fn packed(surface: Surface) -> vec4<u32> {
+    return vec4(
+        pack2x16float(surface.color.rg),
+        pack2x16float(vec2(surface.color.b, surface.tilt.x)),
+        pack2x16float(surface.tilt.yz),
+        pack2x16float(surface.roughness_occlusion),
+    );
 }
 
-fn painted_surface(paint: Paint, request: Request) -> Surface {
-#ifdef ADDITIVE
-    let additive = true;
-#else
-    let additive = false;
-#endif
-    var surfaces: array<Surface, 4>;
-    var heights = vec4(0.0);
-    let exists = paint.layers < vec4(settings.layer_count);
-    for (var left = bits_of(select(vec4(0.0), paint.weights + f32(additive), exists)); left != 0u; left &= left - 1u) {
-        let i = firstTrailingBit(left);
-        surfaces[i] = layer_surface(paint.layers[i], request);
-        heights = select(heights, vec4(surfaces[i].height), vec4(0u, 1u, 2u, 3u) == vec4(i));
-    }
-    // In additive mode even an unpainted layer competes, so one that does not exist must lose.
-#ifdef LINEAR
-    let shares = paint.weights;
-#else
-    let shares = height_blend(additive, paint.weights, select(vec4(-9.0), heights, exists), settings.softness);
-#endif
-    let firsts = mix_surfaces(surfaces[0], surfaces[1], shares.y / max(shares.x + shares.y, 1.0e-9));
-    let lasts = mix_surfaces(surfaces[2], surfaces[3], shares.w / max(shares.z + shares.w, 1.0e-9));
-    return mix_surfaces(firsts, lasts, shares.z + shares.w);
+fn unpacked(words: vec4<u32>) -> mat2x4<f32> {
+    return mat2x4(vec4(unpack2x16float(words.x), unpack2x16float(words.y)), vec4(unpack2x16float(words.z), unpack2x16float(words.w)));
 }
 
 fn tilted(normal: vec3<f32>, tilt: vec3<f32>) -> vec3<f32> {
     return normalize(normal + tilt - normal * dot(normal, tilt));
 }
 
-fn with_cliffs(painted: Surface, site: Site, request: Request) -> Surface {
-    // The cliff's normal map breaks up its edge, but must not raise cliffs from level ground.
-    let normal_y = dot(site.normal, settings.up.xyz);
-    let bumps = smoothstep(0.02, 0.15, 1.0 - normal_y);
-    if bumps == 0.0 && height_lerp(slope(normal_y, settings.cliff_range), 1.0, settings.cliff_contrast) == 0.0 {
-        return painted;
-    }
-    let cliff = layer_surface(settings.cliff_layer, request);
-    let steepness = slope(dot(tilted(site.normal, bumps * cliff.tilt), settings.up.xyz), settings.cliff_range);
+// How much the cliff's normal map breaks up its edge. It must not raise cliffs from level ground.
+fn cliff_bumps(site: Site) -> f32 {
+    return smoothstep(0.02, 0.15, 1.0 - dot(site.normal, settings.up.xyz));
+}
+
+fn may_be_cliff(site: Site) -> bool {
+    let steepness = slope(dot(site.normal, settings.up.xyz), settings.cliff_range);
+    return cliff_bumps(site) > 0.0 || height_lerp(steepness, 1.0, settings.cliff_contrast) > 0.0;
+}
+
+// `first_share` is that of the first layer among the painted ones.
+fn cliff_share(site: Site, cliff: Surface, first_share: f32) -> f32 {
+    let normal = tilted(site.normal, cliff_bumps(site) * cliff.tilt);
 #ifdef CLIFFS_BY_FIRST_LAYER
-    let driver = painted.shares.x;
+    let driver = first_share;
 #else
     let driver = cliff.height;
 #endif
-    return mix_surfaces(painted, cliff, height_lerp(steepness, driver, settings.cliff_contrast));
+    return height_lerp(slope(dot(normal, settings.up.xyz), settings.cliff_range), driver, settings.cliff_contrast);
+}
+
+// A bit for each that holds.
+fn bits_of(flags: vec4<bool>) -> u32 {
+    return dot(vec4<u32>(flags), vec4(1u, 2u, 4u, 8u));
+}
+
+// Above the bits of the four painted layers.
+const CLIFF_BIT: u32 = 16u;
+
+// The painted layers under the cliffs. One loop samples them all, so that neighbouring pixels which need
+// different layers take them together, and no layer is sampled twice.
+fn painted_surface(site: Site, paint: Paint, request: Request) -> Surface {
+#ifdef ADDITIVE
+    let additive = true;
+#else
+    let additive = false;
+#endif
+    let exists = paint.layers < vec4(settings.layer_count);
+    var left = bits_of(exists & (paint.weights + f32(additive) > vec4(0.0)));
+#ifdef CLIFFS
+    left |= select(0u, CLIFF_BIT, may_be_cliff(site));
+#endif
+    var cliff: Surface;
+    var words: array<vec4<u32>, 4>;
+    var heights = vec4(0.0);
+    var reliefs = vec4(0.0);
+    while left != 0u {
+        let is_cliff = left >= CLIFF_BIT;
+        let next = dot(paint.layers, vec4<u32>(vec4(0u, 1u, 2u, 3u) == vec4(firstTrailingBit(left))));
+        let index = select(next, settings.cliff_layer, is_cliff);
+        let sampled = layer_surface(index, request);
+        let own = paint.layers == vec4(index);
+        left &= ~(bits_of(own) | CLIFF_BIT);
+        if is_cliff {
+            cliff = sampled;
+            left = select(left, 0u, cliff_share(site, cliff, 0.0) >= 1.0);
+        }
+        let new_words = packed(sampled);
+        words = array(select(words[0], new_words, own.x), select(words[1], new_words, own.y), select(words[2], new_words, own.z), select(words[3], new_words, own.w));
+        heights = select(heights, vec4(sampled.height), own);
+        reliefs = select(reliefs, vec4(sampled.relief), own);
+    }
+#ifdef LINEAR
+    let shares = paint.weights;
+#else
+    // In additive mode even an unpainted layer competes, so one that does not exist must lose.
+    let shares = height_blend(additive, paint.weights, select(vec4(-9.0), heights, exists), settings.softness);
+#endif
+    let sum = shares.x * unpacked(words[0]) + shares.y * unpacked(words[1]) + shares.z * unpacked(words[2]) + shares.w * unpacked(words[3]);
+    let layers = paint.layers;
+    let finishes = mat4x3(settings.layers[layers.x].finish, settings.layers[layers.y].finish, settings.layers[layers.z].finish, settings.layers[layers.w].finish);
+    let firsts = shares * mat3x4(vec4<f32>(layers == vec4(0u)), vec4<f32>(layers == vec4(1u)), vec4<f32>(layers == vec4(2u)));
+    let painted = Surface(sum[0].rgb, dot(heights, shares), vec3(sum[0].w, sum[1].xy), dot(reliefs, shares), sum[1].zw, finishes * shares, firsts);
+#ifdef CLIFFS
+    if may_be_cliff(site) {
+        return mix_surfaces(painted, cliff, cliff_share(site, cliff, firsts.x));
+    }
+#endif
+    return painted;
 }
 
 // How much of each overlay is left after a track has changed the height by `offset`.
@@ -144,10 +195,7 @@ fn surface_at(site: Site, cover: Cover, offset: f32, request: Request) -> Surfac
     }
     var surface: Surface;
     if !hidden {
-        surface = painted_surface(paint_at(site), request);
-#ifdef CLIFFS
-        surface = with_cliffs(surface, site, request);
-#endif
+        surface = painted_surface(site, paint_at(site), request);
     }
     for (var i = lowest; i < settings.overlay_count; i++) {
         let share = height_lerp(shown[i], 1.0 - surface.height, settings.overlays[i].contrast);

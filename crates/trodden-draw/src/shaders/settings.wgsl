@@ -63,5 +63,7 @@ struct Settings {
     finest: f32,
     // The largest of the layers' reliefs.
     most_relief: f32,
-    padding: vec2<f32>,
+    // How often the looks' textures can be halved.
+    look_levels: f32,
+    padding: f32,
 }

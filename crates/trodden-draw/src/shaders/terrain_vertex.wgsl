@@ -5,18 +5,20 @@
 #define_import_path trodden_draw::terrain_vertex
 
 #import trodden_draw::bindings::{patch_entry, settings}
-#import trodden_draw::bricks::{FieldPoint, resident_level}
+#import trodden_draw::bricks::{FieldPoint, NO_LEVEL, resident_level}
 #import trodden_draw::cover::Site
 #import trodden_draw::detail::{FIRST_PATCH, displacement, eye_distance}
 #import trodden_draw::maps::{MapPoint, terrain_height, terrain_normal}
 #import trodden_draw::vertex::Vertex
+#import trodden_draw::view::shadow_texel
 
 const QUADS: i32 = 16;
 
 struct SquareData {
     // In half cells.
     origin: vec2<i32>,
-    level: u32,
+    // Twice the level, plus 1 if there may be tracks on it.
+    level_and_tracks: u32,
     // The level of detail: its own, and that of its borders at -x, +x, -z and +z.
     lod: f32,
     border_lods: vec4<f32>,
@@ -36,7 +38,7 @@ fn terrain_vertex(slot: u32, corner: vec3<f32>) -> Vertex {
     let lods = select(vec4(square.lod), square.border_lods, index.xxyy == vec4(0, QUADS, 0, QUADS));
     let lod = max(max(lods.x, lods.y), max(lods.z, lods.w));
     let level = u32(lod);
-    let own = square.origin + (index << vec2(square.level));
+    let own = square.origin + (index << vec2(square.level_and_tracks / 2u));
     let snapped = (own >> vec2(level)) << vec2(level);
     let slide = -fract(lod) * vec2<f32>(snapped & vec2(1 << level));
 
@@ -49,14 +51,16 @@ fn terrain_vertex(slot: u32, corner: vec3<f32>) -> Vertex {
     let base = vec3(at.x, terrain_height(place.uv), at.y);
     let site = Site(base, terrain_normal(place), place, vec4(0.0), 1.0, 0.0);
     let distance = eye_distance(vec3(at.x, 0.0, at.y));
-    let moved = displacement(site, vec3(0.0, 1.0, 0.0), field, 1.0, distance);
+    let has_tracks = square.level_and_tracks % 2u == 1u;
+    // Only in a shadow map may a border differ from its neighbour's by the faint edge of a track.
+    let moved = displacement(site, vec3(0.0, 1.0, 0.0), field, f32(has_tracks || shadow_texel() == 0.0), distance);
 
     var placed: Vertex;
     placed.position = base + vec3(0.0, moved.x + moved.y, 0.0);
     placed.out.base_lift = vec4(base, moved.x);
     placed.out.cell = square.origin >> vec2(1u);
     placed.out.within = vec2<f32>(field.cell - placed.out.cell) + field.within;
-    placed.out.resident = resident_level(distance);
+    placed.out.resident = select(NO_LEVEL, resident_level(distance), has_tracks);
 #ifdef DEBUG_VIEW
     placed.out.lattice = vec3(corner.x, -corner.y, lod);
 #endif

@@ -2,7 +2,7 @@
 // `texturing.rs` in the core is its twin, to say which layer shows.
 #define_import_path trodden_draw::texturing
 
-#import trodden_draw::bindings::{color_maps, look_sampler, normal_maps}
+#import trodden_draw::bindings::{color_maps, look_sampler, normal_maps, settings}
 #import trodden_draw::settings::Look
 
 // The part of the surface that a pixel covers, in the ground's own space.
@@ -34,10 +34,13 @@ const HEIGHT_PREFERENCE: f32 = 10.0;
 // The large-scale copy is this many times larger; not a whole number, or the two would align.
 const MACRO_SCALE: f32 = 7.3;
 
-fn weighted_sample(slice: u32, uv: vec2<f32>, dx: vec2<f32>, dy: vec2<f32>, share: f32) -> Sum {
-    let color_height = textureSampleGrad(color_maps, look_sampler, uv, slice, dx, dy);
-    let weight = share * share * exp2(HEIGHT_PREFERENCE * color_height.a);
-    return Sum(weight * color_height, weight * textureSampleGrad(normal_maps, look_sampler, uv, slice, dx, dy), weight);
+// A footprint in a texture, in tiles.
+struct Lookup {
+    uv: vec2<f32>,
+    dx: vec2<f32>,
+    dy: vec2<f32>,
+    // Anisotropic filtering costs several times as much as one mipmap level. The same for every pixel.
+    is_anisotropic: bool,
 }
 
 fn random_shift(corner: vec2<i32>) -> vec2<f32> {
@@ -46,35 +49,56 @@ fn random_shift(corner: vec2<i32>) -> vec2<f32> {
     return unpack2x16unorm(bits ^ (bits >> 13u));
 }
 
-// Drops the shares that are under half of the largest, so that most pixels need one sample.
+// Drops the shares that are well under the largest, so that most pixels need one sample.
 fn sharpen(shares: vec3<f32>) -> vec3<f32> {
-    let kept = max(shares - 0.5 * max(shares.x, max(shares.y, shares.z)), vec3(0.0));
+    let kept = max(shares - 0.75 * max(shares.x, max(shares.y, shares.z)), vec3(0.0));
     return kept / dot(kept, vec3(1.0));
+}
+
+// The first share that is above 0.
+fn first_of(shares: vec3<f32>) -> vec3<bool> {
+    return vec3(shares.x > 0.0, shares.x == 0.0 && shares.y > 0.0, shares.x + shares.y == 0.0);
+}
+
+fn added(sum: Sum, more: Sum, weight: f32) -> Sum {
+    return Sum(sum.color_height + weight * more.color_height, sum.data + weight * more.data, sum.weight + weight * more.weight);
+}
+
+fn fetch(slice: u32, at: Lookup, shift: vec2<f32>) -> Sum {
+    let uv = at.uv + shift;
+    if at.is_anisotropic {
+        let color_height = textureSampleGrad(color_maps, look_sampler, uv, slice, at.dx, at.dy);
+        return Sum(color_height, textureSampleGrad(normal_maps, look_sampler, uv, slice, at.dx, at.dy), 1.0);
+    }
+    let area = abs(at.dx.x * at.dy.y - at.dx.y * at.dy.x);
+    let level = 0.5 * log2(max(area, 1.0e-20)) + settings.look_levels;
+    let color_height = textureSampleLevel(color_maps, look_sampler, uv, slice, level);
+    return Sum(color_height, textureSampleLevel(normal_maps, look_sampler, uv, slice, level), 1.0);
 }
 
 // Each hexagon of a lattice shows the texture at its own random shift (after Mikkelsen, "Practical
 // Real-Time Hex-Tiling", 2022). None is turned, so ripples and strata keep their direction.
-fn sample_plane(slice: u32, uv: vec2<f32>, dx: vec2<f32>, dy: vec2<f32>) -> Sum {
+fn sample_plane(slice: u32, at: Lookup) -> Sum {
 #ifdef BREAK_TILING
-    let skewed = 1.5 * vec2(uv.x - 0.57735 * uv.y, 1.1547 * uv.y);
+    let skewed = 1.5 * vec2(at.uv.x - 0.57735 * at.uv.y, 1.1547 * at.uv.y);
     let within = fract(skewed);
     let is_upper = within.x + within.y > 1.0;
     var shares = sharpen(abs(vec3(1.0 - within.x - within.y, within - f32(is_upper))));
     var sum: Sum;
-    // Each turn takes the first share that is left.
     loop {
-        let is_taken = vec3(shares.x > 0.0, shares.x == 0.0 && shares.y > 0.0, shares.x + shares.y == 0.0);
-        let corner = vec2<i32>(floor(skewed)) + vec2<i32>(is_taken.yz != vec2(is_upper));
-        let more = weighted_sample(slice, uv + random_shift(corner), dx, dy, dot(shares, vec3<f32>(is_taken)));
-        sum = Sum(sum.color_height + more.color_height, sum.data + more.data, sum.weight + more.weight);
+        let is_taken = first_of(shares);
+        let share = dot(shares, vec3<f32>(is_taken));
         shares = select(shares, vec3(0.0), is_taken);
+        let more = fetch(slice, at, random_shift(vec2<i32>(floor(skewed)) + vec2<i32>(is_taken.yz != vec2(is_upper))));
+        sum = added(sum, more, share * share * exp2(HEIGHT_PREFERENCE * more.color_height.a));
         if !(shares.y + shares.z > 0.0) {
             break;
         }
     }
     return sum;
 #else
-    return weighted_sample(slice, uv, dx, dy, 1.0);
+    let only = fetch(slice, at, vec2(0.0));
+    return added(Sum(), only, exp2(HEIGHT_PREFERENCE * only.color_height.a));
 #endif
 }
 
@@ -90,16 +114,16 @@ fn sample_sides(slice: u32, footprint: Footprint, tiles_per_metre: f32) -> Texel
     var sum: Sum;
     var tilt: vec3<f32>;
     loop {
-        let is_taken = vec3(shares.x > 0.0, shares.x == 0.0 && shares.y > 0.0, shares.x + shares.y == 0.0);
+        let is_taken = first_of(shares);
         let facing = sign(dot(footprint.normal, vec3<f32>(is_taken)));
         let right = select(vec3(facing, 0.0, 0.0), vec3(0.0, 0.0, -facing), is_taken.x);
         let down = select(vec3(0.0, -1.0, 0.0), vec3(0.0, 0.0, 1.0), is_taken.y);
         let project = mat2x3(right, down) * tiles_per_metre;
-        let more = sample_plane(slice, footprint.position * project, footprint.dx * project, footprint.dy * project);
+        let more = sample_plane(slice, Lookup(footprint.position * project, footprint.dx * project, footprint.dy * project, false));
         let share = dot(shares * shares, vec3<f32>(is_taken));
         let slopes = slopes_of(more) * share * more.weight;
         tilt += slopes.x * right - slopes.y * down;
-        sum = Sum(sum.color_height + share * more.color_height, sum.data + share * more.data, sum.weight + share * more.weight);
+        sum = added(sum, more, share);
         shares = select(shares, vec3(0.0), is_taken);
         if !(shares.y + shares.z > 0.0) {
             break;
@@ -108,34 +132,40 @@ fn sample_sides(slice: u32, footprint: Footprint, tiles_per_metre: f32) -> Texel
     return Texel(sum.color_height / sum.weight, tilt / sum.weight, sum.data.zw / sum.weight);
 }
 
-fn sample_slice(slice: u32, footprint: Footprint, tiles_per_metre: f32) -> Texel {
+fn sample_slice(slice: u32, footprint: Footprint, tiles_per_metre: f32, is_anisotropic: bool) -> Texel {
 #ifdef SIDE_PROJECTION
     // Flatter than this, the sides have no share.
-    if footprint.normal.y < 0.77 {
+    if footprint.normal.y < 0.74 {
         return sample_sides(slice, footprint, tiles_per_metre);
     }
 #endif
-    let sum = sample_plane(slice, footprint.position.xz * tiles_per_metre, footprint.dx.xz * tiles_per_metre, footprint.dy.xz * tiles_per_metre);
+    let sum = sample_plane(slice, Lookup(footprint.position.xz * tiles_per_metre, footprint.dx.xz * tiles_per_metre, footprint.dy.xz * tiles_per_metre, is_anisotropic));
     let slopes = slopes_of(sum);
     return Texel(sum.color_height / sum.weight, vec3(slopes.x, 0.0, -slopes.y), sum.data.zw / sum.weight);
 }
 
-// How many tiles a pixel spans.
-fn tiles_per_pixel(footprint: Footprint, tiles_per_metre: f32) -> f32 {
-    return sqrt(length(footprint.dx) * length(footprint.dy)) * tiles_per_metre;
-}
-
 // With distance, a texture blurs to its mean. A much larger copy of it then takes over, so that
 // far ground keeps the character of near ground, and a plain texture stays plain.
-fn vary(near: Texel, look: Look, footprint: Footprint, tiles_per_metre: f32, strength: f32) -> Texel {
-    let far = sample_slice(look.slice, footprint, tiles_per_metre / MACRO_SCALE);
+fn sample_varied(look: Look, footprint: Footprint, tiles_per_metre: f32) -> Texel {
+    let tiles_per_pixel = sqrt(length(footprint.dx) * length(footprint.dy)) * tiles_per_metre;
+    let blurred = smoothstep(0.05, 0.12, tiles_per_pixel);
+    var near: Texel;
+    if blurred < 1.0 {
+        near = sample_slice(look.slice, footprint, tiles_per_metre, true);
+    }
+    let strength = smoothstep(0.005, 0.025, tiles_per_pixel);
+    if strength == 0.0 {
+        return near;
+    }
+    let far = sample_slice(look.slice, footprint, tiles_per_metre / MACRO_SCALE, false);
+    let base = mix(near.color_height, look.mean, blurred);
     let ratio = (far.color_height.rgb + 0.02) / (look.mean.rgb + 0.02);
     return Texel(
         vec4(
-            near.color_height.rgb * mix(vec3(1.0), min(ratio, vec3(2.0)), 0.7 * strength),
-            saturate(near.color_height.a + 0.8 * strength * (far.color_height.a - look.mean.a)),
+            base.rgb * mix(vec3(1.0), min(ratio, vec3(2.0)), 0.7 * strength),
+            saturate(base.a + 0.8 * strength * (far.color_height.a - look.mean.a)),
         ),
-        near.tilt + 0.7 * strength * far.tilt,
-        near.roughness_occlusion,
+        (1.0 - blurred) * near.tilt + 0.7 * strength * far.tilt,
+        mix(near.roughness_occlusion, far.roughness_occlusion, blurred),
     );
 }

@@ -20,10 +20,10 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     pbr.diffuse_occlusion *= ssao_multibounce(ssao, shading.surface.color);
     pbr.specular_occlusion *= ssao;
 #endif
-    var color = vec4(0.0);
+    var color = apply_pbr_lighting(pbr);
 #ifdef SNOW_LIGHT
-    color += vec4(snow_light(shading, world, Receiver(pbr.world_position, pbr.world_normal, in.clip.xy, pbr.flags)), 0.0);
+    color += vec4(snow_light(shading, world, Receiver(pbr.world_position, pbr.world_normal, pbr.flags)), 0.0);
 #endif
-    return main_pass_post_lighting_processing(pbr, color + apply_pbr_lighting(pbr));
+    return main_pass_post_lighting_processing(pbr, color);
 #endif
 }

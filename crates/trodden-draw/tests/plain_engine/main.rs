@@ -1,0 +1,4 @@
+//! The renderer under the least engine that can run it, with no GPU.
+
+mod frames;
+mod shaders;
