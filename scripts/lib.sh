@@ -1,4 +1,5 @@
 # Shared by the scripts: installs what is missing, and builds.
+# shellcheck disable=SC2034 # The scripts use these variables.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}

@@ -76,7 +76,8 @@ pub(crate) fn follow_transforms(
     }
 }
 
-/// How finely a [`Ground`] is cut into triangles, by its distance from the nearest camera.
+/// How finely a [`Ground`] is cut into triangles, by its distance from the nearest camera. Rough
+/// terrain and tracks are cut finer than smooth ground.
 ///
 /// Up to four cameras count. Detail changes continuously, without cracks or pops.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -85,7 +86,7 @@ pub(crate) fn follow_transforms(
 pub struct Subdivision {
     /// Metres within which it is densest: two vertices to a cell of the field. By default 1.
     pub near: f32,
-    /// Metres beyond which tracks are cut no finer than plain ground. By default 25.
+    /// Metres beyond which tracks are cut hardly finer than plain ground. By default 25.
     pub far: f32,
     /// The most segments that an edge of the mesh or of the heightmap is cut into. A heightmap's
     /// edge counts as a metre at the most. By default there is no limit.

@@ -452,7 +452,7 @@ mod tests {
                     f64::from(boot % 40) * 1.5,
                     f64::from(boot / 40) * 4.0 + 0.4 * f64::from(tick),
                 );
-                ground.press(&Contact::new(Shape::Boot, at)).unwrap();
+                ground.press(&Contact::new(Shape::LeftBoot, at)).unwrap();
             }
             let revision = ground.revision();
             ground.tick().unwrap();

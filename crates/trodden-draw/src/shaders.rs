@@ -94,9 +94,9 @@ pub(crate) fn layout_of(name: &str) -> (Vec<(String, usize)>, usize) {
             .map(|body| format!("struct {body}\n}}\n"))
             .collect::<Vec<_>>()
     });
-    let structs: String = structs
-        .filter(|text| !text.contains("Interpolants"))
-        .collect();
+    // These two need more than other structs to be parsed.
+    let is_plain = |text: &String| !text.contains("Interpolants") && !text.contains("TrackBuffer");
+    let structs: String = structs.filter(is_plain).collect();
     let module = naga::front::wgsl::parse_str(&structs).unwrap();
     let mut types = module.types.iter().map(|(_, ty)| ty);
     let found = types.find(|ty| ty.name.as_deref() == Some(name)).unwrap();

@@ -10,18 +10,21 @@ use scenarios::*;
 use trodden::glam::{DAffine3, DQuat, DVec2, dvec2};
 use trodden::internal::executor::{Freshness, Job, JobResults, ScalarExecutor, Slot};
 use trodden::*;
-use trodden_gpu::{Gpu, GpuExecutor};
+use trodden_gpu::{Gpu, GpuExecutor, Pipelines};
 
 fn on(gpu: &Gpu) -> GpuExecutor {
     GpuExecutor::new(gpu.device(), gpu.queue()).unwrap()
 }
 
 fn executor() -> GpuExecutor {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
-    on(&GPU)
+    static PIPELINES: LazyLock<Pipelines> = LazyLock::new(|| {
+        let gpu = Gpu::new().unwrap();
+        Pipelines::new(gpu.device(), gpu.queue()).unwrap()
+    });
+    GpuExecutor::with_pipelines(&PIPELINES)
 }
 
-/// One executor for ground after ground, since building its pipelines takes longer than a case.
+/// One executor for ground after ground, which fails if a job falls back to the CPU.
 #[derive(Clone)]
 struct Shared(Arc<Mutex<GpuExecutor>>);
 

@@ -33,6 +33,11 @@ pub struct Offscreen {
 impl Offscreen {
     /// Its time stands still.
     pub fn new(gpu: &Gpu, settings: WgpuSettings) -> Result<Self> {
+        Self::with_plugin(gpu, settings, |_: &mut App| {})
+    }
+
+    /// As [`new`](Self::new), with a game's plugin too.
+    pub fn with_plugin(gpu: &Gpu, settings: WgpuSettings, game: impl Plugin) -> Result<Self> {
         let no_window = WindowPlugin {
             primary_window: None,
             exit_condition: ExitCondition::DontExit,
@@ -42,6 +47,7 @@ impl Offscreen {
             let plugins = plugins.set(no_window).disable::<WinitPlugin>();
             plugins.disable::<PipelinedRenderingPlugin>()
         });
+        app.add_plugins(game);
         app.world_mut().resource_mut::<Time<Virtual>>().pause();
         app.finish();
         app.cleanup();

@@ -10,6 +10,7 @@ pub struct FieldSettings {
     pub cell_size: f64,
     /// Mebibytes that the tracks may take, on the host and again on a GPU: 0.1 to 1,000,000, by
     /// default 256. Past it, tiles at rest are compressed and then paged. It never changes a result.
+    /// Drawing takes up to a quarter of it.
     pub memory_budget_mb: f64,
     /// Ticks a second: 10 to 1,000, by default 60.
     pub tick_rate: u32,

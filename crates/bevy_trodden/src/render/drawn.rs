@@ -41,7 +41,7 @@ impl Drawn {
     }
 
     /// The tracks, for a material of your own. Bind this with `#[storage(200, read_only)]`, and
-    /// `#import trodden::tracks::track_at` in its shader. The `grass` example shows how.
+    /// `#import trodden::tracks::track_at` in its shader. The `own_material` example shows how.
     pub fn tracks(&self) -> Handle<ShaderBuffer> {
         self.renderer.bindings().tracks.clone().typed()
     }

@@ -11,6 +11,19 @@ use trodden_gpu::wgpu::{DeviceType, Features};
 use super::images;
 use super::writes::Writes;
 
+/// How the layers' textures are kept on the GPU. It applies to those that are loaded from then on.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Resource, Default)]
+#[non_exhaustive]
+pub enum TextureCompression {
+    /// At a quarter of their size, where the GPU can read that. They are compressed in the background,
+    /// once on a machine, and kept in the user's cache folder.
+    #[default]
+    Bc7,
+    /// As they are.
+    Off,
+}
+
 #[derive(SystemParam)]
 pub(super) struct BevyEngine<'w> {
     images: ResMut<'w, Assets<Image>>,
@@ -18,6 +31,7 @@ pub(super) struct BevyEngine<'w> {
     pub writes: ResMut<'w, Writes>,
     adapter: Res<'w, RenderAdapterInfo>,
     device: Res<'w, RenderDevice>,
+    compression: Res<'w, TextureCompression>,
 }
 
 impl BevyEngine<'_> {
@@ -37,7 +51,9 @@ impl Engine for BevyEngine<'_> {
                 as usize,
             texture_side: limits.max_texture_dimension_2d,
             texture_slices: limits.max_texture_array_layers,
-            has_bc7: features.contains(Features::TEXTURE_COMPRESSION_BC) && !self.is_software(),
+            has_bc7: *self.compression == TextureCompression::Bc7
+                && features.contains(Features::TEXTURE_COMPRESSION_BC)
+                && !self.is_software(),
         }
     }
 

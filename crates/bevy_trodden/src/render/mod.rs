@@ -18,6 +18,7 @@ use bevy::render::RenderApp;
 use bevy::render::renderer::RenderDevice;
 
 pub use self::drawn::{Drawn, NotDrawn};
+pub use self::engine::TextureCompression;
 pub use self::sky::Sky;
 pub use self::view::GroundView;
 use crate::TroddenSystems;
@@ -40,6 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
         writes::plugin,
     ))
     .init_resource::<GroundView>()
+    .init_resource::<TextureCompression>()
     .init_resource::<patches::PatchMeshes>()
     .init_resource::<drawn::Looks>()
     .add_observer(drawn::forget_replaced_ground)

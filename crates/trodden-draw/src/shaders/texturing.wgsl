@@ -35,7 +35,7 @@ const HEIGHT_PREFERENCE: f32 = 10.0;
 const MACRO_SCALE: f32 = 7.3;
 
 // A footprint in a texture, in tiles.
-struct Lookup {
+struct Projected {
     uv: vec2<f32>,
     dx: vec2<f32>,
     dy: vec2<f32>,
@@ -64,7 +64,7 @@ fn added(sum: Sum, more: Sum, weight: f32) -> Sum {
     return Sum(sum.color_height + weight * more.color_height, sum.data + weight * more.data, sum.weight + weight * more.weight);
 }
 
-fn fetch(slice: u32, at: Lookup, shift: vec2<f32>) -> Sum {
+fn fetch(slice: u32, at: Projected, shift: vec2<f32>) -> Sum {
     let uv = at.uv + shift;
     if at.is_anisotropic {
         let color_height = textureSampleGrad(color_maps, look_sampler, uv, slice, at.dx, at.dy);
@@ -78,7 +78,7 @@ fn fetch(slice: u32, at: Lookup, shift: vec2<f32>) -> Sum {
 
 // Each hexagon of a lattice shows the texture at its own random shift (after Mikkelsen, "Practical
 // Real-Time Hex-Tiling", 2022). None is turned, so ripples and strata keep their direction.
-fn sample_plane(slice: u32, at: Lookup) -> Sum {
+fn sample_plane(slice: u32, at: Projected) -> Sum {
 #ifdef BREAK_TILING
     let skewed = 1.5 * vec2(at.uv.x - 0.57735 * at.uv.y, 1.1547 * at.uv.y);
     let within = fract(skewed);
@@ -119,7 +119,7 @@ fn sample_sides(slice: u32, footprint: Footprint, tiles_per_metre: f32) -> Texel
         let right = select(vec3(facing, 0.0, 0.0), vec3(0.0, 0.0, -facing), is_taken.x);
         let down = select(vec3(0.0, -1.0, 0.0), vec3(0.0, 0.0, 1.0), is_taken.y);
         let project = mat2x3(right, down) * tiles_per_metre;
-        let more = sample_plane(slice, Lookup(footprint.position * project, footprint.dx * project, footprint.dy * project, false));
+        let more = sample_plane(slice, Projected(footprint.position * project, footprint.dx * project, footprint.dy * project, false));
         let share = dot(shares * shares, vec3<f32>(is_taken));
         let slopes = slopes_of(more) * share * more.weight;
         tilt += slopes.x * right - slopes.y * down;
@@ -139,7 +139,7 @@ fn sample_slice(slice: u32, footprint: Footprint, tiles_per_metre: f32, is_aniso
         return sample_sides(slice, footprint, tiles_per_metre);
     }
 #endif
-    let sum = sample_plane(slice, Lookup(footprint.position.xz * tiles_per_metre, footprint.dx.xz * tiles_per_metre, footprint.dy.xz * tiles_per_metre, is_anisotropic));
+    let sum = sample_plane(slice, Projected(footprint.position.xz * tiles_per_metre, footprint.dx.xz * tiles_per_metre, footprint.dy.xz * tiles_per_metre, is_anisotropic));
     let slopes = slopes_of(sum);
     return Texel(sum.color_height / sum.weight, vec3(slopes.x, 0.0, -slopes.y), sum.data.zw / sum.weight);
 }

@@ -27,6 +27,10 @@ pub fn render(render: &Render) -> Result<()> {
     let grounds = render.run.start(&scene, None)?;
 
     let mut offscreen = Offscreen::new(&gpu, default())?;
+    // A picture would have to wait for it, and gain nothing.
+    offscreen
+        .app
+        .insert_resource(bevy_trodden::TextureCompression::Off);
     let world = offscreen
         .app
         .insert_resource(backend)

@@ -1,5 +1,6 @@
 //! The program, its pictures and its window. They need a graphics adapter, and fail without one.
 
+mod bricks;
 mod commands;
 mod drawing;
 mod formulas;

@@ -6,7 +6,8 @@ use bevy::pbr::{DefaultOpaqueRendererMethod, ScreenSpaceAmbientOcclusion};
 use bevy::prelude::*;
 use bevy::render::error_handler::{RenderErrorHandler, RenderErrorPolicy};
 use bevy::render::renderer::RenderDevice;
-use bevy_trodden::{Backend, GroundMesh, GroundView, Sky};
+use bevy::render::settings::WgpuLimits;
+use bevy_trodden::{Backend, GroundMesh, GroundView, NotDrawn, Sky};
 use trodden::glam::DVec2;
 use trodden::{Contact, Shape};
 
@@ -197,6 +198,45 @@ fn a_shader_that_does_not_compile_is_an_error() {
         .unwrap_err();
     assert!(
         error.to_string().contains("a shader did not compile"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_ground_that_the_device_cannot_hold_gets_an_error_and_the_others_are_drawn() {
+    let mut darkroom = Darkroom::with_limits(WgpuLimits {
+        max_storage_buffer_binding_size: 8 << 20,
+        ..default()
+    });
+    let scene = darkroom.show(&format!(
+        "[terrain]\nsize = 3\n{}",
+        from_above(0.0, 0.0, 2.0)
+    ));
+    let facets = Sphere::new(0.5)
+        .mesh()
+        .uv(200, 200)
+        .with_duplicated_vertices();
+    let mesh = darkroom
+        .world()
+        .add_asset(facets.with_computed_flat_normals());
+    let ball = darkroom
+        .world()
+        .spawn(GroundMesh::new(mesh, scene.material))
+        .id();
+    assert!(
+        darkroom
+            .draw(GroundView::Albedo, 16)
+            .pixels()
+            .all(|&pixel| pixel != MAGENTA)
+    );
+    let error = darkroom
+        .world()
+        .get::<NotDrawn>(ball)
+        .unwrap()
+        .error()
+        .to_string();
+    assert!(
+        error.contains("the mesh") && error.contains("at most 8388608"),
         "{error}"
     );
 }

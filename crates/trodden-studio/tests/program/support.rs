@@ -23,6 +23,12 @@ pub fn sample_data() -> PathBuf {
         .into()
 }
 
+/// Apps share Bevy's threads, and a software rasteriser takes all cores anyway.
+pub fn take_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+}
+
 /// A Bevy app within WebGPU's default limits, and a folder for the files of its scenes.
 pub struct Darkroom {
     pub offscreen: Offscreen,
@@ -35,15 +41,17 @@ pub struct Darkroom {
 
 impl Darkroom {
     pub fn new() -> Self {
-        // Apps share Bevy's threads, and a software rasteriser takes all cores anyway.
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        Self::with_limits(default())
+    }
+
+    pub fn with_limits(limits: WgpuLimits) -> Self {
+        let _turn = take_turn();
         let settings = WgpuSettings {
             priority: WgpuSettingsPriority::WebGPU,
             // Bevy's SSAO needs one more than the default, for itself.
             limits: WgpuLimits {
                 max_storage_textures_per_shader_stage: 5,
-                ..default()
+                ..limits
             },
             ..default()
         };
