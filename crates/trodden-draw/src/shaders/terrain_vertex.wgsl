@@ -30,17 +30,27 @@ fn square_in(slot: u32) -> SquareData {
     return SquareData(bitcast<vec2<i32>>(own.xy), own.z, bitcast<f32>(own.w), bitcast<vec4<f32>>(borders));
 }
 
+// Whether a vertex lies at -x, +x, -z and +z.
+fn borders_at(index: vec2<i32>) -> vec4<bool> {
+    return index.xxyy == vec4(0, QUADS, 0, QUADS);
+}
+
 // `corner` holds the vertex's column and row.
 fn terrain_vertex(slot: u32, corner: vec3<f32>) -> Vertex {
     let square = square_in(slot);
     let index = vec2<i32>(corner.xy);
+    let own_level = square.level_and_tracks / 2u;
+    // An inner vertex slides onto an even one, which may in turn follow a border.
+    let is_inner = !any(borders_at(index));
+    let goal = select(index, index & vec2(~1), is_inner);
     // A corner lies on two borders, but on a vertex of both neighbours too, and never moves.
-    let lods = select(vec4(square.lod), square.border_lods, index.xxyy == vec4(0, QUADS, 0, QUADS));
+    let lods = select(vec4(f32(own_level)), square.border_lods, borders_at(goal));
     let lod = max(max(lods.x, lods.y), max(lods.z, lods.w));
-    let level = u32(lod);
-    let own = square.origin + (index << vec2(square.level_and_tracks / 2u));
-    let snapped = (own >> vec2(level)) << vec2(level);
-    let slide = -fract(lod) * vec2<f32>(snapped & vec2(1 << level));
+    let level = vec2(u32(lod));
+    let snapped = ((square.origin + (goal << vec2(own_level))) >> level) << level;
+    var slide = -fract(lod) * vec2<f32>(snapped & (vec2(1) << level));
+    let unmorphed = vec2<f32>(square.origin + (index << vec2(own_level)) - snapped);
+    slide += select(0.0, f32(own_level + 1u) - square.lod, is_inner) * (unmorphed - slide);
 
     let unbounded = (vec2<f32>(snapped) + slide) * (0.5 * settings.cell_size);
     let at = clamp(unbounded, -0.5 * settings.size, 0.5 * settings.size);
@@ -62,7 +72,7 @@ fn terrain_vertex(slot: u32, corner: vec3<f32>) -> Vertex {
     placed.out.within = vec2<f32>(field.cell - placed.out.cell) + field.within;
     placed.out.resident = select(NO_LEVEL, resident_level(distance), has_tracks);
 #ifdef DEBUG_VIEW
-    placed.out.lattice = vec3(corner.x, -corner.y, lod);
+    placed.out.lattice = vec3(corner.x, -corner.y, max(lod, square.lod));
 #endif
     return placed;
 }
