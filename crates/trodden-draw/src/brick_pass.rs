@@ -86,6 +86,11 @@ impl BrickPass {
         }
     }
 
+    /// Makes room for so many tiles from the host.
+    pub(crate) fn reserve(&mut self, tiles: usize) {
+        self.cells.reserve(tiles * TILE_WORDS);
+    }
+
     pub(crate) fn add_cells(&mut self, tile: IVec2, cells: &[Cell], weather: Weathering) {
         self.add(tile, self.cells.len(), false, weather);
         self.cells.extend_from_slice(cells);

@@ -41,7 +41,7 @@ pub(crate) struct Bricks {
     header: TrackHeader,
     census: Census,
     /// The tiles that the last update has added to it or taken from it.
-    census_changes: Census,
+    census_changes: Vec<IVec2>,
     /// Whether the executor's changes are followed, and the revision that has been seen.
     seen: Option<(bool, u64)>,
     coverage: Coverage,
@@ -118,7 +118,7 @@ impl Bricks {
             table: BrickTable::new(capacity),
             header: TrackHeader::zeroed(),
             census: Census::default(),
-            census_changes: Census::default(),
+            census_changes: Vec::new(),
             seen: None,
             coverage: Coverage {
                 eyes: Vec::new(),
@@ -153,20 +153,15 @@ impl Bricks {
 
     /// Whether there may be tracks between two corners.
     pub fn has_tracks(&self, min: DVec2, max: DVec2) -> bool {
-        self.census.any_near(self.tile_at(min), self.tile_at(max))
+        self.census
+            .any_between(self.tile_at(min), self.tile_at(max))
     }
 
-    /// Whether the last update may have changed any answer of [`has_tracks`](Self::has_tracks).
-    pub fn census_has_changed(&self) -> bool {
-        !self.census_changes.is_empty()
-    }
-
-    /// The same, for the answers within two corners.
-    pub fn census_has_changed_within(&self, min: DVec2, max: DVec2) -> bool {
-        self.census_has_changed()
-            && self
-                .census_changes
-                .any_near(self.tile_at(min), self.tile_at(max))
+    /// The corners of the tiles in which the last update may have changed that.
+    pub fn census_changes(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        let corners =
+            |&tile: &IVec2| [tile, tile + 1].map(|at| at.as_dvec2() * self.coverage.tile_size);
+        self.census_changes.iter().map(corners)
     }
 
     fn tile_at(&self, at: DVec2) -> IVec2 {
@@ -197,7 +192,7 @@ impl Bricks {
         if reach != self.coverage.reach || self.coverage.farthest_move(&eyes) > 0.04 * reach {
             self.cover(eyes.clone(), reach);
         }
-        self.census_changes = Census::default();
+        self.census_changes.clear();
         let changed = self.note_changes(ground, reads_executor);
         let new = self.place();
         self.shown_reach = self.coverage.reach.min(1.005 * self.shown_reach);
@@ -288,7 +283,7 @@ impl Bricks {
 
     fn count(&mut self, tile: IVec2) {
         if self.census.insert(tile) {
-            self.census_changes.insert(tile);
+            self.census_changes.push(tile);
             let nodes = (0..=TOP_LEVEL).map(|level| Square::of(tile).above(level));
             self.unplaced
                 .extend(nodes.filter(|&node| self.table.get(node).is_none()));
@@ -354,6 +349,7 @@ impl Bricks {
         if self.backlog.is_empty() {
             self.queue.clear();
         }
+        pass.reserve(if reads_executor { 0 } else { tiles.len() });
         for tile in tiles {
             if self.is_drawn(tile)
                 && (pass.tiles() == self.most_jobs
@@ -387,7 +383,7 @@ impl Bricks {
                 .remove(tile)
                 .into_iter()
                 .for_each(|node| self.table.remove(node));
-            self.census_changes.insert(tile);
+            self.census_changes.push(tile);
         }
         true
     }

@@ -13,10 +13,6 @@ const TOP: u32 = 27;
 pub(crate) struct Census(FxHashSet<Square>);
 
 impl Census {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Returns whether the tile is new.
     pub fn insert(&mut self, tile: IVec2) -> bool {
         let added = (0..=TOP).take_while(|&level| self.0.insert(Square::of(tile).above(level)));
@@ -48,14 +44,55 @@ impl Census {
         }
     }
 
-    /// Whether there are tiles from `low` to `high`, or near: within a third of that extent.
-    pub fn any_near(&self, low: IVec2, high: IVec2) -> bool {
-        let level = ((high - low).max_element() / 3).max(1).ilog2().min(TOP);
-        let (low, high) = (low >> level, high >> level);
-        let node = |x, y| Square {
-            level,
-            index: IVec2::new(x, y),
-        };
-        (low.y..=high.y).any(|y| (low.x..=high.x).any(|x| self.0.contains(&node(x, y))))
+    /// Whether there are tiles from `low` to `high`.
+    pub fn any_between(&self, low: IVec2, high: IVec2) -> bool {
+        let level = ((high - low).max_element() as u32 + 1)
+            .next_power_of_two()
+            .ilog2()
+            .min(TOP);
+        let four = Square::four(level, low >> level);
+        four.into_iter().any(|node| self.any_in(node, low, high))
+    }
+
+    fn any_in(&self, node: Square, low: IVec2, high: IVec2) -> bool {
+        let (first, last) = (
+            node.index << node.level,
+            ((node.index + 1) << node.level) - 1,
+        );
+        let is_inside = first.cmpge(low).all() && last.cmple(high).all();
+        first.cmple(high).all()
+            && last.cmpge(low).all()
+            && self.0.contains(&node)
+            && (is_inside
+                || node
+                    .children()
+                    .into_iter()
+                    .any(|child| self.any_in(child, low, high)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), ..ProptestConfig::default() })]
+
+        #[test]
+        fn it_finds_exactly_the_tiles_in_a_rectangle(
+            tiles in prop::collection::hash_set([-20..20, -20..20], 0..12),
+            low in [-25..25, -25..25],
+            size in [0..30, 0..30],
+        ) {
+            let (mut census, tiles) = (Census::default(), Vec::from_iter(tiles.into_iter().map(IVec2::from)));
+            tiles.iter().for_each(|&tile| _ = census.insert(tile));
+            let (gone, kept) = tiles.split_at(tiles.len() / 3);
+            gone.iter().for_each(|&tile| _ = census.remove(tile));
+            let (low, high) = (IVec2::from(low), IVec2::from(low) + IVec2::from(size));
+            prop_assert_eq!(census.any_between(low, high), kept.iter().any(|&tile| tile.clamp(low, high) == tile));
+        }
     }
 }

@@ -239,8 +239,15 @@ impl Layout {
         let focal_length = longest_focal_length(focal_lengths);
         let before = std::mem::replace(&mut self.chosen_for, (eyes.to_vec(), focal_length));
         let stale = self.stale.take();
-        let has_new_tracks = self.mesh().is_none() && bricks.census_has_changed();
-        if before == self.chosen_for && stale.is_none() && !has_new_tracks {
+        let mut changed: Vec<_> = stale.into_iter().collect();
+        if self.mesh().is_none() {
+            changed.extend(
+                bricks
+                    .census_changes()
+                    .chain((before.1 != focal_length).then_some(EVERYWHERE)),
+            );
+        }
+        if before.0 == eyes && changed.is_empty() {
             return None;
         }
         let is_stale = |[min, max]: [DVec2; 2]| {
@@ -257,13 +264,8 @@ impl Layout {
                     focal_length,
                     detail: self.detail,
                     has_tracks: &|min, max| bricks.has_tracks(min, max),
-                    has_changed: &|min, max| {
-                        before.1 != focal_length
-                            || is_stale([min, max])
-                            || bricks.census_has_changed_within(min, max)
-                    },
                 };
-                selection.update(squares, &view, slots);
+                selection.update(squares, &view, changed, slots);
                 let is_resized = stale.map(|_| |square| is_stale(squares.extent(square)));
                 // On a terrain soil lies upwards only.
                 let bounds = |square| {

@@ -45,20 +45,26 @@ pub(crate) struct View<'a> {
     pub detail: Detail,
     /// Whether there may be tracks between two corners.
     pub has_tracks: &'a dyn Fn(DVec2, DVec2) -> bool,
-    /// Whether anything but the eyes may have changed there since the last update.
-    pub has_changed: &'a dyn Fn(DVec2, DVec2) -> bool,
 }
 
 impl Selection {
-    /// Splits and merges nodes, and writes every patch to its slot.
-    pub fn update(&mut self, squares: &Squares, view: &View, slots: &mut Slots<Square>) {
+    /// Splits and merges nodes, and writes every patch to its slot. Since the last update, nothing but
+    /// the eyes has changed outside the rectangles that are `changed`.
+    pub fn update(
+        &mut self,
+        squares: &Squares,
+        view: &View,
+        changed: Vec<[DVec2; 2]>,
+        slots: &mut Slots<Square>,
+    ) {
         let mut pass = Pass {
             squares,
             view,
+            changed,
             slots,
         };
         for (node, square) in self.0.iter_mut().zip(squares.roots()) {
-            pass.refine(node, square, f64::MAX, true);
+            pass.refine(node, square, f64::MAX, 0);
         }
         stitch(&self.0, squares.roots(), [None; 4], slots);
     }
@@ -67,6 +73,8 @@ impl Selection {
 struct Pass<'a> {
     squares: &'a Squares,
     view: &'a View<'a>,
+    /// A stack: each node adds those of its parent's that it overlaps.
+    changed: Vec<[DVec2; 2]>,
     slots: &'a mut Slots<Square>,
 }
 
@@ -76,7 +84,7 @@ impl Pass<'_> {
         node: &mut Node,
         square: Square,
         parent_range: f64,
-        may_have_changed: bool,
+        parents_changes: usize,
     ) {
         if matches!(node.state, State::Unused) && !self.squares.contains(square) {
             return;
@@ -85,8 +93,14 @@ impl Pass<'_> {
         let [min, max] = self.squares.extent(square);
         // Filtering spreads a track by about two vertices.
         let (low, high) = (min - 2.0 * spacing, max + 2.0 * spacing);
-        let has_changed = may_have_changed && (view.has_changed)(low, high);
-        node.range.take_if(|_| has_changed);
+        let own_changes = self.changed.len();
+        for index in parents_changes..own_changes {
+            let change @ [first, last] = self.changed[index];
+            if first.cmple(high).all() && last.cmpge(low).all() {
+                self.changed.push(change);
+                node.range = None;
+            }
+        }
         let range = node.range.get_or_insert_with(|| {
             node.has_tracks = (view.has_tracks)(low, high);
             let plain = plain_range(spacing, self.squares.error(square), view.focal_length);
@@ -99,33 +113,40 @@ impl Pass<'_> {
         // Leaves room to morph in.
         let range = range.min(parent_range - PLAIN_RATIO * spacing);
         let distance = distance_to_square(view.eyes, min, max) - view.detail.near;
-        // Each level above may have three more patches to add.
-        let has_room =
-            matches!(node.state, State::Split(_)) || self.slots.len() + 100 < MAX_PATCHES;
-        if distance < range && spacing / 2.0 >= view.detail.finest && has_room {
-            let mut children = match std::mem::take(&mut node.state) {
-                State::Split(children) => children,
-                other => {
-                    self.release(other);
-                    Box::default()
-                }
-            };
-            for (child, square) in children.iter_mut().zip(square.children()) {
-                self.refine(child, square, range, has_changed);
+        self.set_split(
+            &mut node.state,
+            square,
+            distance < range && spacing / 2.0 >= view.detail.finest,
+        );
+        match &mut node.state {
+            State::Unused => {}
+            State::Patch { lod, .. } => {
+                let way = (distance - range) / (parent_range - range);
+                let morph = ((way - STEADY) / (1.0 - STEADY)).clamp(0.0, 1.0);
+                *lod = (f64::from(square.level) + morph) as f32;
             }
-            node.state = State::Split(children);
-        } else {
-            let slot = match std::mem::take(&mut node.state) {
-                State::Patch { slot, .. } => slot,
-                other => {
-                    self.release(other);
-                    self.slots.insert(square)
+            State::Split(children) => {
+                for (child, square) in children.iter_mut().zip(square.children()) {
+                    self.refine(child, square, range, own_changes);
                 }
-            };
-            let way = (distance - range) / (parent_range - range);
-            let morph = ((way - STEADY) / (1.0 - STEADY)).clamp(0.0, 1.0);
-            let lod = (f64::from(square.level) + morph) as f32;
-            node.state = State::Patch { slot, lod };
+            }
+        }
+        self.changed.truncate(own_changes);
+    }
+
+    fn set_split(&mut self, state: &mut State, square: Square, is_split: bool) {
+        // Each level above may have three more patches to add.
+        let has_room = self.slots.len() + 100 < MAX_PATCHES;
+        match (&*state, is_split, has_room) {
+            (State::Split(_), true, _)
+            | (State::Patch { .. }, false, _)
+            | (State::Patch { .. }, _, false) => {}
+            (_, true, true) => self.release(std::mem::replace(state, State::Split(Box::default()))),
+            _ => {
+                self.release(std::mem::take(state));
+                let slot = self.slots.insert(square);
+                *state = State::Patch { slot, lod: 0.0 };
+            }
         }
     }
 
@@ -225,11 +246,11 @@ mod tests {
                 focal_length: 1300.0,
                 detail,
                 has_tracks: &|min, max| holds(track, min, max),
-                has_changed: &|min, max| {
-                    before.is_some_and(|before| holds(before, min, max) || holds(track, min, max))
-                },
             };
-            selection.update(squares, &view, &mut slots);
+            let changed = before
+                .into_iter()
+                .flat_map(|before| [[before; 2], [track; 2]]);
+            selection.update(squares, &view, changed.collect(), &mut slots);
         }
         let data: Vec<SquareData> = bytemuck::pod_collect_to_vec(slots.bytes());
         slots
