@@ -163,6 +163,15 @@ pub fn against_standard(gpu: &Gpu) -> Result<Vec<Measurement>> {
     }
     let time = stage.time(stage.terrain.clone(), false)?.total;
     results.push(measured("draw_without_tracks", time, unit));
+    stage.scene.field.cell_size = 0.01;
+    let time = stage.time(stage.terrain.clone(), true)?.total;
+    results.push(measured("draw_1_cm_cells", time, unit));
+    let triangles = stage.standard()?.1 as f64;
+    results.push(measured(
+        "draw_1_cm_cells_triangles",
+        triangles,
+        "before culling",
+    ));
     Ok(results)
 }
 
