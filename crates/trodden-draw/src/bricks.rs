@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use bytemuck::Zeroable;
 use glam::{DMat4, DVec2, DVec3, IVec2, Vec2};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use trodden::internal::reader::{self, Cell, TILE_SIDE};
 use trodden::{Error, Ground, MeshSurface, TrackMapping};
 
@@ -18,6 +18,7 @@ use crate::brick_pass::{BrickPass, SLOT_WORDS, TILE_WORDS, TrackHeader};
 use crate::brick_table::{BrickTable, MOST_BRICKS};
 use crate::census::Census;
 use crate::detail::{distance_to_square, padded};
+use crate::selection::Change;
 use crate::square::Square;
 
 /// At this level a tile is one cell.
@@ -29,8 +30,10 @@ const BUDGET_SHARE: f64 = 0.25;
 const LEAST_BRICKS: usize = 128;
 /// In cells: twice the distance at which a cell is a pixel wide, at 1080p.
 const FULL_REACH: f64 = 2600.0;
-/// The most tiles in a frame that are read only because they have come into range.
-const BACKLOG_A_FRAME: usize = 96;
+/// Tiles in a frame that are read only because they have come into range. After a load or a jump of
+/// the camera that is the most. Otherwise there is time, and a backlog is spread over some frames.
+const BACKLOG_A_FRAME: [usize; 2] = [4, 192];
+const BACKLOG_FRAMES: usize = 16;
 /// The most workgroups in a dispatch.
 const MOST_JOBS: usize = 65535;
 
@@ -40,8 +43,8 @@ pub(crate) struct Bricks {
     /// As the GPU has it.
     header: TrackHeader,
     census: Census,
-    /// The tiles that the last update has added to it or taken from it.
-    census_changes: Vec<IVec2>,
+    /// The tiles that the last update has added to it, with true, or taken from it.
+    census_changes: FxHashMap<IVec2, bool>,
     /// Whether the executor's changes are followed, and the revision that has been seen.
     seen: Option<(bool, u64)>,
     coverage: Coverage,
@@ -52,6 +55,7 @@ pub(crate) struct Bricks {
     /// Tiles to read when there is time, and the same by their centimetres from an eye.
     backlog: FxHashSet<IVec2>,
     queue: BinaryHeap<Reverse<(u64, [i32; 2])>>,
+    is_hurried: bool,
     most_jobs: usize,
     fault: Option<Error>,
 }
@@ -118,7 +122,7 @@ impl Bricks {
             table: BrickTable::new(capacity),
             header: TrackHeader::zeroed(),
             census: Census::default(),
-            census_changes: Vec::new(),
+            census_changes: FxHashMap::default(),
             seen: None,
             coverage: Coverage {
                 eyes: Vec::new(),
@@ -130,6 +134,7 @@ impl Bricks {
             unplaced: Vec::new(),
             backlog: FxHashSet::default(),
             queue: BinaryHeap::new(),
+            is_hurried: true,
             most_jobs: MOST_JOBS.min(limits.buffer_bytes / (4 * SLOT_WORDS)),
             fault: None,
         };
@@ -157,11 +162,14 @@ impl Bricks {
             .any_between(self.tile_at(min), self.tile_at(max))
     }
 
-    /// The corners of the tiles in which the last update may have changed that.
-    pub fn census_changes(&self) -> impl Iterator<Item = [DVec2; 2]> {
-        let corners =
-            |&tile: &IVec2| [tile, tile + 1].map(|at| at.as_dvec2() * self.coverage.tile_size);
-        self.census_changes.iter().map(corners)
+    /// Where the last update may have changed that.
+    pub fn census_changes(&self) -> impl Iterator<Item = Change> {
+        self.census_changes
+            .iter()
+            .map(|(&tile, &only_adds_tracks)| Change {
+                corners: [tile, tile + 1].map(|at| at.as_dvec2() * self.coverage.tile_size),
+                only_adds_tracks,
+            })
     }
 
     fn tile_at(&self, at: DVec2) -> IVec2 {
@@ -189,7 +197,9 @@ impl Bricks {
         {
             reach = (1.1 * reach).min(FULL_REACH * cell_size);
         }
-        if reach != self.coverage.reach || self.coverage.farthest_move(&eyes) > 0.04 * reach {
+        let moved = self.coverage.farthest_move(&eyes);
+        self.is_hurried = moved > reach || (self.is_hurried && !self.backlog.is_empty());
+        if reach != self.coverage.reach || moved > 0.04 * reach {
             self.cover(eyes.clone(), reach);
         }
         self.census_changes.clear();
@@ -271,6 +281,7 @@ impl Bricks {
             changed.iter().for_each(|&tile| self.count(tile));
             return changed;
         }
+        self.is_hurried = true;
         ground.tiles().into_iter().for_each(|tile| self.count(tile));
         let mut all = Vec::new();
         self.census.walk(|node| {
@@ -283,7 +294,7 @@ impl Bricks {
 
     fn count(&mut self, tile: IVec2) {
         if self.census.insert(tile) {
-            self.census_changes.push(tile);
+            self.census_changes.insert(tile, true);
             let nodes = (0..=TOP_LEVEL).map(|level| Square::of(tile).above(level));
             self.unplaced
                 .extend(nodes.filter(|&node| self.table.get(node).is_none()));
@@ -336,7 +347,9 @@ impl Bricks {
     ) {
         let mut tiles = changed;
         tiles.iter().for_each(|tile| _ = self.backlog.remove(tile));
-        let most = tiles.len() + BACKLOG_A_FRAME;
+        let [least, most] = BACKLOG_A_FRAME;
+        let share = (self.backlog.len() / BACKLOG_FRAMES).clamp(least, most);
+        let most = tiles.len() + if self.is_hurried { most } else { share };
         while tiles.len() < most
             && let Some(Reverse((_, tile))) = self.queue.pop()
         {
@@ -383,7 +396,9 @@ impl Bricks {
                 .remove(tile)
                 .into_iter()
                 .for_each(|node| self.table.remove(node));
-            self.census_changes.push(tile);
+            if self.census_changes.remove(&tile).is_none() {
+                self.census_changes.insert(tile, false);
+            }
         }
         true
     }

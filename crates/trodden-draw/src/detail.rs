@@ -69,6 +69,7 @@ pub(crate) fn longest_focal_length(lengths: impl Iterator<Item = Option<f64>>) -
 }
 
 /// From the nearest of some eyes to the nearest point of a square at y = 0.
+#[inline]
 pub(crate) fn distance_to_square(eyes: &[DVec3], min: DVec2, max: DVec2) -> f64 {
     let to_eye = |eye: &DVec3| {
         let nearest = eye.xz().clamp(min, max);

@@ -7,7 +7,7 @@ use trodden::{Heightfield, Material, Surface};
 
 use crate::bricks::Bricks;
 use crate::detail::{Detail, MAX_EYES, MAX_PATCHES, Subdivision, longest_focal_length, padded};
-use crate::selection::{Selection, View};
+use crate::selection::{Change, Selection, View};
 use crate::settings::most_relief;
 use crate::square::Square;
 use crate::squares::Squares;
@@ -84,7 +84,9 @@ impl<P: Copy> Slots<P> {
     }
 
     pub fn write<T: Pod>(&mut self, slot: usize, data: &T) {
-        self.bytes.resize(self.patches.len() * size_of::<T>(), 0);
+        if self.bytes.len() <= slot * size_of::<T>() {
+            self.bytes.resize(self.patches.len() * size_of::<T>(), 0);
+        }
         self.bytes[slot * size_of::<T>()..][..size_of::<T>()]
             .copy_from_slice(bytemuck::bytes_of(data));
     }
@@ -239,13 +241,14 @@ impl Layout {
         let focal_length = longest_focal_length(focal_lengths);
         let before = std::mem::replace(&mut self.chosen_for, (eyes.to_vec(), focal_length));
         let stale = self.stale.take();
-        let mut changed: Vec<_> = stale.into_iter().collect();
+        let zoomed = (before.1 != focal_length).then_some(EVERYWHERE);
+        let change = |corners| Change {
+            corners,
+            only_adds_tracks: false,
+        };
+        let mut changed: Vec<_> = stale.into_iter().map(change).collect();
         if self.mesh().is_none() {
-            changed.extend(
-                bricks
-                    .census_changes()
-                    .chain((before.1 != focal_length).then_some(EVERYWHERE)),
-            );
+            changed.extend(bricks.census_changes().chain(zoomed.map(change)));
         }
         if before.0 == eyes && changed.is_empty() {
             return None;

@@ -47,6 +47,13 @@ pub(crate) struct View<'a> {
     pub has_tracks: &'a dyn Fn(DVec2, DVec2) -> bool,
 }
 
+/// A rectangle in which the tracks, the heights or the settings have changed.
+#[derive(Clone, Copy)]
+pub(crate) struct Change {
+    pub corners: [DVec2; 2],
+    pub only_adds_tracks: bool,
+}
+
 impl Selection {
     /// Splits and merges nodes, and writes every patch to its slot. Since the last update, nothing but
     /// the eyes has changed outside the rectangles that are `changed`.
@@ -54,7 +61,7 @@ impl Selection {
         &mut self,
         squares: &Squares,
         view: &View,
-        changed: Vec<[DVec2; 2]>,
+        changed: Vec<Change>,
         slots: &mut Slots<Square>,
     ) {
         let mut pass = Pass {
@@ -74,7 +81,7 @@ struct Pass<'a> {
     squares: &'a Squares,
     view: &'a View<'a>,
     /// A stack: each node adds those of its parent's that it overlaps.
-    changed: Vec<[DVec2; 2]>,
+    changed: Vec<Change>,
     slots: &'a mut Slots<Square>,
 }
 
@@ -95,10 +102,11 @@ impl Pass<'_> {
         let (low, high) = (min - 2.0 * spacing, max + 2.0 * spacing);
         let own_changes = self.changed.len();
         for index in parents_changes..own_changes {
-            let change @ [first, last] = self.changed[index];
-            if first.cmple(high).all() && last.cmpge(low).all() {
+            let change = self.changed[index];
+            if change.corners[0].cmple(high).all() && change.corners[1].cmpge(low).all() {
                 self.changed.push(change);
-                node.range = None;
+                node.range
+                    .take_if(|_| !(change.only_adds_tracks && node.has_tracks));
             }
         }
         let range = node.range.get_or_insert_with(|| {
@@ -170,15 +178,16 @@ fn stitch(
     slots: &mut Slots<Square>,
 ) {
     for (index, (node, square)) in nodes.iter().zip(squares).enumerate() {
-        let beside: [_; 4] = std::array::from_fn(|side| {
-            let (axis, end) = (side / 2, side % 2);
-            let across = index ^ (1 << axis);
-            match around[side].map(|outer| (outer, &outer.state)) {
-                _ if index >> axis & 1 != end => Some(&nodes[across]),
-                Some((_, State::Split(children))) => Some(&children[across]),
-                outer => outer.map(|(outer, _)| outer),
-            }
+        let inner = [&nodes[index ^ 1], &nodes[index ^ 2]];
+        let outer = |side: usize| match around[side].map(|outer| &outer.state) {
+            Some(State::Split(children)) => Some(&children[index ^ (1 << (side / 2))]),
+            _ => around[side],
+        };
+        let [x, z] = [0, 1].map(|axis| match index >> axis & 1 {
+            0 => [outer(2 * axis), Some(inner[axis])],
+            _ => [Some(inner[axis]), outer(2 * axis + 1)],
         });
+        let beside = [x[0], x[1], z[0], z[1]];
         match node.state {
             State::Unused => {}
             State::Split(ref children) => stitch(children, square.children(), beside, slots),
@@ -249,8 +258,18 @@ mod tests {
             };
             let changed = before
                 .into_iter()
-                .flat_map(|before| [[before; 2], [track; 2]]);
-            selection.update(squares, &view, changed.collect(), &mut slots);
+                .flat_map(|before| [(before, false), (track, true)]);
+            selection.update(
+                squares,
+                &view,
+                changed
+                    .map(|(at, only_adds_tracks)| Change {
+                        corners: [at; 2],
+                        only_adds_tracks,
+                    })
+                    .collect(),
+                &mut slots,
+            );
         }
         let data: Vec<SquareData> = bytemuck::pod_collect_to_vec(slots.bytes());
         slots

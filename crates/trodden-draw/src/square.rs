@@ -14,6 +14,7 @@ impl Square {
     }
 
     /// The 2 x 2 whose first has an index.
+    #[inline]
     pub fn four(level: u32, first: IVec2) -> [Self; 4] {
         [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| Self {
             level,
@@ -21,6 +22,7 @@ impl Square {
         })
     }
 
+    #[inline]
     pub fn children(self) -> [Self; 4] {
         Self::four(self.level - 1, self.index * 2)
     }
