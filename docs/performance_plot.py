@@ -30,10 +30,12 @@ ROWS: list[tuple[str, str, int, float]] = [
     ("A second core, snow", "cpu_vs_scalar_second_core", AT_LEAST, 1.7),
     ("A second core, sand", "cpu_vs_scalar_sand_second_core", AT_LEAST, 1.7),
     ("The 100th km against the first", "long_drive", AT_MOST, 1.1),
+    ("Triangles in a frame", "draw_triangles", AT_MOST, 700_000),
     ("Against StandardMaterial", "draw_vs_standard", AT_MOST, 2.5),
     ("32 layers against 4", "draw_32_vs_4_layers", AT_MOST, 1.25),
     ("16 km against 1 km", "draw_16_vs_1_km", AT_MOST, 1.5),
     ("The plugin's frame, running", "running_p99", AT_MOST, 1),
+    ("Its drawing, under 16 wheels", "driving_draw_p99", AT_MOST, 0.5),
 ]
 # In pixels: where a figure that just meets its target ends, a factor of two, and a row.
 TARGET, OCTAVE, ROW = 410, 66, 20
