@@ -77,7 +77,7 @@ impl Variant {
     }
 
     /// Variants among which any two features are on and off in all four ways, for checking the
-    /// shaders. No line of them depends on more than two. The debug views follow.
+    /// shaders. One has them all. The debug views follow.
     pub fn covering() -> impl Iterator<Item = Self> {
         let all = (1 << FEATURES.len()) - 1;
         // Two features differ in some bit of their indices.

@@ -114,7 +114,7 @@ fn sample_tracks(place: FieldPoint, level: f32, cell_size: f32) -> TrackSample {
 }
 
 // A track ends at the hard ground and goes with the soil, should that have been thinned or uncovered
-// since. The twin of `Spot::new` in the core.
+// since. `ground/probe.rs` in the core has its twin.
 fn within_soil(track: TrackSample, depth: f32) -> TrackSample {
     let offset = clamp(track.offset, -depth, 400.0 * depth);
     // Moved soil has a faint mark, but a heap or a crater of it keeps none of the wind's ripples.

@@ -58,7 +58,7 @@ impl<'a> CellReader<'a> {
         entry.1.as_ref().map_or(Cell::UNDISTURBED, weathered)
     }
 
-    /// The quadratic B-spline of the nearest 3 x 3 cells. `tracks.wgsl` has its twin.
+    /// The quadratic B-spline of the nearest 3 x 3 cells. `bricks.wgsl` has its twin.
     pub fn sample(&mut self, at: DVec2) -> TrackSample {
         let cell_size = self.settings.cell_size;
         let at = (at / cell_size).clamp(DVec2::splat(-1.0e9), DVec2::splat(1.0e9));

@@ -86,7 +86,7 @@ impl<'a> GroundPoint<'a> {
     pub fn new(location: Location<'a>, cells: &mut CellReader) -> Self {
         let (mut sample, cover) = (cells.sample(location.at), location.site.cover());
         // A track ends at the hard ground and goes with the soil, should that have been thinned or
-        // uncovered since. `tracks.wgsl` has the twin of this.
+        // uncovered since. `bricks.wgsl` has the twin of this.
         let within = (sample.offset).clamp(-cover.total_depth, RIM_PER_DEPTH * cover.total_depth);
         if within != sample.offset && cells.rule() > 1 {
             (sample.offset, sample.gradient) = (within, Vec2::ZERO);
