@@ -1,5 +1,6 @@
 //! The plugin without a renderer or a window. It is one program, since each takes long to link.
 
+mod backend;
 mod characters;
 mod deformers;
 mod earthworks;
