@@ -200,7 +200,7 @@ impl Bricks {
         let moved = self.coverage.farthest_move(&eyes);
         self.is_hurried = moved > reach || (self.is_hurried && !self.backlog.is_empty());
         if reach != self.coverage.reach || moved > 0.04 * reach {
-            self.cover(eyes.clone(), reach);
+            self.set_coverage(eyes.clone(), reach);
         }
         self.census_changes.clear();
         let changed = self.note_changes(ground, reads_executor);
@@ -243,9 +243,9 @@ impl Bricks {
         }
     }
 
-    /// Changes the coverage. It looks only at the nodes near the edge of a level's range, where
+    /// Looks only at the nodes near the edge of a level's range, where
     /// anything can have changed.
-    fn cover(&mut self, eyes: Vec<DVec3>, reach: f64) {
+    fn set_coverage(&mut self, eyes: Vec<DVec3>, reach: f64) {
         let moved = self.coverage.farthest_move(&eyes);
         let now = Coverage {
             eyes,
@@ -283,12 +283,9 @@ impl Bricks {
         }
         self.is_hurried = true;
         ground.tiles().into_iter().for_each(|tile| self.count(tile));
-        let mut all = Vec::new();
-        self.census.walk(|node| {
-            all.extend((node.level == 0).then_some(node.index));
-            true
-        });
-        all.into_iter().for_each(|tile| self.postpone(tile));
+        for tile in self.census.tiles() {
+            self.postpone(tile);
+        }
         Vec::new()
     }
 
@@ -308,7 +305,7 @@ impl Bricks {
         while let Some(&node) = self.unplaced.last() {
             if self.coverage.holds(node) && self.table.get(node).is_none() {
                 let Some(slot) = self.table.insert(node) else {
-                    self.cover(self.coverage.eyes.clone(), 0.85 * self.coverage.reach);
+                    self.set_coverage(self.coverage.eyes.clone(), 0.85 * self.coverage.reach);
                     continue;
                 };
                 slots.insert(slot);
@@ -316,13 +313,10 @@ impl Bricks {
             }
             self.unplaced.pop();
         }
-        let mut tiles = Vec::new();
         placed.retain(|&node| self.coverage.holds(node));
-        self.census.walk_from(placed, |node| {
-            tiles.extend((node.level == 0).then_some(node.index));
-            true
-        });
-        tiles.into_iter().for_each(|tile| self.postpone(tile));
+        for tile in self.census.tiles_in(placed) {
+            self.postpone(tile);
+        }
         slots
     }
 

@@ -9,6 +9,10 @@ use crate::square::Square;
 /// Above this level, every tile lies in one of the four nodes around the origin.
 const TOP: u32 = 27;
 
+fn roots() -> Vec<Square> {
+    Square::four(TOP, IVec2::NEG_ONE).to_vec()
+}
+
 #[derive(Default)]
 pub(crate) struct Census(FxHashSet<Square>);
 
@@ -33,10 +37,24 @@ impl Census {
 
     /// Visits the nodes that hold tiles from the top down, and a node's children if `visit` says so.
     pub fn walk(&self, visit: impl FnMut(Square) -> bool) {
-        self.walk_from(Square::four(TOP, IVec2::NEG_ONE).to_vec(), visit);
+        self.walk_from(roots(), visit);
     }
 
-    pub fn walk_from(&self, mut open: Vec<Square>, mut visit: impl FnMut(Square) -> bool) {
+    pub fn tiles(&self) -> Vec<IVec2> {
+        self.tiles_in(roots())
+    }
+
+    /// A tile comes once for each of the nodes that it lies in.
+    pub fn tiles_in(&self, nodes: Vec<Square>) -> Vec<IVec2> {
+        let mut tiles = Vec::new();
+        self.walk_from(nodes, |node| {
+            tiles.extend((node.level == 0).then_some(node.index));
+            true
+        });
+        tiles
+    }
+
+    fn walk_from(&self, mut open: Vec<Square>, mut visit: impl FnMut(Square) -> bool) {
         while let Some(node) = open.pop() {
             if self.0.contains(&node) && visit(node) && node.level > 0 {
                 open.extend(node.children());

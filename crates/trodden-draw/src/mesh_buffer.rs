@@ -6,10 +6,9 @@
 use bytemuck::{cast, cast_slice};
 use glam::{UVec4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
-use trodden::MeshSurface;
 use trodden::internal::reader::shell;
 
-use crate::triangles::{Triangles, longest_edges, welded_order};
+use crate::triangles::{Triangles, welded_order};
 
 const VERTEX_ENTRIES: u32 = 3;
 
@@ -43,7 +42,7 @@ pub(crate) fn pack(triangles: &Triangles) -> Vec<u8> {
         .iter_mut()
         .for_each(|entry| entry.w += first_list << 1);
     lists.resize(lists.len().next_multiple_of(4), 0);
-    let vertices = pack_vertices(&triangles.mesh);
+    let vertices = pack_vertices(triangles, triangles.mesh.weights());
     [
         &vertices[..],
         cast_slice(&entries),
@@ -54,11 +53,10 @@ pub(crate) fn pack(triangles: &Triangles) -> Vec<u8> {
 }
 
 /// The start of the buffer, which is all that painting changes.
-pub(crate) fn pack_vertices(mesh: &MeshSurface) -> Vec<u8> {
-    let shell = shell(mesh);
-    let longest = longest_edges(shell);
+pub(crate) fn pack_vertices(triangles: &Triangles, weights: &[[f32; 4]]) -> Vec<u8> {
+    let (shell, longest) = (shell(&triangles.mesh), &triangles.longest_edges);
     let mut entries = vec![UVec4::X * (1 + VERTEX_ENTRIES * shell.vertices.len() as u32)];
-    for (vertex, &weights) in shell.vertices.iter().zip(mesh.weights()) {
+    for (vertex, &weights) in shell.vertices.iter().zip(weights) {
         let normal = (vertex.normal.extend(vertex.tracked) * 32767.0)
             .round()
             .as_i16vec4();

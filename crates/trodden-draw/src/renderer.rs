@@ -184,7 +184,10 @@ impl<H: Clone + PartialEq> Renderer<H> {
                 }
             }
             (Surface::Mesh(new), Surface::Mesh(old), _) if new.weights() != old.weights() => {
-                engine.write_buffer(&self.bindings.mesh, 0, mesh_buffer::pack_vertices(new));
+                if let Some(triangles) = self.layout.mesh() {
+                    let vertices = mesh_buffer::pack_vertices(triangles, new.weights());
+                    engine.write_buffer(&self.bindings.mesh, 0, vertices);
+                }
             }
             _ => {}
         }

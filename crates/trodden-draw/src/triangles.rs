@@ -74,7 +74,7 @@ pub struct Triangles {
     /// The mesh's triangles in the order that clusters count them in.
     pub order: Vec<usize>,
     /// By welded vertex.
-    longest_edges: Vec<f32>,
+    pub longest_edges: Vec<f32>,
     count: u32,
     /// Of the clusters at each level below [`WHOLE`].
     bounds: [Vec<Bounds>; WHOLE as usize],
@@ -239,7 +239,7 @@ impl Triangles {
 }
 
 /// The longest edge of the triangles around each welded vertex.
-pub fn longest_edges(shell: &Shell) -> Vec<f32> {
+fn longest_edges(shell: &Shell) -> Vec<f32> {
     let mut longest = vec![1e-6f32; shell.vertices.len()];
     for triangle in &shell.triangles {
         let [a, b, c] = triangle.map(|i| shell.vertices[i as usize]);
