@@ -6,7 +6,7 @@
 use bytemuck::{cast, cast_slice};
 use glam::{UVec4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
-use trodden::internal::reader::shell;
+use trodden::internal::reader::{Shell, shell};
 
 use crate::triangles::{Triangles, welded_order};
 
@@ -78,10 +78,7 @@ fn nearest_edges(edges: &[[Vec3; 2]], corners: [Vec3; 3]) -> impl Iterator<Item 
         .map(|corner| corner.distance(centre))
         .into_iter()
         .fold(0.0, f32::max);
-    let distance = move |&[start, end]: &[Vec3; 2]| {
-        let along = (centre - start).dot(end - start) / start.distance_squared(end).max(1.0e-20);
-        centre.distance(start.lerp(end, along.clamp(0.0, 1.0)))
-    };
+    let distance = move |&edge: &[Vec3; 2]| Shell::edge_distance(edge, centre);
     let nearest = edges.iter().map(distance).fold(f32::MAX, f32::min);
     edges
         .iter()

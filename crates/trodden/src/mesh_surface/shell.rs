@@ -184,13 +184,17 @@ impl Shell {
     /// The share of the soil that is left near hard edges. `mesh.wgsl` has its twin.
     pub(super) fn taper(&self, on: OnMesh) -> f32 {
         let at = self.position(on);
-        let distance = |&[a, b]: &[Vec3; 2]| a.lerp(b, along_segment([a, b], at)).distance(at);
         let nearest = self.hard_edges[on.triangle]
             .iter()
-            .map(distance)
+            .map(|&edge| Self::edge_distance(edge, at))
             .fold(Self::TAPER, f32::min);
         let t = nearest / Self::TAPER;
         t * (2.0 - t)
+    }
+
+    /// From a point to the nearest point of a hard edge.
+    pub fn edge_distance([a, b]: [Vec3; 2], to: Vec3) -> f32 {
+        a.lerp(b, along_segment([a, b], to)).distance(to)
     }
 
     /// The points of the mesh that a point of the field stands for.
