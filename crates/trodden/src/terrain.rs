@@ -14,6 +14,7 @@ pub struct Terrain {
     pub(crate) heightfield: Heightfield,
     pub(crate) material: Material,
     pub(crate) blend_maps: Vec<Grid<[u8; 4]>>,
+    pub(crate) holes: Option<Grid<u8>>,
     shelters: Arc<[Shelter]>,
     /// None but in a copy for an export. A ground has its own.
     pub(crate) season: Season,
@@ -27,6 +28,7 @@ impl Terrain {
             heightfield,
             material,
             blend_maps: Vec::new(),
+            holes: None,
             shelters: Arc::default(),
             season: Season::NONE,
         })
@@ -37,6 +39,19 @@ impl Terrain {
     pub fn with_blend_maps(self, blend_maps: Vec<Grid<[u8; 4]>>) -> Result<Self, Error> {
         Material::check_blend_maps(&blend_maps)?;
         Ok(Self { blend_maps, ..self })
+    }
+
+    /// Cuts holes, such as cave mouths: there is no ground where the mask is over half.
+    pub fn with_holes(self, mask: Grid<u8>) -> Self {
+        Self {
+            holes: Some(mask),
+            ..self
+        }
+    }
+
+    /// The mask of its holes, if it has one.
+    pub fn holes(&self) -> Option<&Grid<u8>> {
+        self.holes.as_ref()
     }
 
     /// Says where no snow accumulates and no rain wets. It holds for the weather so far too.
