@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use trodden::{Error, FieldSettings, Surface, Tick};
+use trodden::{Error, FieldSettings, Surface};
 use trodden_io::PageFile;
 
 /// A terrain or a mesh that takes tracks and keeps them.
@@ -15,8 +15,6 @@ pub struct Ground {
     /// Its own space within its entity's. It undoes the scale and the turn that are in its mesh already.
     pub(crate) placement: Transform,
     pub(crate) has_executor: bool,
-    /// A tick that waits for tiles from the disk.
-    pub(crate) delayed: Option<Tick>,
 }
 
 impl Ground {
@@ -52,7 +50,6 @@ impl From<trodden::Ground> for Ground {
             inner: ground.with_page_file(PageFile::default()),
             placement: Transform::IDENTITY,
             has_executor: false,
-            delayed: None,
         }
     }
 }

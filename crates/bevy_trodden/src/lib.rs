@@ -1,12 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+mod autosave;
 mod backend;
+mod chunks;
 mod deformer;
 mod earthwork;
 mod feet;
 mod figures;
 mod ground;
 mod ground_mesh;
+mod ownership;
 mod pace;
 mod passes;
 #[cfg(feature = "avian")]
@@ -15,27 +18,36 @@ mod picking;
 mod query;
 mod render;
 mod replica;
+#[cfg(feature = "replicon")]
+mod replicon;
 mod scene;
+mod sync;
 mod ticking;
 mod touch;
 mod trace;
 
 use bevy::prelude::*;
 
+pub use autosave::GroundAutosave;
 pub use backend::Backend;
+pub use chunks::{Chunk, ChunkLoader, Chunks};
 pub use deformer::Deformer;
 pub use earthwork::{Earthwork, Scooped};
 pub use feet::Feet;
 pub use figures::{Bodywork, Figure, Figures, Truck};
 pub use ground::{Ground, Subdivision};
 pub use ground_mesh::GroundMesh;
+pub use ownership::LocalPlayer;
 pub use passes::{ContactId, GroundPass};
 #[cfg(feature = "avian")]
 pub use physics::{Belt, IgnoreSoil, SoilContact, TroddenPhysicsPlugin};
 pub use query::{GroundHit, Grounds};
 pub use render::{Drawn, GroundView, NotDrawn, Quality, Sky, Spray, TextureCompression};
 pub use replica::Replica;
+#[cfg(feature = "replicon")]
+pub use replicon::{GroundId, InputRefused, PlayerOf, TroddenRepliconPlugin};
 pub use scene::{GroundScene, GroundSceneRoot};
+pub use sync::{GroundPublisher, GroundSubscriber};
 pub use ticking::{ScriptPlayer, Ticked};
 pub use touch::{GroundContact, GroundContactKind};
 pub use trace::Teleported;
@@ -55,6 +67,9 @@ pub mod prelude {
         Backend, ContactId, Deformer, Earthwork, Feet, Ground, GroundContact, GroundContactKind,
         GroundHit, GroundMesh, GroundPass,
     };
+    pub use crate::{ChunkLoader, Chunks, GroundAutosave, LocalPlayer};
+    #[cfg(feature = "replicon")]
+    pub use crate::{GroundId, PlayerOf, TroddenRepliconPlugin};
     pub use crate::{
         GroundSceneRoot, Grounds, Replica, Scooped, Sky, Subdivision, Teleported, Ticked,
         TroddenPlugin, TroddenSystems,
@@ -100,6 +115,8 @@ impl Plugin for TroddenPlugin {
         let prepare = (
             scene::spawn_scenes.run_if(resource_exists::<Assets<GroundScene>>),
             ground_mesh::cover_meshes.run_if(resource_exists::<Assets<Mesh>>),
+            chunks::load,
+            autosave::load,
             ground::follow_transforms,
             backend::choose_executors,
         );
@@ -131,11 +148,20 @@ impl Plugin for TroddenPlugin {
             )
             .add_systems(
                 PostUpdate,
-                (ticking::run_ticks, earthwork::report_scoops)
+                (
+                    ticking::press_owed,
+                    ticking::run_ticks,
+                    earthwork::report_scoops,
+                )
                     .chain()
                     .in_set(Tick),
             )
+            .add_systems(Last, (autosave::save, chunks::unload))
+            .add_observer(autosave::save_removed)
+            .add_observer(chunks::save_removed)
             .add_observer(trace::forget_removed)
+            .register_type::<ChunkLoader>()
+            .register_type::<LocalPlayer>()
             .register_type::<Backend>()
             .register_type::<GroundSceneRoot>()
             .register_type::<Teleported>()

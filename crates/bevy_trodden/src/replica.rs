@@ -14,7 +14,9 @@ const PATIENCE: usize = 10;
 /// Makes a [`Ground`] follow a server: it runs the ticks that it receives, and no others.
 ///
 /// What its own deformers press, and its resets and weather, wait for [`take_input`](Self::take_input).
-/// The server passes that to `Ground::queue`, so a player sees their prints one round trip late.
+/// The server passes that to `Ground::queue`, and they are drawn meanwhile. [`LocalPlayer`](crate::LocalPlayer)
+/// says which deformers are its own. A [`GroundSubscriber`](crate::GroundSubscriber) does all this in far
+/// fewer bytes, and joins without a stall.
 #[derive(Component, Debug, Default)]
 pub struct Replica {
     received: BTreeMap<u64, Tick>,
@@ -40,8 +42,12 @@ impl Replica {
     }
 
     pub(crate) fn keep_input(&mut self, ground: &mut Ground) {
+        let input = ground.take_tick();
+        ground.predict(&input);
+        // The server passes contacts across seams itself.
+        let input = trodden::internal::world::without_copies(input);
         self.input
-            .extend(Some(ground.take_tick()).filter(|tick| !tick.is_empty()));
+            .extend(Some(input).filter(|tick| !tick.is_empty()));
         if self.input.len() > too_many(ground) {
             warn_once!("a replica drops its oldest input, since nothing calls `take_input`");
             self.input.pop_front();

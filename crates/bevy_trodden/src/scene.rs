@@ -124,6 +124,7 @@ pub(crate) fn spawn_scenes(
             match grounds.get_mut(entity) {
                 Ok(mut kept) if is_same && kept.settings() == ground.settings() => {
                     kept.set_surface(ground.surface().clone());
+                    kept.forget_edits();
                     _ = kept
                         .set_weather(scene.weather)
                         .inspect_err(|error| error!("{error}"));

@@ -3,6 +3,7 @@
 use bevy::math::DVec3;
 use bevy::prelude::*;
 use trodden::internal::traction::BURIED;
+use trodden::internal::world::seam_offset;
 use trodden::{Contact, Shape, Soil};
 
 use crate::passes::ContactIds;
@@ -89,6 +90,11 @@ pub(crate) fn find_contacts(
                 touch.contact.pressure = load.pressure;
                 touch.contact.depth = Some(depth_limit(touch.ground, touch.immersion + load.cut));
             }
+            if let Some(touch) = &touch {
+                trace.cross(touch.entity, |from| {
+                    seam_offset(grounds.get(from).ok()?.1, touch.ground)
+                });
+            }
             let now = touch
                 .as_ref()
                 .map(|touch| (touch.entity, touch.contact.clone().with_id(ids.of(entity))));
@@ -149,21 +155,21 @@ fn touch<'a>(
     ground: &'a Ground,
 ) -> Option<Touch<'a>> {
     let origin = transform.translation().as_dvec3();
-    let probe = ground.probe_near(origin)?;
+    // Its lowest point may be across a seam from its origin, or at the edge of a hole.
+    let (near, outward) = match ground.surface().as_terrain() {
+        Some(_) => (None, ground.pose().y_axis.normalize().as_vec3()),
+        None => ground
+            .probe_near(origin)
+            .map(|probe| (Some(probe), probe.outward))?,
+    };
     // The right axis does not swing as a foot pitches or a wheel spins.
     let right = transform.affine().transform_vector3(*deformer.right);
-    let forward = probe
-        .outward
-        .cross(right)
-        .try_normalize()
-        .unwrap_or_else(|| probe.outward.any_orthonormal_vector());
-    let frame = Mat3::from_cols(forward.cross(probe.outward), probe.outward, -forward);
+    let forward =
+        (outward.cross(right).try_normalize()).unwrap_or_else(|| outward.any_orthonormal_vector());
+    let frame = Mat3::from_cols(forward.cross(outward), outward, -forward);
     let lowest = origin + (frame * deformer.offset).as_dvec3();
-    let probe = if deformer.offset.xz() == Vec2::ZERO {
-        probe
-    } else {
-        ground.probe_near(lowest)?
-    };
+    let probe = (near.filter(|_| deformer.offset.xz() == Vec2::ZERO))
+        .or_else(|| ground.probe_near(lowest))?;
     let immersion = (probe.undisturbed() - lowest).as_vec3().dot(probe.outward);
     if !(-GRAZE - probe.offset.max(0.0)..trodden::internal::reader::deepest_soil(ground) + BURIED)
         .contains(&immersion)

@@ -65,6 +65,8 @@ pub(crate) struct Trace {
     pub load: Option<Load>,
     pub report: Option<GroundContact>,
     pub has_warned: bool,
+    /// Whether another peer presses for it.
+    pub is_foreign: bool,
 }
 
 impl Trace {
@@ -74,6 +76,21 @@ impl Trace {
 
     pub fn speed(&self) -> f32 {
         self.pace.speed()
+    }
+
+    /// Takes its way over into the field of another ground, if `offset_from` gives one for a seam.
+    pub fn cross(&mut self, to: Entity, offset_from: impl Fn(Entity) -> Option<DVec2>) {
+        if let Some((ground, contact)) = self.now.as_mut().filter(|now| now.0 != to)
+            && let Some(offset) = offset_from(*ground)
+        {
+            (*ground, contact.at) = (to, contact.at + offset);
+            self.pressed = self.pressed.map(|(at, heading)| (at + offset, heading));
+        }
+        if let Some((ground, at, _)) = self.last_print.as_mut().filter(|last| last.0 != to)
+            && let Some(offset) = offset_from(*ground)
+        {
+            (*ground, *at) = (to, *at + offset);
+        }
     }
 
     /// Takes in a frame, and returns whether it has landed in it.

@@ -10,6 +10,7 @@ mod on_gpu;
 mod passes;
 mod profile;
 mod saves;
+mod sharing;
 mod timing;
 mod traction;
 mod weather;
@@ -60,6 +61,12 @@ pub const BENCHMARKS: &[Benchmark] = &[
         about: "The size of a walk of 1 km as a save, what its records of passes add, and the time to write and read it",
         needs_gpu: false,
         run: |_| saves::walk(),
+    },
+    Benchmark {
+        name: "sharing",
+        about: "8 walkers and 4 trucks for 10 minutes: bytes to a client, a snapshot, an autosave and a late join, against plain ticks and saves",
+        needs_gpu: false,
+        run: |_| sharing::coop(),
     },
     Benchmark {
         name: "weather",

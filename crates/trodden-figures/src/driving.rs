@@ -160,8 +160,13 @@ impl Wheel {
             * Quat::from_rotation_y(-contact.heading.to_radians());
         let hub = probe.undisturbed() + (normal * RADIUS).as_dvec3()
             - DVec3::from(probe.outward * self.sinkage);
-        self.traction
-            .sense(ground, &Hull::wheel(RADIUS, WIDTH), hub, rotation)?;
+        self.traction.sense_among(
+            ground,
+            floor.grounds,
+            &Hull::wheel(RADIUS, WIDTH),
+            hub,
+            rotation,
+        )?;
         self.sinkage += self.traction.gap().unwrap_or(0.0);
         self.ground = Some((index, normal));
         Ok(())

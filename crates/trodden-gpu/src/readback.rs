@@ -84,7 +84,7 @@ impl Readback {
         let bytes = self.buffer.get_mapped_range(..);
         let (books, tiles) = bytes.split_at(BOOKS_BYTES);
         let tiles = tiles.as_chunks::<DOWNLOAD_BYTES>().0;
-        let take = |&(slot, _): &(u32, _)| std::mem::take(&mut slots[slot as usize].cells);
+        let take = |&(slot, _): &(u32, _)| slots[slot as usize].cells.take();
         let mut taken: Vec<_> = self.slots.iter().map(take).collect();
         let copies = taken.par_iter_mut().zip(tiles);
         (copies.with_min_len(256)).for_each(|(cells, tile)| {
@@ -92,7 +92,7 @@ impl Readback {
         });
         for ((&(slot, weathering), cells), tile) in self.slots.iter().zip(taken).zip(tiles) {
             let slot = &mut slots[slot as usize];
-            (slot.cells, slot.surplus) = (cells, pod_read_unaligned(&tile[SURPLUS..]));
+            (slot.cells, slot.surplus) = (cells.into(), pod_read_unaligned(&tile[SURPLUS..]));
             (slot.weathering, slot.restless_rows) = (weathering, !0);
         }
         let (ledger, receipts) = books.split_at(size_of::<Ledger>());

@@ -3,6 +3,7 @@
 //! Nothing here prints. What a reader assumed comes back as [`Note`]s, and what went wrong as an
 //! [`Error`] that names the file.
 
+mod autosave;
 mod color;
 mod demos;
 mod document;
@@ -11,6 +12,7 @@ mod export;
 mod glb;
 mod heightmap;
 mod inspect;
+mod journal;
 #[doc(hidden)]
 pub mod keys;
 mod mesh;
@@ -26,6 +28,7 @@ mod textures;
 mod tracks;
 mod weights;
 
+pub use autosave::Autosave;
 pub use demos::Demo;
 pub use document::{Document, SceneFile, Slot, Snapshot};
 pub use error::Error;

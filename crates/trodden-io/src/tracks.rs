@@ -5,9 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use trodden::Ground;
+use trodden::internal::world::load_series;
 
 use crate::error::{Cause, InFile};
-use crate::{Error, write_atomically};
+use crate::{Error, journal, write_atomically};
 
 /// Starts a file of several saves: their count, then each after its length. Its last byte is the
 /// version.
@@ -21,20 +22,26 @@ pub fn save_tracks(path: impl AsRef<Path>, grounds: &mut [&mut Ground]) -> Resul
 }
 
 pub(crate) fn tracks_to_bytes(grounds: &mut [&mut Ground]) -> Result<Vec<u8>, trodden::Error> {
-    if let [only] = grounds {
-        return only.save();
+    let saves = grounds.iter_mut().map(|ground| ground.save());
+    saves.collect::<Result<_, _>>().map(join)
+}
+
+/// One save as it is, or several as a set.
+pub(crate) fn join(mut saves: Vec<Vec<u8>>) -> Vec<u8> {
+    if saves.len() == 1 {
+        return saves.remove(0);
     }
     let mut bytes = SEVERAL.to_vec();
-    bytes.extend((grounds.len() as u64).to_le_bytes());
-    for ground in grounds {
-        let save = ground.save()?;
+    bytes.extend((saves.len() as u64).to_le_bytes());
+    for save in saves {
         bytes.extend((save.len() as u64).to_le_bytes());
         bytes.extend(save);
     }
-    Ok(bytes)
+    bytes
 }
 
-/// Loads what [`save_tracks`] wrote into the same grounds, in the same order. After an error, all
+/// Loads what [`save_tracks`] or an [`Autosave`](crate::Autosave) wrote into
+/// the same grounds, in the same order. After an error, all
 /// have the tracks that they had.
 pub fn load_tracks(path: impl AsRef<Path>, grounds: &mut [&mut Ground]) -> Result<(), Error> {
     let path = path.as_ref();
@@ -47,21 +54,30 @@ pub fn load_tracks(path: impl AsRef<Path>, grounds: &mut [&mut Ground]) -> Resul
                 format!("it holds the tracks of {found} surfaces, expected {expected}").into(),
             );
         }
-        if grounds.len() > 1 {
-            for (ground, save) in grounds.iter().zip(&saves) {
-                Ground::new(ground.surface().clone(), ground.settings())?.load(save)?;
-            }
-        }
-        Ok(grounds
-            .iter_mut()
-            .zip(saves)
-            .try_for_each(|(ground, save)| ground.load(save))?)
+        Ok(load_series(grounds, &saves, true)?)
     };
     load(grounds).map_err(|cause| Error::file(path, cause))
 }
 
-/// The saves in a file.
-pub(crate) fn split(bytes: &[u8]) -> Result<Vec<&[u8]>, Cause> {
+const NEWER: &str = "the save is corrupt, or of a newer format than this Trodden reads";
+
+/// For each surface in a file, its whole save and any changes after that.
+pub(crate) fn split(bytes: &[u8]) -> Result<Vec<Vec<&[u8]>>, Cause> {
+    let entries = match bytes.strip_prefix(journal::MAGIC) {
+        Some(rest) => journal::entries(rest)?,
+        None if bytes.starts_with(&journal::MAGIC[..7]) => return Err(NEWER.into()),
+        None => vec![bytes],
+    };
+    let sets: Vec<_> = entries
+        .into_iter()
+        .map(split_set)
+        .collect::<Result<_, _>>()?;
+    let series = |index: usize| sets.iter().map(|set| set.get(index).copied()).collect();
+    let all: Option<_> = (0..sets[0].len()).map(series).collect();
+    all.ok_or_else(|| "the autosave is corrupt: an entry lacks a surface".into())
+}
+
+fn split_set(bytes: &[u8]) -> Result<Vec<&[u8]>, Cause> {
     let Some((version, rest)) = bytes
         .strip_prefix(&SEVERAL[..7])
         .and_then(<[u8]>::split_first)
@@ -69,7 +85,7 @@ pub(crate) fn split(bytes: &[u8]) -> Result<Vec<&[u8]>, Cause> {
         return Ok(vec![bytes]);
     };
     if *version != SEVERAL[7] {
-        return Err("the save is corrupt, or of a newer format than this Trodden reads".into());
+        return Err(NEWER.into());
     }
     let truncated = "the save is truncated";
     let (count, mut rest) = rest.split_first_chunk().ok_or(truncated)?;

@@ -23,6 +23,24 @@ impl Writer {
         self.0.extend(bytemuck::cast_slice::<T, u8>(values));
     }
 
+    /// Seven bits in each byte, the lowest first. The top bit says that more follow.
+    pub fn number(&mut self, mut number: u64) {
+        while number >= 128 {
+            self.0.push(number as u8 | 128);
+            number >>= 7;
+        }
+        self.0.push(number as u8);
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.0.extend(bytes);
+    }
+
+    /// The bytes, without a checksum.
+    pub fn finish(self) -> Vec<u8> {
+        self.0
+    }
+
     pub fn weather(&mut self, weather: Weather, version: u16) {
         let numbers = weather.numbers();
         let count = if version == 1 { 2 } else { numbers.len() };
@@ -89,7 +107,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn take(&mut self, count: usize) -> Result<&'a [u8], Error> {
+    pub fn take(&mut self, count: usize) -> Result<&'a [u8], Error> {
         self.rest
             .split_off(..count)
             .ok_or_else(|| self.refuse("is truncated"))
@@ -106,6 +124,23 @@ impl<'a> Reader<'a> {
             .chunks_exact(size_of::<T>())
             .map(bytemuck::pod_read_unaligned)
             .collect())
+    }
+
+    pub fn number(&mut self) -> Result<u64, Error> {
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
+            let byte: u8 = self.get()?;
+            number |= u64::from(byte & 127) << shift;
+            if byte < 128 {
+                return Ok(number);
+            }
+        }
+        Err(self.refuse("is corrupt: a number in it has no end"))
+    }
+
+    /// All that is left.
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
     }
 
     pub fn weather(&mut self, version: u16) -> Result<Weather, Error> {
@@ -139,16 +174,4 @@ impl<'a> Reader<'a> {
             more => Err(self.refuse(format_args!("is corrupt: {more} bytes follow its end"))),
         }
     }
-}
-
-/// Corrupts bytes and mends their checksum, to test the checks that come after it.
-#[cfg(test)]
-pub(crate) fn forge(sealed: &[u8], edits: &[(usize, u8)], cut: usize) -> Vec<u8> {
-    let mut body = sealed[..sealed.len() - 8].to_vec();
-    for &(at, byte) in edits {
-        let at = at % body.len();
-        body[at] = byte;
-    }
-    body.truncate(body.len().saturating_sub(cut));
-    Writer(body).seal()
 }

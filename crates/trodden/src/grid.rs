@@ -118,11 +118,7 @@ impl<T: Copy> Grid<T> {
         let differs = |&block: &u32| {
             self.edit_of(block).map(Arc::as_ptr) != other.edit_of(block).map(Arc::as_ptr)
         };
-        let corners = |block: u32| {
-            let across = self.size.x.div_ceil(BLOCK);
-            let first = UVec2::new(block % across, block / across) * BLOCK;
-            [first, (first + BLOCK).min(self.size) - 1]
-        };
+        let corners = |block: u32| corners_of(block, self.size);
         Arc::ptr_eq(&self.samples, &other.samples)
             .then(|| (0..count as u32).filter(differs).map(corners).collect())
     }
@@ -163,6 +159,19 @@ impl<T: Copy> Grid<T> {
         let weighted = |(column, row, weight)| weight * read(self.get(column, row));
         self.around(uv).into_iter().map(weighted).sum()
     }
+}
+
+/// The first and last sample of a block, in a map of that size.
+fn corners_of(block: u32, size: UVec2) -> [UVec2; 2] {
+    let across = size.x.div_ceil(BLOCK);
+    let first = UVec2::new(block % across, block / across) * BLOCK;
+    [first, (first + BLOCK).min(size) - 1]
+}
+
+/// Those of every block.
+pub(crate) fn blocks_of(size: UVec2) -> Vec<[UVec2; 2]> {
+    let count = size.map(|side| side.div_ceil(BLOCK)).element_product();
+    (0..count).map(|block| corners_of(block, size)).collect()
 }
 
 /// Comparing a map with an unchanged clone of it takes no time.

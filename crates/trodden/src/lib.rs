@@ -7,14 +7,13 @@
 //! `(x, z)`. Headings start at -z and turn clockwise seen from above.
 
 mod action;
+mod background;
 mod bits;
 mod blend;
 mod bytes;
 mod cell;
 mod contact;
 mod cover;
-#[cfg(test)]
-mod damage;
 pub mod edit;
 mod error;
 mod executor;
@@ -31,6 +30,7 @@ mod material;
 mod mesh;
 mod mesh_surface;
 mod model;
+mod range_coder;
 mod scatter;
 mod script;
 mod settings;
@@ -39,6 +39,7 @@ mod shares;
 mod soil;
 mod stamp;
 mod surface;
+pub mod sync;
 mod terrain;
 mod textures;
 mod texturing;

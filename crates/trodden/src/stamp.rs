@@ -1,7 +1,7 @@
 //! A contact in integers: what is simulated, saved and sent.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec2, Vec2};
+use glam::{DVec2, I64Vec2, IVec2, Vec2};
 use twox_hash::XxHash3_64;
 
 use crate::error::check_range;
@@ -14,7 +14,7 @@ pub(crate) const TURN: f32 = 65536.0;
 pub(crate) const FARTHEST_CELL: i32 = 900_000_000;
 /// Units of size, and of sweep, in a metre.
 const SIZE_UNITS: f32 = 1600.0;
-const SWEEP_UNITS: f32 = 800.0;
+pub(crate) const SWEEP_UNITS: f32 = 800.0;
 /// A sweep of metres between these is lengthened to the second, so that it keeps its direction at
 /// any speed and tick rate.
 const SHORT_SWEEP: [f32; 2] = [2.0e-5, 0.005];
@@ -26,14 +26,14 @@ pub(crate) struct Stamp {
     pub cell: IVec2,
     /// One of the constants below, or else the id of a sole.
     pub shape: u32,
-    size: [u16; 2],
-    sweep: [i16; 2],
+    pub size: [u16; 2],
+    pub sweep: [i16; 2],
     /// The centre's place in its cell, in 256ths.
     within: [u8; 2],
     pub heading: u16,
     pub turn: i16,
     /// The top bits of the pascals as a float, or 0 for none. For a brush, its strength.
-    load: u16,
+    pub load: u16,
     /// In units of offset. The greatest value is no limit.
     pub depth: u16,
     /// The phase of a wheel's tread, Q16. For a brush, its falloff, Q5.
@@ -47,20 +47,25 @@ pub(crate) struct Stamp {
 pub(crate) struct Extra {
     pub id: u32,
     /// The bits of a float: a heap's volume, or else a wheel's spin.
-    amount: u32,
+    pub amount: u32,
     pub action: u8,
-    /// 1 for the leg of a foot that wades.
-    is_shin: u8,
+    /// [`Extra::SHIN`] and [`Extra::COPY`].
+    pub marks: u8,
     /// Units of offset that it stays above the undisturbed surface. Its depth is then 0.
     pub height: u16,
 }
 
 impl Extra {
+    /// The leg of a foot that wades.
+    const SHIN: u8 = 1;
+    /// A stamp of the ground across a seam.
+    const COPY: u8 = 2;
+
     /// Without who made it, which changes no cell.
     pub fn anonymous(self) -> Self {
         Self {
             id: 0,
-            is_shin: 0,
+            marks: 0,
             ..self
         }
     }
@@ -167,7 +172,7 @@ impl Stamp {
             id: contact.id,
             amount: (amount + 0.0).to_bits(),
             action,
-            is_shin: contact.is_shin.into(),
+            marks: contact.is_shin.into(),
             height: (0.5 - contact.depth.unwrap_or(0.0) / Cell::UNIT).min(32767.0) as u16,
         };
     }
@@ -200,7 +205,7 @@ impl Stamp {
         let lugs = f32::from(self.pattern) / 65536.0 * f32::from(self.shape == Self::WHEEL);
         Contact {
             shape,
-            at: (self.cell.as_dvec2() + self.within().as_dvec2()) * cell_size,
+            at: self.at(cell_size),
             size: self.size(),
             heading: f32::from(self.heading) * (360.0 / TURN),
             pressure: self.pressure().filter(|_| self.shape != Self::SOFT),
@@ -211,7 +216,7 @@ impl Stamp {
             spin: self.amount() * f32::from(action == Action::Press),
             action,
             id: self.extra.id,
-            is_shin: self.extra.is_shin != 0,
+            is_shin: self.extra.marks & Extra::SHIN != 0,
         }
     }
 
@@ -239,7 +244,42 @@ impl Stamp {
 
     /// Whether a foot makes it on the way to or from its print.
     pub fn is_scuff(&self) -> bool {
-        self.extra.is_shin != 0 || self.shape == FEET[4].id()
+        self.extra.marks & Extra::SHIN != 0 || self.shape == FEET[4].id()
+    }
+
+    pub fn is_copy(&self) -> bool {
+        self.extra.marks & Extra::COPY != 0
+    }
+
+    /// The same for the ground across a seam, where it lies so many cells farther.
+    pub fn copied(mut self, cells: DVec2) -> Self {
+        self.set_place(self.place() + (cells * 256.0).round().as_i64vec2());
+        self.extra.marks |= Extra::COPY;
+        self
+    }
+
+    /// Its centre, in 256ths of a cell.
+    pub fn place(&self) -> I64Vec2 {
+        self.cell.as_i64vec2() * 256 + I64Vec2::from(self.within.map(i64::from))
+    }
+
+    pub fn set_place(&mut self, place: I64Vec2) {
+        (self.cell, self.within) = ((place >> 8i32).as_ivec2(), place.as_u8vec2().into());
+    }
+
+    /// Its centre, in metres.
+    pub fn at(&self, cell_size: f64) -> DVec2 {
+        (self.cell.as_dvec2() + self.within().as_dvec2()) * cell_size
+    }
+
+    /// Metres from its centre within which it moves soil, generously.
+    pub fn reach(&self) -> f64 {
+        let spread = match self.extra.action {
+            Self::HEAP => Action::cone(self.amount(), self.size().max_element(), 10.0).0,
+            Self::BLAST => self.size().max_element(),
+            _ => 0.0,
+        };
+        f64::from(self.size().length() + self.sweep().length() + spread) + 0.5
     }
 
     const STRENGTH_UNITS: f32 = 1.0e6;
@@ -333,7 +373,7 @@ impl Stamp {
             )?;
         }
         check_range("a stamp's action", self.extra.action, 0..=Self::PLOUGH)?;
-        check_range("a stamp's mark of a shin", self.extra.is_shin, 0..=1)?;
+        check_range("a stamp's marks", self.extra.marks, 0..=3)?;
         check_range("a stamp's height", self.extra.height, 0..=32767)?;
         let amounts = match (self.extra.action, self.shape) {
             (Self::HEAP, _) => 0.0..=1000.0,

@@ -3,6 +3,7 @@
 use glam::IVec2;
 
 use crate::bytes::{Reader, Writer};
+use crate::edit::Edits;
 use crate::error::check_range;
 use crate::executor::rule;
 use crate::stamp::{Extra, FARTHEST_CELL, Plain, Stamp};
@@ -40,12 +41,15 @@ pub(crate) enum Command {
     /// A shape that stamps name from now on.
     Sole(Sole),
     ResetSeason,
+    Edit(Edits),
+    /// From now on a terrain takes tracks past its border.
+    Apron,
 }
 
 impl Tick {
     /// The most contacts in one tick.
     pub const MAX_CONTACTS: usize = 1 << 20;
-    /// The most resets, changes of weather and new shapes in one tick.
+    /// The most resets, edits, changes of weather and new shapes in one tick.
     pub const MAX_COMMANDS: usize = 4096;
 
     /// How many ticks came before it.
@@ -68,7 +72,7 @@ impl Tick {
         self.stamps.is_empty() && self.commands.is_empty()
     }
 
-    /// The tick without its resets and changes of weather, which a server may not want of a client.
+    /// The tick without its resets, edits and changes of weather, which a server may not want of a client.
     pub fn contacts_only(mut self) -> Self {
         (self.commands).retain(|command| matches!(command, Command::Sole(_)));
         self
@@ -81,23 +85,7 @@ impl Tick {
         out.put(self.rule as u16);
         out.put(self.number);
         out.put(self.commands.len() as u32);
-        for command in &self.commands {
-            match command {
-                Command::Weather(weather) => {
-                    out.put(0u8);
-                    out.weather(*weather, self.rule as u16);
-                }
-                Command::Reset(cells) => {
-                    out.put(1u8);
-                    out.put(*cells);
-                }
-                Command::Sole(sole) => {
-                    out.put(2u8);
-                    out.sole(sole);
-                }
-                Command::ResetSeason => out.put(3u8),
-            }
-        }
+        (self.commands.iter()).for_each(|command| command.write(&mut out, self.rule as u16));
         out.put(self.stamps.len() as u32);
         self.stamps.iter().for_each(|stamp| out.put(stamp.plain()));
         for (stamp, index) in self.stamps.iter().zip(0u32..) {
@@ -117,7 +105,7 @@ impl Tick {
         let (number, count) = (input.get()?, input.get::<u32>()? as usize);
         Self::check_counts(0, count)?;
         let commands = (0..count)
-            .map(|_| read_command(&mut input, rule as u16))
+            .map(|_| Command::read(&mut input, rule as u16))
             .collect::<Result<_, _>>()?;
         let plain: Vec<Plain> = input.list()?;
         Self::check_counts(plain.len(), 0)?;
@@ -165,6 +153,13 @@ impl Tick {
         })
     }
 
+    pub(crate) fn edits(&self) -> impl Iterator<Item = &Edits> {
+        self.commands.iter().filter_map(|command| match command {
+            Command::Edit(edits) => Some(edits),
+            _ => None,
+        })
+    }
+
     pub(crate) fn resets(&self) -> impl Iterator<Item = [IVec2; 2]> {
         self.commands.iter().filter_map(|command| match command {
             Command::Reset(cells) => Some(*cells),
@@ -173,27 +168,54 @@ impl Tick {
     }
 }
 
-fn read_command(input: &mut Reader, version: u16) -> Result<Command, Error> {
-    match input.get::<u8>()? {
-        0 => input.weather(version).map(Command::Weather),
-        1 => {
-            let [first, last]: [IVec2; 2] = input.get()?;
-            for axis in 0..2 {
-                check_range(
-                    "a reset's first cell",
-                    first[axis],
-                    -FARTHEST_CELL..=FARTHEST_CELL,
-                )?;
-                check_range(
-                    "a reset's last cell",
-                    last[axis],
-                    first[axis]..=FARTHEST_CELL,
-                )?;
+impl Command {
+    pub fn write(&self, out: &mut Writer, version: u16) {
+        match self {
+            Self::Weather(weather) => {
+                out.put(0u8);
+                out.weather(*weather, version);
             }
-            Ok(Command::Reset([first, last]))
+            Self::Reset(cells) => {
+                out.put(1u8);
+                out.put(*cells);
+            }
+            Self::Sole(sole) => {
+                out.put(2u8);
+                out.sole(sole);
+            }
+            Self::ResetSeason => out.put(3u8),
+            Self::Edit(edits) => {
+                out.put(4u8);
+                edits.write(out);
+            }
+            Self::Apron => out.put(5u8),
         }
-        2 => input.sole().map(Command::Sole),
-        3 if version > 1 => Ok(Command::ResetSeason),
-        other => Err(input.refuse(format_args!("has a command of the unknown kind {other}"))),
+    }
+
+    pub fn read(input: &mut Reader, version: u16) -> Result<Self, Error> {
+        match input.get::<u8>()? {
+            0 => input.weather(version).map(Self::Weather),
+            1 => {
+                let [first, last]: [IVec2; 2] = input.get()?;
+                for axis in 0..2 {
+                    check_range(
+                        "a reset's first cell",
+                        first[axis],
+                        -FARTHEST_CELL..=FARTHEST_CELL,
+                    )?;
+                    check_range(
+                        "a reset's last cell",
+                        last[axis],
+                        first[axis]..=FARTHEST_CELL,
+                    )?;
+                }
+                Ok(Self::Reset([first, last]))
+            }
+            2 => input.sole().map(Self::Sole),
+            3 if version > 1 => Ok(Self::ResetSeason),
+            4 if version > 1 => Edits::read(input).map(Self::Edit),
+            5 if version > 1 => Ok(Self::Apron),
+            other => Err(input.refuse(format_args!("has a command of the unknown kind {other}"))),
+        }
     }
 }

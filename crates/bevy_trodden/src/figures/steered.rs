@@ -7,6 +7,7 @@ use trodden_figures::{Floor, Steering};
 
 use super::puppet::{Puppeteer, Puppets};
 use crate::Ground;
+use crate::ownership::Ownership;
 use crate::passes::ContactIds;
 
 /// Metres above its entity up to which a figure finds ground. It passes under what is higher.
@@ -54,9 +55,9 @@ pub(super) fn floor<'a>(
 
 pub(super) fn steer(
     mut figures: Query<(Entity, &Figure, &mut Steered)>,
-    mut grounds: Query<&mut Ground>,
+    mut grounds: Query<(Entity, &mut Ground)>,
     transforms: TransformHelper,
-    ids: ContactIds,
+    (ids, ownership): (ContactIds, Ownership),
     time: Res<Time>,
 ) {
     for (entity, &figure, mut steered) in &mut figures {
@@ -75,9 +76,10 @@ pub(super) fn steer(
             (steered.0).get_or_insert_with(|| (figure, Steering::new(kind, at, heading)));
         let named = |contact: Contact| contact.with_id(ids.of(entity));
         for touch in steering.follow(at, heading, time.delta_secs_f64()) {
-            let all: Vec<_> = grounds.iter().map(|ground| &**ground).collect();
+            let all: Vec<_> = grounds.iter().map(|(_, ground)| &**ground).collect();
             if let Some((index, contacts)) = touch.land(&floor(&all, &transform))
-                && let Some(mut ground) = grounds.iter_mut().nth(index)
+                && let Some((under, mut ground)) = grounds.iter_mut().nth(index)
+                && ownership.presses(entity, under)
                 && let Err(error) =
                     ground.press_all(&Vec::from_iter(contacts.into_iter().map(named)))
             {

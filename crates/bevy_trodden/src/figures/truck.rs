@@ -9,6 +9,7 @@ use trodden_figures::{Driving, Model, Pose};
 use super::puppet::{Puppeteer, Puppets};
 use super::steered::{floor, place};
 use crate::Ground;
+use crate::ownership::Ownership;
 use crate::passes::ContactIds;
 
 /// Metres or degrees from where it was left at which a game has put it elsewhere.
@@ -51,8 +52,8 @@ impl Bodywork {
 pub(super) fn drive(
     mut trucks: Query<(Entity, &Truck, &mut Driven)>,
     mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
-    mut grounds: Query<&mut Ground>,
-    ids: ContactIds,
+    mut grounds: Query<(Entity, &mut Ground)>,
+    (ids, ownership): (ContactIds, Ownership),
     time: Res<Time>,
 ) {
     for (entity, truck, mut driven) in &mut trucks {
@@ -71,7 +72,7 @@ pub(super) fn drive(
         });
         let driving = driven.0.get_or_insert_with(|| Driving::new(at, heading));
 
-        let all: Vec<_> = grounds.iter().map(|ground| &**ground).collect();
+        let all: Vec<_> = grounds.iter().map(|(_, ground)| &**ground).collect();
         let floor = floor(&all, &before);
         let controls = [truck.throttle, truck.steering].map(|value| {
             if value.is_nan() {
@@ -99,8 +100,10 @@ pub(super) fn drive(
         let result = pressed.and_then(|pressed| {
             pressed.into_iter().try_for_each(|(index, contact)| {
                 match grounds.iter_mut().nth(index) {
-                    Some(mut ground) => ground.press(&contact.with_id(ids.of(entity))),
-                    None => Ok(()),
+                    Some((under, mut ground)) if ownership.presses(entity, under) => {
+                        ground.press(&contact.with_id(ids.of(entity)))
+                    }
+                    _ => Ok(()),
                 }
             })
         });

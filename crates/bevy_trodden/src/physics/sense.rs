@@ -7,6 +7,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use trodden::internal::reader::deepest_soil;
 use trodden::internal::traction::{BURIED, imprint};
+use trodden::internal::world::seam_offset;
 use trodden::{Action, SoilForces, Traction};
 
 use super::bed::{Bed, BedTile, Carrier};
@@ -205,8 +206,13 @@ impl Grounds<'_, '_> {
             return contact.traction.leave();
         };
         let place = to_pose * place;
+        let others = self.grounds.iter().map(|(other, _)| &**other);
+        let others: Vec<_> = others
+            .filter(|other| seam_offset(ground, other).is_some())
+            .collect();
+        let position = place.translation.as_dvec3();
         if let Err(error) =
-            (contact.traction).sense(ground, &hull, place.translation.as_dvec3(), place.rotation)
+            (contact.traction).sense_among(ground, &others, &hull, position, place.rotation)
         {
             warn_once!("soil does not bear collider {}, since {error}", part.entity);
         }

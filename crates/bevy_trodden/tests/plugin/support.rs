@@ -65,7 +65,7 @@ pub struct Game(App);
 
 impl Game {
     /// With 60 frames a second.
-    fn new<M>(plugins: impl Plugins<M>) -> Self {
+    pub fn new<M>(plugins: impl Plugins<M>) -> Self {
         static LOGGER: Once = Once::new();
         LOGGER.call_once(|| {
             tracing_subscriber::fmt()

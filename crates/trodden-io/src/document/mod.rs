@@ -279,6 +279,8 @@ impl Document {
         grounds: &mut [&mut Ground],
         camera: Option<Camera>,
     ) -> Result<Snapshot, Error> {
+        // The scene's own files hold the maps.
+        grounds.iter_mut().for_each(|ground| ground.forget_edits());
         let is_tracked = grounds
             .iter()
             .any(|ground| !ground.tiles().is_empty() || *season(ground) != Default::default())

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use glam::UVec2;
 use serde_json::Value;
-use trodden::SaveInfo;
+use trodden::internal::world::describe_series;
 
 pub use self::kind::FileKind;
 pub use self::report::Report;
@@ -211,7 +211,7 @@ fn mesh(path: &Path, reading: &mut Reading) -> Result<Report, Error> {
 
 fn tracks(path: &Path) -> Result<Report, Error> {
     let bytes = std::fs::read(path).in_file(path)?;
-    let saves = split(&bytes).in_file(path)?.into_iter().map(SaveInfo::read);
+    let saves = (split(&bytes).in_file(path)?.into_iter()).map(|series| describe_series(&series));
     let saves = saves.collect::<Result<Vec<_>, _>>().in_file(path)?;
     let mut report = Report::new(FileKind::Tracks);
     report.add("surfaces", saves.len());

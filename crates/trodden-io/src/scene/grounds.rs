@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use glam::DAffine3;
+use trodden::internal::world::load_series;
 use trodden::{Ground, MeshSurface, Playback, Script, Surface};
 
 use super::{Scene, SceneMesh};
@@ -86,8 +87,5 @@ fn load_saved(path: &Path, grounds: &mut [Ground]) -> Result<(), Cause> {
         )
         .into());
     }
-    Ok(grounds
-        .iter_mut()
-        .zip(saves)
-        .try_for_each(|(ground, save)| ground.load_anyway(save))?)
+    Ok(load_series(&mut Vec::from_iter(grounds), &saves, false)?)
 }

@@ -1,5 +1,6 @@
 //! The readers and writers, on small generated files and on real ones.
 
+mod autosave;
 mod compressed_meshes;
 mod editing;
 mod elevation;

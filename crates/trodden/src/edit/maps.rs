@@ -3,18 +3,19 @@
 use glam::{DVec2, UVec2};
 
 use super::weights::{Weights, moved, normalised, quantised};
-use crate::Grid;
 use crate::grid::within;
+use crate::{Error, Grid, Heightfield};
 
 /// Metres between the samples of a map that is made for painting, within limits on their number.
 const SPACING: f64 = 0.125;
-const SIDES: [u32; 2] = [257, 2049];
+pub(super) const WORKING_SIDES: [u32; 2] = [257, 2049];
 
 /// The size of the largest of some maps, or if those have no detail, one for a terrain of `metres`.
 pub(super) fn working_size(sizes: impl Iterator<Item = UVec2>, metres: DVec2) -> UVec2 {
     let largest = sizes.fold(UVec2::ONE, UVec2::max);
     let longer = ((metres.max_element() / SPACING) as u32).next_power_of_two() + 1;
-    let fresh = metres / metres.max_element() * f64::from(longer.clamp(SIDES[0], SIDES[1]) - 1);
+    let fresh = metres / metres.max_element()
+        * f64::from(longer.clamp(WORKING_SIDES[0], WORKING_SIDES[1]) - 1);
     if largest.min_element() > 2 {
         largest
     } else {
@@ -30,14 +31,50 @@ pub(super) fn uv_of(at: UVec2, size: UVec2) -> DVec2 {
 /// Gives `layers` layers a channel each, on maps of one size.
 pub(super) fn prepare(maps: &mut Vec<Grid<[u8; 4]>>, layers: usize, size: UVec2) {
     maps.resize(layers.div_ceil(4).max(maps.len()), Grid::uniform([0; 4]));
-    for map in maps.iter_mut().filter(|map| map.size() != size) {
-        let level = |at, channel: usize| {
-            (map.interpolate(uv_of(at, size), |sample| sample[channel].into()) + 0.5) as u8
-        };
-        *map = match map.size() == UVec2::ONE {
-            true => Grid::from_fn(size, |_| map.get(0, 0)),
-            false => Grid::from_fn(size, |at| std::array::from_fn(|channel| level(at, channel))),
-        };
+    maps.iter_mut().for_each(|map| *map = resampled(map, size));
+}
+
+/// What a map holds.
+pub(super) trait Sample: bytemuck::Pod + PartialEq {
+    /// Its value at a place from 0 to 1.
+    fn between(map: &Grid<Self>, uv: DVec2) -> Self;
+}
+
+impl Sample for f32 {
+    fn between(map: &Grid<Self>, uv: DVec2) -> Self {
+        map.interpolate(uv, f64::from) as f32
+    }
+}
+
+impl Sample for u8 {
+    fn between(map: &Grid<Self>, uv: DVec2) -> Self {
+        (map.interpolate(uv, f64::from) + 0.5) as u8
+    }
+}
+
+impl Sample for [u8; 4] {
+    fn between(map: &Grid<Self>, uv: DVec2) -> Self {
+        std::array::from_fn(|channel| {
+            (map.interpolate(uv, |sample| sample[channel].into()) + 0.5) as u8
+        })
+    }
+}
+
+/// A map at another size. Peers do this each for themselves, to the same bits.
+pub(super) fn resampled<T: Sample>(map: &Grid<T>, size: UVec2) -> Grid<T> {
+    match map.size() {
+        own if own == size => map.clone(),
+        UVec2::ONE => Grid::from_fn(size, |_| map.get(0, 0)),
+        _ => Grid::from_fn(size, |at| T::between(map, uv_of(at, size))),
+    }
+}
+
+impl Heightfield {
+    pub(super) fn resample(&mut self, size: UVec2) -> Result<(), Error> {
+        if self.heights().size() != size {
+            *self = Self::new(resampled(self.heights(), size), self.size())?;
+        }
+        Ok(())
     }
 }
 

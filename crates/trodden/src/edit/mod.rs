@@ -15,10 +15,11 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! A dab costs its own area, however large the maps. No tick carries an edit of paint or heights, so
-//! peers must each make it between the same two ticks.
+//! A dab costs its own area, however large the maps. The next tick carries it to peers, and saves
+//! hold it: see [`Ground::set_surface`].
 
 mod brush;
+mod edits;
 mod history;
 mod maps;
 mod mesh;
@@ -27,6 +28,7 @@ mod terrain;
 mod weights;
 
 pub use brush::{Brush, Tool};
+pub(crate) use edits::Edits;
 pub use history::History;
 pub use stroke::Stroke;
 

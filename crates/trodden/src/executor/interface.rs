@@ -1,7 +1,7 @@
 //! What a field and an executor exchange.
 
-use super::{Job, Lattice, Ledger};
-use crate::{Cell, Exposed, Exposures, Weathering};
+use super::{Cells, Job, Lattice, Ledger};
+use crate::{Exposed, Exposures, Weathering};
 
 /// What does the work of a tick: [`CpuExecutor`](crate::CpuExecutor) or `trodden_gpu::GpuExecutor`. Both give
 /// the same ground, to the bit.
@@ -70,7 +70,7 @@ pub struct JobResults {
 #[derive(Clone, Debug)]
 pub struct Slot {
     /// The cells, row after row. Empty while the slot is unused.
-    pub cells: Box<[Cell]>,
+    pub cells: Cells,
     /// The bed under them. Boxed, since a tick visits the other parts of many slots.
     pub lattice: Box<Lattice>,
     /// The weather that the cells have had.
@@ -98,7 +98,7 @@ impl Slot {
     }
 
     pub(crate) fn fill(&mut self, (cells, exposed): (crate::TileCells, Exposed)) {
-        self.cells = Box::new(cells);
+        self.cells = Cells::from(Box::<[_]>::from(cells));
         (self.weathering, self.exposures) = (exposed.then, exposed.exposures);
     }
 
@@ -111,7 +111,7 @@ impl Slot {
 impl Default for Slot {
     fn default() -> Self {
         Self {
-            cells: Box::default(),
+            cells: Cells::default(),
             lattice: Box::new([0; _]),
             weathering: Weathering::default(),
             exposures: Exposures::default(),

@@ -3,6 +3,7 @@
 //! A field turns each tick into a [`Job`] of plain integers. Every executor must turn the same jobs
 //! into the same bits as [`ScalarExecutor`].
 
+mod cells;
 mod cpu;
 mod interface;
 mod job;
@@ -11,6 +12,8 @@ mod noise;
 pub(crate) mod rule;
 mod scalar;
 
+pub use cells::Cells;
+pub(crate) use cells::SharedCells;
 pub use cpu::CpuExecutor;
 pub use interface::{Executor, Freshness, JobResults, Slot};
 use job::Rim;

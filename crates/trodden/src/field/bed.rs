@@ -18,6 +18,7 @@ const THIN_OVERLAY: f32 = 0.02;
 pub(super) const ROUNDING: i32 = 7;
 /// A slope counts as this share of the repose at the most, or untouched soil would slide off it.
 const STEEPEST_TILT: f32 = 0.8;
+const APRON: f64 = 2.0;
 
 pub(crate) struct Bed {
     pub surface: Surface,
@@ -32,6 +33,8 @@ pub(crate) struct Bed {
     pub rules: Soils,
     /// A bit for each soil that slumps after a press.
     pub slumping: u8,
+    /// Metres past its border that take tracks, so that those near a seam come out whole.
+    apron: f64,
     /// The first and the last tile.
     pub tiles: [IVec2; 2],
     /// Each layer's index among the soils.
@@ -59,6 +62,7 @@ impl Bed {
             tiles: surface
                 .extent()
                 .map(|corner| tile_of((corner / cell_size).floor().as_ivec2())),
+            apron: 0.0,
             surface,
             cell_size,
             rule,
@@ -71,6 +75,20 @@ impl Bed {
         bed.fit_soils();
         bed.follow(season);
         bed
+    }
+
+    /// Gives a terrain an apron, in which the soil of its border goes on.
+    pub fn with_apron(mut self, has_apron: bool) -> Self {
+        if has_apron && self.surface.as_terrain().is_some() {
+            let [low, high] = self.surface.extent();
+            let tile = |corner: DVec2| tile_of((corner / self.cell_size).floor().as_ivec2());
+            (self.apron, self.tiles) = (APRON, [low - APRON, high + APRON].map(tile));
+        }
+        self
+    }
+
+    pub fn has_apron(&self) -> bool {
+        self.apron > 0.0
     }
 
     /// Returns whether that has changed it.
@@ -162,7 +180,7 @@ impl Bed {
         }
         // One more node lies past the border, so that prints keep their depth up to it.
         let [low, high] = self.surface.extent();
-        let margin = 4.0 * self.cell_size;
+        let margin = 4.0 * self.cell_size + self.apron;
         let nodes: [_; LATTICE_SIDE * LATTICE_SIDE] = std::array::from_fn(|index| {
             let node = IVec2::new((index % LATTICE_SIDE) as i32, (index / LATTICE_SIDE) as i32);
             let at = (corner_of(tile) + 4 * node).as_dvec2() * self.cell_size;

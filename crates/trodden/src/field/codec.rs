@@ -3,9 +3,9 @@
 //! Each cell is predicted from those before it, and the residual is range coded with adaptive
 //! probabilities. One function does both directions, so the two cannot drift apart.
 
-use super::range_coder::{Coder, Decoder, Encoder, Probability};
 use crate::cell::BLANK_TILE;
 use crate::executor::rule::FAINT;
+use crate::range_coder::{Coder, Decoder, Encoder, Probability, Residual};
 use crate::{Cell, TILE_SIDE, TileCells};
 
 /// Classes of how much the offsets before a cell differ.
@@ -37,19 +37,11 @@ struct Model {
     /// Whether the offset is a multiple of 8, by which of those before it are, and by sign.
     is_round: [[Probability; 2]; 16],
     /// By that, and by roughness.
-    misses: [[Residual; ROUGHNESSES]; 2],
+    misses: [[Residual<WIDTHS>; ROUGHNESSES]; 2],
     /// The packing and the trail mark that each offset last had, in steps of 16.
     last_marks: [[u8; 2]; 4096],
     trail: Byte,
     packing: Byte,
-}
-
-/// A signed number, as its width in unary, its sign and its other bits.
-#[derive(bytemuck::Zeroable)]
-struct Residual {
-    is_wider: [Probability; WIDTHS],
-    is_negative: [Probability; 3],
-    second_bit: [Probability; WIDTHS + 1],
 }
 
 /// One of three guesses, or else its bits.
@@ -120,7 +112,8 @@ impl Model {
         let shift = 3 * u32::from(is_round);
         let lean = ((right - above).signum() + 1) as usize;
         let miss = (i32::from(cell.offset()) >> shift) - (predicted >> shift);
-        let miss = self.misses[usize::from(is_round)][roughness].code(coder, miss, lean);
+        let miss =
+            self.misses[usize::from(is_round)][roughness].code(coder, miss.into(), lean) as i32;
         let offset = (((predicted >> shift) + miss) << shift) as i16;
 
         let last = &mut self.last_marks[usize::from(offset as u16 >> 4)];
@@ -155,30 +148,6 @@ impl Model {
         );
         last[usize::from(trail == 255)] = packing;
         Cell::new(offset, packing, trail)
-    }
-}
-
-impl Residual {
-    #[inline(always)]
-    fn code(&mut self, coder: &mut impl Coder, miss: i32, lean: usize) -> i32 {
-        let (size, mut width) = (miss.unsigned_abs(), 0);
-        while width < WIDTHS && coder.bit(&mut self.is_wider[width], size >> width != 0) {
-            width += 1;
-        }
-        if width == 0 {
-            return 0;
-        }
-        let (is_negative, mut found) = (coder.bit(&mut self.is_negative[lean], miss < 0), 1);
-        for bit in (0..width - 1).rev() {
-            let mut even = Probability::default();
-            let chance = if found == 1 {
-                &mut self.second_bit[width]
-            } else {
-                &mut even
-            };
-            found = found << 1 | i32::from(coder.bit(chance, size >> bit & 1 == 1));
-        }
-        if is_negative { -found } else { found }
     }
 }
 

@@ -6,7 +6,8 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::compression::CompressedTile;
-use super::pages::{IoTask, Page, PageFile, Pages};
+use super::pages::{IoTask, Page, PageFile, PageIndex, Pages};
+use super::sector::BySector;
 use crate::Error;
 
 /// Bytes that a compressed tile takes in the map, the queue and the allocator.
@@ -15,10 +16,41 @@ const OVERHEAD: usize = 96;
 /// A tile, the number of its version, and where that is being written.
 type Leaving = (IVec2, u64, Page);
 
+/// Each with its version number.
+type Compressed = BySector<(u64, CompressedTile)>;
+
+/// The tiles at rest as they were at one time.
+pub(super) struct FrozenTiles(Compressed, Option<PageIndex>);
+
+impl FrozenTiles {
+    pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
+        tiles(&self.0, self.1.as_ref())
+    }
+
+    /// Waits for the disk if need be.
+    pub fn get(&self, tile: IVec2) -> Result<Option<CompressedTile>, Error> {
+        get(&self.0, self.1.as_ref(), tile)
+    }
+}
+
+fn tiles(compressed: &Compressed, paged: Option<&PageIndex>) -> impl Iterator<Item = IVec2> {
+    (compressed.tiles()).chain(paged.into_iter().flat_map(|index| index.pages.tiles()))
+}
+
+fn get(
+    compressed: &Compressed,
+    paged: Option<&PageIndex>,
+    tile: IVec2,
+) -> Result<Option<CompressedTile>, Error> {
+    match compressed.get(tile) {
+        Some((_, compressed)) => Ok(Some(compressed.clone())),
+        None => paged.map_or(Ok(None), |index| index.get(tile)),
+    }
+}
+
 #[derive(Default)]
 pub(super) struct ColdTiles {
-    /// Each with its version number.
-    compressed: FxHashMap<IVec2, (u64, CompressedTile)>,
+    compressed: Compressed,
     /// The oldest first. Entries whose number is out of date are skipped.
     queue: VecDeque<(IVec2, u64)>,
     insertions: u64,
@@ -48,42 +80,39 @@ impl ColdTiles {
 
     /// The part of its memory that paging cannot free.
     pub fn index_memory(&self) -> usize {
-        self.pages.as_ref().map_or(0, Pages::memory)
+        self.index().map_or(0, |index| index.pages.memory())
+    }
+
+    fn index(&self) -> Option<&PageIndex> {
+        Some(&self.pages.as_ref()?.index)
+    }
+
+    pub fn freeze(&self) -> FrozenTiles {
+        FrozenTiles(self.compressed.clone(), self.index().cloned())
     }
 
     /// How many tiles are compressed in memory, and how many on disk.
     pub fn counts(&self) -> [usize; 2] {
-        [
-            self.compressed.len(),
-            self.pages.as_ref().map_or(0, Pages::len),
-        ]
+        let paged = self.index().map_or(0, |index| index.pages.len());
+        [self.compressed.len(), paged]
     }
 
     pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
-        self.compressed
-            .keys()
-            .copied()
-            .chain(self.pages.iter().flat_map(Pages::tiles))
+        tiles(&self.compressed, self.index())
     }
 
     fn page(&self, tile: IVec2) -> Option<(&Pages, Page)> {
         let pages = self.pages.as_ref()?;
-        Some((pages, pages.find(tile)?))
+        Some((pages, *pages.index.pages.get(tile)?))
     }
 
     pub fn contains(&self, tile: IVec2) -> bool {
-        self.compressed.contains_key(&tile) || self.page(tile).is_some()
+        self.compressed.get(tile).is_some() || self.page(tile).is_some()
     }
 
     /// Waits for the disk if need be.
     pub fn get(&self, tile: IVec2) -> Result<Option<CompressedTile>, Error> {
-        match self.compressed.get(&tile) {
-            Some((_, compressed)) => Ok(Some(compressed.clone())),
-            None => self
-                .page(tile)
-                .map(|(pages, page)| pages.read(page))
-                .transpose(),
-        }
+        get(&self.compressed, self.index(), tile)
     }
 
     /// Adds a tile that is not here.
@@ -91,7 +120,7 @@ impl ColdTiles {
         if self.queue.len() > 2 * self.compressed.len() + 64 {
             self.queue.retain(|(tile, number)| {
                 self.compressed
-                    .get(tile)
+                    .get(*tile)
                     .is_some_and(|now| now.0 == *number)
             });
         }
@@ -105,7 +134,7 @@ impl ColdTiles {
     pub fn remove(&mut self, tile: IVec2) -> Option<CompressedTile> {
         self.arriving.remove(&tile);
         self.pages.iter_mut().for_each(|pages| pages.remove(tile));
-        let (_, compressed) = self.compressed.remove(&tile)?;
+        let (_, compressed) = self.compressed.remove(tile)?;
         self.bytes -= compressed.bytes().len() + OVERHEAD;
         Some(compressed)
     }
@@ -116,8 +145,8 @@ impl ColdTiles {
             return Ok(true);
         };
         let compressed = match self.arriving.get(&tile) {
-            _ if wait => pages.read(page)?,
-            Some(task) if task.is_done() => task.wait().or_else(|_| pages.read(page))?,
+            _ if wait => pages.index.read(page)?,
+            Some(task) if task.is_done() => task.wait().or_else(|_| pages.index.read(page))?,
             Some(_) => return Ok(false),
             None => {
                 self.arriving.insert(tile, pages.start_reading(page));
@@ -149,9 +178,8 @@ impl ColdTiles {
         while bytes > 0
             && let Some((tile, number)) = self.queue.pop_front()
         {
-            if let Some((_, compressed)) = self.compressed.get(&tile).filter(|now| now.0 == number)
-            {
-                let page = pages.reserve(tile, compressed);
+            if let Some((_, compressed)) = self.compressed.get(tile).filter(|now| now.0 == number) {
+                let page = pages.reserve(compressed);
                 bytes = bytes.saturating_sub(compressed.bytes().len() + OVERHEAD);
                 writes.push((page, compressed.clone()));
                 leaving.push((tile, number, page));
@@ -166,13 +194,10 @@ impl ColdTiles {
         };
         let written = task.wait();
         for (tile, number, page) in leaving {
-            let is_current = self
-                .compressed
-                .get(&tile)
-                .is_some_and(|now| now.0 == number);
+            let is_current = self.compressed.get(tile).is_some_and(|now| now.0 == number);
             let has_left = is_current && written.is_ok() && self.remove(tile).is_some();
             match &mut self.pages {
-                Some(pages) if has_left => pages.insert(tile, page),
+                Some(pages) if has_left => pages.index.pages.insert(tile, page),
                 pages => pages.iter_mut().for_each(|pages| pages.free(page)),
             }
             if is_current && !has_left {

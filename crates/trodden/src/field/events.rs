@@ -33,6 +33,8 @@ pub(crate) struct EventLog {
     entries: VecDeque<Entry>,
     /// The stamps of the last tick.
     held: FxHashSet<Plain>,
+    /// Stamps that were logged as they were predicted, and that no tick has brought yet.
+    foreseen: FxHashSet<Plain>,
 }
 
 impl EventLog {
@@ -55,8 +57,28 @@ impl EventLog {
         let stamps = tick.stamps.iter().step_by(step);
         let held = std::mem::replace(&mut self.held, stamps.clone().map(Stamp::plain).collect());
         for stamp in stamps.filter(|stamp| stamp.goes_on() || !held.contains(&stamp.plain())) {
-            self.push(Entry::Pressed(tick.number, *stamp));
+            if !self.foreseen.remove(&stamp.plain()) {
+                self.push(Entry::Pressed(tick.number, *stamp));
+            }
         }
+    }
+
+    /// Logs a client's own stamps now, in place of when the server's tick brings them.
+    pub fn foresee(&mut self, stamps: &[Stamp], now: u64) {
+        if !self.is_read {
+            return;
+        }
+        if self.foreseen.len() > KEPT {
+            self.forget_foreseen();
+        }
+        for stamp in stamps.iter().take(STAMPS_A_TICK) {
+            self.foreseen.insert(stamp.plain());
+            self.push(Entry::Pressed(now, *stamp));
+        }
+    }
+
+    pub fn forget_foreseen(&mut self) {
+        self.foreseen.clear();
     }
 
     /// After a load.

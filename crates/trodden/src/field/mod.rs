@@ -2,6 +2,7 @@
 
 mod bed;
 mod bins;
+mod block;
 mod changes;
 mod codec;
 mod cold;
@@ -10,15 +11,20 @@ mod cut;
 mod even;
 mod events;
 mod form;
+mod frozen;
+mod head;
 mod manner;
 mod pages;
 mod passes;
-mod range_coder;
+mod prediction;
 mod reader;
+mod restore;
 mod save;
 mod scheduler;
 mod scoops;
 mod scratch;
+mod sector;
+mod snapshot;
 mod store;
 mod tally;
 
@@ -37,11 +43,14 @@ use self::events::EventLog;
 use self::pages::PageFile;
 use self::passes::PassLog;
 pub(crate) use self::passes::{Record, Region};
+pub(crate) use self::prediction::Prediction;
 pub(crate) use self::reader::{CellReader, TrackSample};
 pub use self::save::SaveInfo;
-use self::save::{Save, Saver};
+pub(crate) use self::save::{Save, Scope};
 use self::scheduler::{Moment, Scheduler};
 pub use self::scoops::Scoop;
+pub(crate) use self::sector::{Sectors, sector_at, sector_of, sector_side};
+pub use self::snapshot::{Baseline, Snapshot};
 use self::store::{LEAST_LOOKUPS, RESIDENT_BYTES, Store};
 pub use self::store::{Stored, Usage};
 pub use self::tally::Summary;
@@ -59,6 +68,10 @@ use crate::{CpuExecutor, Error, Executor, Exposed, FieldSettings, Season, Sole, 
 pub(crate) struct Field {
     pub settings: FieldSettings,
     pub bed: Bed,
+    /// The surface before its edits. Only its maps count.
+    pub level: Surface,
+    /// The sectors that have yet to arrive from a server.
+    pub awaited: Sectors,
     pub atlas: Atlas,
     pub weather: WeatherSums,
     /// That of the sums.
@@ -80,8 +93,12 @@ pub(crate) struct Field {
 /// The tick.
 impl Field {
     pub fn new(surface: Surface, settings: FieldSettings) -> Self {
+        let mut store = Store::default();
+        store.begin_epoch();
         Self {
             settings,
+            level: surface.clone(),
+            awaited: Sectors::default(),
             bed: Bed::new(surface, settings.cell_size, settings.rule, &Season::NONE),
             atlas: Atlas::new(),
             weather: WeatherSums::default(),
@@ -94,7 +111,7 @@ impl Field {
             passes: PassLog::new(settings),
             sorter: Sorter::default(),
             scheduler: Scheduler::default(),
-            store: Store::default(),
+            store,
             tally: Tally::default(),
         }
     }
@@ -116,6 +133,9 @@ impl Field {
     /// Runs a tick, or changes nothing. Without `wait` it returns false in place of waiting.
     pub fn apply(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
         let atlas = tick.soles().next().map(|_| self.atlas.clone());
+        let reshapes = |command: &Command| matches!(command, Command::Edit(_) | Command::Apron);
+        let bed = (tick.commands.iter().any(reshapes))
+            .then(|| (self.bed.surface.clone(), self.bed.has_apron()));
         // From outside the pool, each parallel step would put this thread to sleep and wake it.
         let outcome = if tick.stamps.len() > LEAST_LOOKUPS {
             rayon::scope(|_| self.step(tick, wait))
@@ -125,6 +145,9 @@ impl Field {
         // Peers never see a tick that has not run, so a later one must bring its soles again.
         if let Some(atlas) = atlas.filter(|_| outcome != Ok(true)) {
             self.atlas = atlas;
+        }
+        if let Some((surface, has_apron)) = bed.filter(|_| outcome.is_err()) {
+            self.lay_bed(surface, self.bed.rule, has_apron);
         }
         outcome
     }
@@ -136,14 +159,7 @@ impl Field {
                 "tick {found} arrived where tick {due} is due"
             )));
         }
-        if tick.rule != self.bed.rule {
-            self.set_bed(Bed::new(
-                self.bed.surface.clone(),
-                self.settings.cell_size,
-                tick.rule,
-                &self.season,
-            ));
-        }
+        self.prepare_bed(tick)?;
         if self.has_new_bed && !self.refresh(wait) {
             return Ok(false);
         }
@@ -177,6 +193,22 @@ impl Field {
         trace_span!("receive").in_scope(|| self.poll(Freshness::Any));
         trace_span!("evict").in_scope(|| self.keep_budget());
         Ok(true)
+    }
+
+    /// Makes a tick's edits, and lays the bed out for its rule.
+    fn prepare_bed(&mut self, tick: &Tick) -> Result<(), Error> {
+        let mut edited = None;
+        for edits in tick.edits() {
+            edits.apply(edited.get_or_insert_with(|| self.bed.surface.clone()))?;
+        }
+        // Whoever made the edits has them already.
+        let edited = edited.filter(|edited| !edited.has_maps_of(&self.bed.surface));
+        let has_apron = self.bed.has_apron() || tick.commands.contains(&Command::Apron);
+        if edited.is_some() || (tick.rule, has_apron) != (self.bed.rule, self.bed.has_apron()) {
+            let surface = edited.unwrap_or_else(|| self.bed.surface.clone());
+            self.lay_bed(surface, tick.rule, has_apron);
+        }
+        Ok(())
     }
 
     fn follow_season(&mut self) {
@@ -217,7 +249,15 @@ impl Field {
         let is_fetched = self
             .store
             .fetch(missing.map(|bin| bin.tile), tick.resets(), wait)?;
-        Ok(self.passes.gather(tick, wait)? && is_current && is_fetched)
+        let is_here = self.passes.gather(tick, wait)? && is_current && is_fetched;
+        let mut sectors =
+            (bins.iter().map(|bin| sector_of(bin.tile))).chain(self.passes.gathered_sectors());
+        let is_awaited = !self.awaited.is_empty()
+            && (tick.resets().next().is_some() || sectors.any(|at| self.awaited.contains(&at)));
+        match is_awaited && wait {
+            true => Err(Self::not_arrived()),
+            false => Ok(is_here && !is_awaited),
+        }
     }
 
     fn obey(&mut self, command: &Command) {
@@ -230,6 +270,7 @@ impl Field {
                 self.scheduler.mark_edited();
             }
             Command::ResetSeason => self.weather.newer.reset_season(),
+            Command::Edit(_) | Command::Apron => self.scheduler.mark_edited(),
             Command::Sole(_) => {}
         }
     }
@@ -276,12 +317,7 @@ impl Field {
 /// Changes between ticks.
 impl Field {
     pub fn set_surface(&mut self, surface: Surface) {
-        let bed = Bed::new(
-            surface,
-            self.settings.cell_size,
-            self.bed.rule,
-            &self.season,
-        );
+        let bed = self.new_bed(surface, self.bed.rule, self.bed.has_apron());
         if bed.surface.differs_only_in_scatter(&self.bed.surface) {
             self.bed = bed;
             return;
@@ -291,6 +327,14 @@ impl Field {
             self.scheduler.mark_edited();
         }
         self.set_bed(bed);
+    }
+
+    fn new_bed(&self, surface: Surface, rule: u32, has_apron: bool) -> Bed {
+        Bed::new(surface, self.settings.cell_size, rule, &self.season).with_apron(has_apron)
+    }
+
+    fn lay_bed(&mut self, surface: Surface, rule: u32, has_apron: bool) {
+        self.set_bed(self.new_bed(surface, rule, has_apron));
     }
 
     fn set_bed(&mut self, bed: Bed) {
@@ -319,49 +363,10 @@ impl Field {
         self.scheduler.halt(&mut self.store);
         self.store.replace(tiles, self.weather.weathering());
     }
-
-    /// See [`Save::check_fit`] for `is_exact`.
-    pub fn load(&mut self, bytes: &[u8], is_exact: bool) -> Result<(), Error> {
-        let mut save = Save::read(bytes)?;
-        save.check_fit(&self.settings, &self.bed.surface, is_exact)
-            .map_err(|why| Error::Mismatch(format!("the tracks were saved {why}")))?;
-        self.poll(Freshness::Exact);
-        self.events.record_new_tracks();
-        save.expose(&self.bed);
-        save.restore_totals(&mut self.tally);
-        let now = save.weather.weathering();
-        let pressed_in = (save.is_unedited() && is_exact).then_some(now);
-        (self.ticks, self.weather, self.atlas) = (save.ticks(), save.weather, save.atlas);
-        self.follow_season();
-        self.passes.load(save.passes, self.ticks);
-        let (store, live) = (&mut self.store, &save.live);
-        store.replace_all(save.tiles);
-        let slots = store.admit(live.iter().map(|live| live.tile), &self.bed, now);
-        self.scheduler = Scheduler::resume(live, pressed_in, store, &slots, self.ticks);
-        self.keep_budget();
-        Ok(())
-    }
 }
 
 /// Queries.
 impl Field {
-    pub fn save(&mut self) -> Result<Vec<u8>, Error> {
-        self.poll(Freshness::Exact);
-        let saver = Saver {
-            settings: &self.settings,
-            surface: &self.bed.surface,
-            ticks: self.ticks,
-            weather: &self.weather,
-            atlas: &self.atlas,
-            tally: &self.tally,
-            store: &self.store,
-            passes: &self.passes,
-            live: &Scheduler::live_tiles(&self.store, self.ticks),
-            is_unedited: self.scheduler.is_unedited(),
-        };
-        saver.write()
-    }
-
     pub fn summary(&mut self) -> Result<Summary, Error> {
         self.poll(Freshness::Exact);
         let hash = self.store.hash(self.weather.weathering())?;

@@ -8,23 +8,22 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::compression::CompressedTile;
+use super::sector::BySector;
 use crate::Error;
 
 /// Space in the file is handed out in multiples of this many bytes.
 const BLOCK: usize = 64;
-/// The index is kept by squares of 16 x 16 tiles, so that a tile costs it only 8 bytes.
-const REGION: u32 = 4;
 
 pub(crate) trait PageFile: Read + Write + Seek + Send + 'static {}
 
 impl<T: Read + Write + Seek + Send + 'static> PageFile for T {}
 
+/// Packed, so that a tile costs the index only 8 bytes.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(2))]
 pub(super) struct Page {
     block: u32,
     length: u16,
-    /// The tile's place in its region.
-    tile: [u8; 2],
 }
 
 type Operation<T> = Box<dyn FnOnce() -> Result<T, Error> + Send>;
@@ -73,21 +72,34 @@ impl Disk {
     }
 }
 
-pub(super) struct Pages {
+/// Where tiles lie in the file. A clone can read them whatever is written later.
+#[derive(Clone)]
+pub(super) struct PageIndex {
     disk: Disk,
-    index: FxHashMap<IVec2, Vec<Page>>,
-    count: usize,
+    pub pages: BySector<Page>,
+    /// Counts the clones.
+    readers: Arc<()>,
+}
+
+impl PageIndex {
+    pub fn read(&self, page: Page) -> Result<CompressedTile, Error> {
+        self.disk.read(page)
+    }
+
+    pub fn get(&self, tile: IVec2) -> Result<Option<CompressedTile>, Error> {
+        self.pages
+            .get(tile)
+            .map(|&page| self.read(page))
+            .transpose()
+    }
+}
+
+pub(super) struct Pages {
+    pub index: PageIndex,
     /// The first blocks of the gaps in the file, by their length in blocks.
     gaps: FxHashMap<usize, Vec<u32>>,
     /// Of the file, which other pages may share.
     end: Arc<AtomicU32>,
-}
-
-fn split(tile: IVec2) -> (IVec2, [u8; 2]) {
-    (
-        tile >> REGION,
-        (tile & ((1 << REGION) - 1)).as_u8vec2().into(),
-    )
 }
 
 impl Pages {
@@ -97,82 +109,47 @@ impl Pages {
 
     /// Another index, of other pages in the same file.
     pub fn beside(&self) -> Self {
-        Self::on(self.disk.clone(), self.end.clone())
+        Self::on(self.index.disk.clone(), self.end.clone())
     }
 
     fn on(disk: Disk, end: Arc<AtomicU32>) -> Self {
         Self {
-            disk,
-            index: FxHashMap::default(),
-            count: 0,
+            index: PageIndex {
+                disk,
+                pages: BySector::default(),
+                readers: Arc::default(),
+            },
             gaps: FxHashMap::default(),
             end,
         }
     }
 
-    pub fn len(&self) -> usize {
-        self.count
-    }
-
-    /// What the index takes, with the slack of its lists.
-    pub fn memory(&self) -> usize {
-        self.index.capacity() * size_of::<(IVec2, Vec<Page>)>()
-            + self.count * size_of::<Page>() * 3 / 2
-    }
-
-    pub fn find(&self, tile: IVec2) -> Option<Page> {
-        let (region, within) = split(tile);
-        self.index
-            .get(&region)?
-            .iter()
-            .find(|page| page.tile == within)
-            .copied()
-    }
-
-    pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
-        self.index.iter().flat_map(|(&region, pages)| {
-            pages
-                .iter()
-                .map(move |page| (region << REGION) + IVec2::from(page.tile.map(i32::from)))
-        })
-    }
-
-    pub fn read(&self, page: Page) -> Result<CompressedTile, Error> {
-        self.disk.read(page)
-    }
-
     pub fn start_reading(&self, page: Page) -> IoTask<CompressedTile> {
-        let disk = self.disk.clone();
+        let disk = self.index.disk.clone();
         IoTask::start(move || disk.read(page))
     }
 
-    /// Finds room for a tile. It is then either [`insert`](Self::insert)ed or [`free`](Self::free)d.
-    pub fn reserve(&mut self, tile: IVec2, compressed: &CompressedTile) -> Page {
+    /// Finds room for a tile. It is then either put in the index or [`free`](Self::free)d.
+    pub fn reserve(&mut self, compressed: &CompressedTile) -> Page {
         let length = compressed.bytes().len();
         let blocks = length.div_ceil(BLOCK);
-        let block = self
-            .gaps
-            .get_mut(&blocks)
+        // A gap may hold a tile of a snapshot.
+        let is_unread = Arc::get_mut(&mut self.index.readers).is_some();
+        let block = (self.gaps.get_mut(&blocks).filter(|_| is_unread))
             .and_then(Vec::pop)
             .unwrap_or_else(|| self.end.fetch_add(blocks as u32, Relaxed));
         Page {
             block,
             length: length as u16,
-            tile: split(tile).1,
         }
     }
 
     pub fn start_writing(&self, tiles: Vec<(Page, CompressedTile)>) -> IoTask<()> {
-        let disk = self.disk.clone();
+        let disk = self.index.disk.clone();
         let write = move |(page, compressed): (Page, CompressedTile)| {
             disk.at(page, |file| file.write_all(compressed.bytes()))
         };
         IoTask::start(move || tiles.into_iter().try_for_each(write))
-    }
-
-    pub fn insert(&mut self, tile: IVec2, page: Page) {
-        self.index.entry(split(tile).0).or_default().push(page);
-        self.count += 1;
     }
 
     pub fn free(&mut self, page: Page) {
@@ -183,12 +160,7 @@ impl Pages {
     }
 
     pub fn remove(&mut self, tile: IVec2) {
-        if let Some(page) = self.find(tile) {
-            self.index
-                .entry(split(tile).0)
-                .or_default()
-                .retain(|other| other.tile != page.tile);
-            self.count -= 1;
+        if let Some(page) = self.index.pages.remove(tile) {
             self.free(page);
         }
     }

@@ -1,70 +1,29 @@
-//! A field's whole state as bytes: a save, or a snapshot for a late joiner. `docs/formats.md`
+//! A field's state as bytes: all of it, what has changed, or a part for a peer. `docs/formats.md`
 //! describes them.
 
-use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
-use miniz_oxide::deflate::compress_to_vec;
-use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
 use super::bed::Bed;
-use super::codec;
-use super::compression::{CompressedTile, from_planes};
-use super::passes::{PassLog, SavedPasses};
-use super::scheduler::LiveTile;
-use super::store::Store;
-use super::tally::Tally;
+use super::block::{BLOCK, Block};
+use super::compression::CompressedTile;
+use super::head::Head;
+use super::passes::{SavedPasses, write_passes};
+use super::sector::{Sectors, sector_of};
+use super::snapshot::{Contents, Snapshot};
 use crate::bytes::{Reader, Writer};
-use crate::cell::{BLANK_TILE, TILE_AREA, tile_of};
-use crate::error::check_range;
-use crate::executor::Ledger;
-use crate::shape::Atlas;
+use crate::cell::tile_of;
+use crate::edit::Edits;
 use crate::stamp::FARTHEST_CELL;
-use crate::weather::{NewerSums, WeatherSums};
-use crate::{Error, Exposed, Exposures, FieldSettings, Surface, TileCells, Weathering};
+use crate::{Error, FieldSettings, Surface};
 
 const MAGIC: [u8; 8] = *b"TRODDEN\x1a";
 const VERSION: u16 = 2;
-/// The most tiles in a block.
-const BLOCK: usize = 256;
-const MOST_LIVE: usize = 1 << 20;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Header {
-    rule: u32,
-    tick_rate: u32,
-    cell_size: f64,
-    fingerprint: u64,
-    ticks: u64,
-    stamps: u64,
-    volumes: [u64; 3],
-    weather_sums: [u64; 3],
-}
-
-/// What version 2 adds to the header.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-struct HeaderV2 {
-    added: u64,
-    taken: u64,
-    /// 1 unless cells or the bed have been edited since the last tick.
-    is_unedited: u32,
-    has_heaps: u32,
-    weather_sums: NewerSums,
-}
-
-fn read_live_tiles(input: &mut Reader, version: u16) -> Result<Vec<LiveTile>, Error> {
-    let awake = |[x, z, ticks_left]: [i32; 3]| LiveTile {
-        tile: IVec2::new(x, z),
-        ticks_left: ticks_left as u32,
-        ..LiveTile::default()
-    };
-    match version {
-        1 => Ok(input.list()?.into_iter().map(awake).collect()),
-        _ => input.list(),
-    }
-}
+/// The bits that say what follows the records.
+const HAS_APRON: u8 = 1;
+const IS_PARTIAL: u8 = 2;
+const OMITS_EDITS: u8 = 4;
 
 /// What saved tracks say of themselves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,30 +44,88 @@ pub struct SaveInfo {
 impl SaveInfo {
     /// Checks all of a save, and describes it.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
-        let Save { header, tiles, .. } = Save::read(bytes)?;
-        Ok(Self {
-            cell_size: header.cell_size,
-            tick_rate: header.tick_rate,
-            ticks: header.ticks,
-            tiles: tiles.len(),
-            rule: header.rule,
-        })
+        Save::read_whole(bytes).map(|save| save.info())
     }
 }
 
+/// How much of a field a save holds. By default all of it.
+#[derive(Default, PartialEq)]
+pub(crate) struct Scope {
+    /// The sectors that it replaces, unless that is all of them.
+    pub replaced: Option<Vec<IVec2>>,
+    /// Those that are yet to follow.
+    pub awaited: Vec<IVec2>,
+    /// Whether the edits are those of the save before it.
+    pub omits_edits: bool,
+}
+
 /// A save that has been read and checked.
-pub(super) struct Save {
+pub(crate) struct Save {
     version: u16,
-    header: Header,
-    header_v2: HeaderV2,
-    pub weather: WeatherSums,
-    pub atlas: Atlas,
-    pub live: Vec<LiveTile>,
-    pub tiles: Vec<(IVec2, CompressedTile)>,
-    pub passes: SavedPasses,
+    pub(super) head: Head,
+    pub(super) tiles: Vec<(IVec2, CompressedTile)>,
+    pub(super) passes: SavedPasses,
+    pub(super) scope: Scope,
+    pub(super) has_apron: bool,
+    edits: Edits,
 }
 
 impl Save {
+    pub fn info(&self) -> SaveInfo {
+        let header = &self.head.header;
+        SaveInfo {
+            cell_size: header.cell_size,
+            tick_rate: header.tick_rate,
+            ticks: self.head.ticks(),
+            tiles: self.tiles.len(),
+            rule: header.rule,
+        }
+    }
+
+    /// Refuses one that is only a part.
+    pub fn read_whole(bytes: &[u8]) -> Result<Self, Error> {
+        Self::whole(Some(Self::read(bytes)?))
+    }
+
+    /// Reads a whole save and then the changes to it, the oldest first, as one.
+    pub fn read_series(series: &[&[u8]]) -> Result<Self, Error> {
+        let (mut merged, mut replaced) = (None::<Self>, Sectors::default());
+        for bytes in series.iter().rev() {
+            let mut save = Self::read(bytes)?;
+            let (sectors, cell_size) = (save.scope.replaced.take(), save.head.cell_size());
+            (save.tiles).retain(|(tile, _)| !replaced.contains(&sector_of(*tile)));
+            (save.passes.regions)
+                .retain(|(region, _)| !replaced.contains(&region.sector(cell_size)));
+            match &mut merged {
+                None => merged = Some(save),
+                Some(newer)
+                    if newer.head.ticks() < save.head.ticks()
+                        || newer.head.cell_size() != cell_size =>
+                {
+                    return Err(Error::Unreadable("the changes are of another save".into()));
+                }
+                Some(newer) => {
+                    newer.tiles.append(&mut save.tiles);
+                    newer.passes.regions.append(&mut save.passes.regions);
+                    if newer.scope.omits_edits {
+                        (newer.edits, newer.scope.omits_edits) =
+                            (save.edits, save.scope.omits_edits);
+                    }
+                }
+            }
+            match sectors {
+                Some(sectors) => replaced.extend(sectors),
+                None => return Self::whole(merged),
+            }
+        }
+        Self::whole(None)
+    }
+
+    fn whole(save: Option<Self>) -> Result<Self, Error> {
+        let whole = save.filter(|save| save.scope == Scope::default());
+        whole.ok_or_else(|| Error::Unreadable("the save holds only a part of the tracks".into()))
+    }
+
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let mut input = Reader::new(bytes, "the save");
         if !bytes.starts_with(&MAGIC[..bytes.len().min(8)]) {
@@ -117,76 +134,70 @@ impl Save {
         input.get::<[u8; 8]>()?;
         let version = input.version(VERSION)?;
         input.unseal()?;
-        let header: Header = input.get()?;
-        let header_v2 = if version > 1 {
-            input.get()?
-        } else {
-            HeaderV2::default()
-        };
-        FieldSettings::default()
-            .with_cell_size(header.cell_size)
-            .with_tick_rate(header.tick_rate)
-            .validate()?;
-        check_range(
-            "the save's count of ticks",
-            header.ticks.max(header.stamps),
-            0..=1 << 62,
-        )?;
-        let weather = WeatherSums {
-            current: input.weather(version)?,
-            sums: header.weather_sums,
-            newer: header_v2.weather_sums,
-        };
-        if !weather.newer.are_valid() {
-            return Err(input.refuse("is corrupt: its weather is out of range"));
-        }
-        let mut atlas = Atlas::new();
-        for _ in 0..input.get::<u32>()? {
-            atlas.insert(&input.sole()?)?;
-        }
-        let live = read_live_tiles(&mut input, version)?;
-        check_range(
-            "the number of the save's tiles in use",
-            live.len(),
-            0..=MOST_LIVE,
-        )?;
-        for tile in &live {
-            check_range("a tile's surplus", tile.surplus, -1 << 60..=1 << 60)?;
-        }
+        let head = Head::read(&mut input, version)?;
         let blocks: Vec<Block> = (0..input.get::<u32>()?)
             .map(|_| Block::read(&mut input, version))
             .collect::<Result<_, _>>()?;
         let in_order = are_in_order(blocks.iter().flat_map(|block| block.tiles.iter().copied()));
-        if !in_order || !are_in_order(live.iter().map(|live| live.tile)) {
+        if !in_order || !are_in_order(head.live.iter().map(|live| live.tile)) {
             return Err(input.refuse("is corrupt: its tiles are out of order or out of range"));
         }
         let blocks: Option<Vec<_>> = blocks
             .par_iter()
-            .map(|block| block.decompress(weather.weathering()))
+            .map(|block| block.decompress(head.weather.weathering()))
             .collect();
         let tiles = blocks
             .ok_or_else(|| input.refuse("is corrupt: a block of tiles does not unpack"))?
             .concat();
         let passes = match version {
             1 => SavedPasses::default(),
-            _ => SavedPasses::read(&mut input, header.ticks, header.tick_rate)?,
+            _ => SavedPasses::read(&mut input, head.ticks(), head.header.tick_rate)?,
         };
-        input.finish()?;
-        Ok(Self {
+        let mut save = Self {
             version,
-            header,
-            header_v2,
-            weather,
-            atlas,
-            live,
+            head,
             tiles,
             passes,
-        })
+            scope: Scope::default(),
+            has_apron: false,
+            edits: Edits::default(),
+        };
+        if version > 1 && !input.is_at_end() {
+            save.read_end(&mut input)?;
+        }
+        input.finish().map(|()| save)
+    }
+
+    fn read_end(&mut self, input: &mut Reader) -> Result<(), Error> {
+        let flags: u8 = input.get()?;
+        let (replaced, awaited): (Vec<IVec2>, Vec<IVec2>) = (input.list()?, input.list()?);
+        let [own, later] = [&replaced, &awaited].map(|all| Sectors::from_iter(all.iter().copied()));
+        let regions = self.passes.regions.iter();
+        let mut held = (self.tiles.iter().map(|(tile, _)| sector_of(*tile)))
+            .chain(regions.map(|(region, _)| region.sector(self.head.cell_size())));
+        let farthest = sector_of(tile_of(IVec2::splat(FARTHEST_CELL)));
+        let is_sound = flags <= HAS_APRON | IS_PARTIAL | OMITS_EDITS
+            && own.len() == replaced.len()
+            && own
+                .union(&later)
+                .all(|&at| at == at.clamp(-farthest, farthest))
+            && held.all(|at| flags & IS_PARTIAL == 0 || own.contains(&at))
+            && !(self.head.live.iter()).any(|live| later.contains(&sector_of(live.tile)));
+        if !is_sound {
+            return Err(input.refuse("is corrupt: its lists of sectors make no sense"));
+        }
+        self.scope = Scope {
+            replaced: (flags & IS_PARTIAL != 0).then_some(replaced),
+            awaited,
+            omits_edits: flags & OMITS_EDITS != 0,
+        };
+        (self.has_apron, self.edits) = (flags & HAS_APRON != 0, Edits::read(input)?);
+        Ok(())
     }
 
     /// Gives the tiles of version 1 the exposures of the ground that they come to lie on.
-    pub fn expose(&mut self, bed: &Bed) {
-        let now = self.weather.weathering();
+    pub(super) fn expose(&mut self, bed: &Bed) {
+        let now = self.head.weather.weathering();
         let expose = |(tile, compressed): &mut (IVec2, CompressedTile)| {
             let (cells, mut exposed) = compressed.decompress(now);
             exposed.exposures = bed.lattice(*tile, bed.even_node(*tile)).2;
@@ -197,37 +208,17 @@ impl Save {
         }
     }
 
-    pub fn ticks(&self) -> u64 {
-        self.header.ticks
-    }
-
-    pub fn is_unedited(&self) -> bool {
-        self.header_v2.is_unedited != 0
-    }
-
-    /// Sets the totals that a save holds. Scoops are not among them.
-    pub fn restore_totals(&self, tally: &mut Tally) {
-        let ([dug, raised, brushed], HeaderV2 { added, taken, .. }) =
-            (self.header.volumes, self.header_v2);
-        tally.ledger = Ledger {
-            dug,
-            raised,
-            brushed,
-            added,
-            taken,
-        };
-        (tally.stamps, tally.has_heaps) = (self.header.stamps, self.header_v2.has_heaps != 0);
-    }
-
-    /// With `is_exact`, refuses tracks that would not go on as they did where they were saved.
-    pub fn check_fit(
+    /// The surface that its tracks lie on: `surface` if that is it, or else the `level` with the save's
+    /// edits. With `is_exact`, refuses tracks that would not go on as they did where they were saved.
+    pub(super) fn fit(
         &self,
         settings: &FieldSettings,
         surface: &Surface,
+        level: &Surface,
         is_exact: bool,
-    ) -> Result<(), String> {
-        let header = &self.header;
-        let is_same_ground = || match self.version {
+    ) -> Result<Surface, String> {
+        let header = &self.head.header;
+        let is_same_ground = |surface: &Surface| match self.version {
             1 => surface.had_fingerprint(header.fingerprint),
             _ => surface.fingerprint() == header.fingerprint,
         };
@@ -243,7 +234,7 @@ impl Save {
                 header.cell_size
             ))
         } else if !is_exact {
-            Ok(())
+            Ok(surface.clone())
         } else if header.tick_rate != tick_rate {
             Err(format!(
                 "with a tick_rate of {}, and this ground has {tick_rate}",
@@ -254,10 +245,13 @@ impl Save {
                 "under rule {}, and this ground follows rule {rule}",
                 header.rule
             ))
-        } else if !is_same_ground() {
-            Err("on other ground: its heights, paint or soils differ".into())
+        } else if is_same_ground(surface) {
+            Ok(surface.clone())
         } else {
-            Ok(())
+            let mut edited = surface.clone().with_maps_of(level);
+            (self.edits.apply(&mut edited).is_ok() && is_same_ground(&edited))
+                .then_some(edited)
+                .ok_or_else(|| "on other ground: its heights, paint or soils differ".into())
         }
     }
 }
@@ -270,139 +264,43 @@ fn are_in_order(tiles: impl Iterator<Item = IVec2> + Clone) -> bool {
         && tiles.is_sorted_by(|a, b| (a.y, a.x) < (b.y, b.x))
 }
 
-/// Tiles that are compressed together.
-struct Block {
-    tiles: Vec<IVec2>,
-    /// One stream of the codec and a Deflate stream of the exposures, or in version 1 a Deflate stream for each plane.
-    streams: Vec<Vec<u8>>,
-}
-
-impl Block {
-    fn read(input: &mut Reader, version: u16) -> Result<Self, Error> {
-        let tiles: Vec<_> = input.list()?;
-        check_range("the number of tiles in a block", tiles.len(), 0..=BLOCK)?;
-        let streams = (0..if version == 1 { 4 } else { 2 }).map(|_| input.list());
-        let streams = streams.collect::<Result<_, _>>()?;
-        Ok(Self { tiles, streams })
+pub(super) fn write_save(
+    snapshot: &Snapshot,
+    head: &Head,
+    contents: &Contents,
+    scope: &Scope,
+    edits: &Edits,
+) -> Result<Vec<u8>, Error> {
+    let mut out = Writer::default();
+    out.put(MAGIC);
+    out.put(VERSION);
+    head.write(&mut out, VERSION);
+    let blocks: Vec<_> = (contents.tiles.par_chunks(BLOCK))
+        .map(|tiles| Block::new(&snapshot.store, tiles, head.weather.weathering()))
+        .collect::<Result<_, _>>()?;
+    out.put(blocks.len() as u32);
+    blocks.iter().for_each(|block| block.write(&mut out));
+    write_passes(
+        &snapshot.passes,
+        contents.regions.iter().copied(),
+        &head.weather,
+        &mut out,
+    )?;
+    if snapshot.has_apron || *scope != Scope::default() || !edits.is_empty() {
+        let flags = [
+            (HAS_APRON, snapshot.has_apron),
+            (IS_PARTIAL, scope.replaced.is_some()),
+            (OMITS_EDITS, scope.omits_edits),
+        ];
+        out.put(
+            flags
+                .map(|(flag, is_set)| flag * u8::from(is_set))
+                .iter()
+                .sum::<u8>(),
+        );
+        out.list(scope.replaced.as_deref().unwrap_or_default());
+        out.list(&scope.awaited);
+        edits.write(&mut out);
     }
-
-    fn decompress(&self, now: Weathering) -> Option<Vec<(IVec2, CompressedTile)>> {
-        let compress = |((&tile, cells), exposures): ((_, TileCells), _)| {
-            Some((
-                tile,
-                CompressedTile::new(
-                    &cells,
-                    Exposed {
-                        then: now,
-                        exposures,
-                    },
-                )?,
-            ))
-        };
-        if let [cells, exposures] = &self.streams[..] {
-            let length = self.tiles.len() * size_of::<Exposures>();
-            let exposures =
-                decompress_to_vec_with_limit(exposures, BLOCK * size_of::<Exposures>()).ok();
-            let exposures = exposures.filter(|bytes| bytes.len() == length)?;
-            let exposures = exposures
-                .chunks(size_of::<Exposures>())
-                .map(bytemuck::pod_read_unaligned);
-            let tiles = self.tiles.iter().zip(codec::decode(cells));
-            return tiles.zip(exposures).map(compress).collect();
-        }
-        let inflate = |plane: &Vec<u8>| {
-            let plane = decompress_to_vec_with_limit(plane, BLOCK * TILE_AREA).ok()?;
-            (plane.len() == self.tiles.len() * TILE_AREA).then_some(plane)
-        };
-        let planes: Vec<_> = self.streams.iter().map(inflate).collect::<Option<_>>()?;
-        let cells = |index: usize| {
-            from_planes(&std::array::from_fn(|plane| {
-                planes[plane].as_chunks().0[index]
-            }))
-        };
-        self.tiles
-            .iter()
-            .zip((0..self.tiles.len()).map(cells))
-            .zip(std::iter::repeat(Exposures::default()))
-            .map(compress)
-            .collect()
-    }
-}
-
-/// The parts of a field that a save is written from. No slot may be stale.
-pub(super) struct Saver<'a> {
-    pub settings: &'a FieldSettings,
-    pub surface: &'a Surface,
-    pub ticks: u64,
-    pub weather: &'a WeatherSums,
-    pub atlas: &'a Atlas,
-    pub tally: &'a Tally,
-    pub store: &'a Store,
-    pub passes: &'a PassLog,
-    pub live: &'a [LiveTile],
-    pub is_unedited: bool,
-}
-
-impl Saver<'_> {
-    pub fn write(&self) -> Result<Vec<u8>, Error> {
-        let (mut out, ledger) = (Writer::default(), self.tally.ledger);
-        out.put(MAGIC);
-        out.put(VERSION);
-        out.put(Header {
-            rule: self.settings.rule,
-            tick_rate: self.settings.tick_rate,
-            cell_size: self.settings.cell_size,
-            fingerprint: self.surface.fingerprint(),
-            ticks: self.ticks,
-            stamps: self.tally.stamps,
-            volumes: [ledger.dug, ledger.raised, ledger.brushed],
-            weather_sums: self.weather.sums,
-        });
-        out.put(HeaderV2 {
-            added: ledger.added,
-            taken: ledger.taken,
-            is_unedited: self.is_unedited.into(),
-            has_heaps: self.tally.has_heaps.into(),
-            weather_sums: self.weather.newer,
-        });
-        out.weather(self.weather.current, VERSION);
-        let soles = self.atlas.custom_soles();
-        out.put(soles.len() as u32);
-        soles.iter().for_each(|sole| out.sole(sole));
-
-        out.list(self.live);
-
-        let blocks: Vec<_> = self
-            .store
-            .sorted_tiles()
-            .par_chunks(BLOCK)
-            .map(|tiles| self.write_block(tiles))
-            .collect::<Result<_, _>>()?;
-        out.put(blocks.len() as u32);
-        for block in &blocks {
-            out.list(&block.tiles);
-            block.streams.iter().for_each(|stream| out.list(stream));
-        }
-        self.passes.write(self.weather, &mut out)?;
-        Ok(out.seal())
-    }
-
-    fn write_block(&self, tiles: &[IVec2]) -> Result<Block, Error> {
-        let (mut kept, mut all_cells, mut exposures) = (Vec::new(), Vec::new(), Vec::new());
-        for &tile in tiles {
-            let (cells, exposed) = self.store.caught_up(tile, self.weather.weathering())?;
-            if cells != BLANK_TILE {
-                kept.push(tile);
-                all_cells.push(cells);
-                exposures.push(exposed.exposures);
-            }
-        }
-        Ok(Block {
-            tiles: kept,
-            streams: vec![
-                codec::encode(&mut all_cells),
-                compress_to_vec(bytemuck::cast_slice(&exposures), 6),
-            ],
-        })
-    }
+    Ok(out.seal())
 }

@@ -66,6 +66,7 @@ impl Scheduler {
         now: u64,
     ) -> Self {
         let (mut awake, mut shaken) = (Vec::new(), Vec::new());
+        (store.states.iter_mut()).for_each(|state| state.fingerprint = 0);
         for (&slot, live) in slots.iter().zip(live) {
             let state = &mut store.states[slot as usize];
             (state.used, state.fingerprint) = (now, live.fingerprint);
@@ -86,21 +87,25 @@ impl Scheduler {
 
     /// What a save must keep of the schedule before tick `now`, in order of tile.
     pub fn live_tiles(store: &Store, now: u64) -> Vec<LiveTile> {
-        let mut live = Vec::new();
-        for (state, slot) in store.states.iter().zip(&store.slots) {
-            let (ticks_left, stands) = (state.sleeps_at.saturating_sub(now), state.stands(now));
-            if ticks_left > 0 || state.is_shaken || stands {
-                live.push(LiveTile {
-                    tile: state.tile,
-                    ticks_left: ticks_left as u32,
-                    is_shaken: state.is_shaken.into(),
-                    surplus: slot.surplus,
-                    fingerprint: if stands { state.fingerprint } else { 0 },
-                });
-            }
-        }
+        let slots = 0..store.states.len() as u32;
+        let mut live: Vec<_> = slots
+            .filter_map(|slot| Self::live_tile(store, slot, now))
+            .collect();
         live.sort_unstable_by_key(|live| (live.tile.y, live.tile.x));
         live
+    }
+
+    /// None for a slot at rest.
+    pub fn live_tile(store: &Store, slot: u32, now: u64) -> Option<LiveTile> {
+        let state = &store.states[slot as usize];
+        let (ticks_left, stands) = (state.sleeps_at.saturating_sub(now), state.stands(now));
+        (ticks_left > 0 || state.is_shaken || stands).then(|| LiveTile {
+            tile: state.tile,
+            ticks_left: ticks_left as u32,
+            is_shaken: state.is_shaken.into(),
+            surplus: store.slots[slot as usize].surplus,
+            fingerprint: if stands { state.fingerprint } else { 0 },
+        })
     }
 
     pub fn awake(&self) -> &[u32] {

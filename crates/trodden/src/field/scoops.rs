@@ -29,7 +29,8 @@ impl Scoop {
 #[derive(Default)]
 pub(super) struct Scoops {
     /// Those that the executor has yet to report on, the oldest first.
-    pending: VecDeque<Scoop>,
+    /// None for a copy, which the ground across the seam reports.
+    pending: VecDeque<Option<Scoop>>,
     done: VecDeque<Scoop>,
 }
 
@@ -44,17 +45,18 @@ impl Scoops {
             .stamps
             .iter()
             .filter(|stamp| stamp.extra.action == Stamp::SCOOP);
-        let list = if has_job {
-            &mut self.pending
-        } else {
-            &mut self.done
-        };
-        list.extend(scoops.map(|stamp| Scoop {
-            id: stamp.extra.id,
-            at: (stamp.cell.as_dvec2() + stamp.within().as_dvec2()) * settings.cell_size,
-            tick: tick.number,
-            volume: 0.0,
-        }));
+        let scoops = scoops.map(|stamp| {
+            (!stamp.is_copy()).then(|| Scoop {
+                id: stamp.extra.id,
+                at: stamp.at(settings.cell_size),
+                tick: tick.number,
+                volume: 0.0,
+            })
+        });
+        match has_job {
+            true => self.pending.extend(scoops),
+            false => self.done.extend(scoops.flatten()),
+        }
     }
 
     /// Takes in what the oldest of those took, in cells times units of offset.
@@ -62,7 +64,7 @@ impl Scoops {
         let Self { pending, done } = self;
         for (scoop, &units) in pending.drain(..volumes.len()).zip(volumes) {
             let volume = settings.volume(units as i64) as f32;
-            done.push_back(Scoop { volume, ..scoop });
+            done.extend(scoop.map(|scoop| Scoop { volume, ..scoop }));
         }
         done.drain(..done.len().saturating_sub(Scoop::KEPT));
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::IVec2;
 use rayon::prelude::*;
@@ -12,8 +13,10 @@ use super::bed::Bed;
 use super::changes::Changes;
 use super::cold::ColdTiles;
 use super::compression::CompressedTile;
+use super::frozen::{FrozenSlot, FrozenStore, Versions};
+use super::sector::sector_of;
 use crate::cell::{BLANK_TILE, corner_of, index_of, points_between, tile_of};
-use crate::executor::{JobResults, Lattice, Neighbours, Slot};
+use crate::executor::{Cells, JobResults, Lattice, Neighbours, Slot};
 use crate::weather::weather_all;
 use crate::{Cell, Error, Exposed, Exposures, TILE_SIDE, TileCells, Weathering};
 
@@ -54,7 +57,8 @@ pub(super) struct SlotState {
     pub fingerprint: u64,
     /// Its index among the tiles of the job that it was last in.
     pub in_job: u32,
-    /// The [`Store::bed`] that its lattice and what follows here were worked out for.
+    /// The [`Store::bed`] that its lattice and what follows here were worked out for. None in a
+    /// slot that is free.
     bed: Option<u64>,
     /// A bit for each soil in it.
     pub soils: u8,
@@ -86,7 +90,11 @@ pub(super) struct Store {
     /// Of the newest cells, whether the host or the executor holds them.
     pub newest_changes: Changes,
     /// Counts the changes of the bed.
-    bed: u64,
+    pub bed: u64,
+    /// Differs between stores, and after a load, when versions can no longer be compared.
+    pub epoch: u64,
+    /// Of each sector that has held a tile. Resident tiles may have been used since.
+    versions: Versions,
     free: Vec<u32>,
     /// The slot that the clock algorithm last considered for eviction.
     clock_hand: usize,
@@ -95,6 +103,54 @@ pub(super) struct Store {
 }
 
 impl Store {
+    pub fn begin_epoch(&mut self) {
+        static EPOCHS: AtomicU64 = AtomicU64::new(1);
+        self.epoch = EPOCHS.fetch_add(1, Relaxed);
+    }
+
+    /// No slot may be stale.
+    pub fn freeze(&mut self) -> FrozenStore {
+        let mut slots = Vec::with_capacity(self.resident.len());
+        for (slot, state) in self.slots.iter_mut().zip(&self.states) {
+            if state.bed.is_some() {
+                slots.push(FrozenSlot {
+                    tile: state.tile,
+                    used: state.used,
+                    cells: slot.cells.share(),
+                    exposed: slot.exposed(),
+                });
+            }
+        }
+        FrozenStore {
+            epoch: self.epoch,
+            slots,
+            cold: self.cold.freeze(),
+            versions: self.versions.clone(),
+            index: OnceLock::new(),
+        }
+    }
+
+    pub fn sectors(&self) -> impl Iterator<Item = IVec2> {
+        self.versions.keys().copied()
+    }
+
+    pub fn slot_of(&self, tile: IVec2) -> Option<u32> {
+        self.resident.get(&tile).copied()
+    }
+
+    /// Whether a tile's soil may move in tick `now`.
+    pub fn is_settling(&self, tile: IVec2, now: u64) -> bool {
+        let state = self.slot_of(tile).map(|slot| &self.states[slot as usize]);
+        state.is_some_and(|state| state.sleeps_at > now || state.is_shaken)
+    }
+
+    /// Before its clock is turned back.
+    pub fn forget_ticks(&mut self) {
+        for state in &mut self.states {
+            (state.used, state.sleeps_at) = (0, 0);
+        }
+    }
+
     pub fn usage(&self, awake_tiles: usize) -> Usage {
         let [compressed_tiles, paged_tiles] = self.cold.counts();
         let unused = self.free.len() * size_of::<TileCells>();
@@ -103,7 +159,9 @@ impl Store {
             awake_tiles,
             compressed_tiles,
             paged_tiles,
-            bytes: self.slots.len() * RESIDENT_BYTES - unused + self.cold.memory(),
+            bytes: self.slots.len() * RESIDENT_BYTES - unused
+                + self.cold.memory()
+                + 25 * self.versions.capacity(),
         }
     }
 
@@ -136,7 +194,7 @@ impl Store {
     }
 
     /// The tiles that exist from `first` to `last`.
-    fn tiles_between(&self, first: IVec2, last: IVec2) -> Vec<IVec2> {
+    pub fn tiles_between(&self, first: IVec2, last: IVec2) -> Vec<IVec2> {
         let count = self.resident.len() + self.cold.counts().iter().sum::<usize>();
         if (last - first + 1).as_u64vec2().element_product() < count as u64 {
             return points_between(first, last)
@@ -169,27 +227,25 @@ impl Store {
 
     /// A tile's cells, caught up with the weather.
     pub fn caught_up(&self, tile: IVec2, now: Weathering) -> Result<(TileCells, Exposed), Error> {
-        let (mut cells, mut exposed) = blank(now);
-        if let Some((stored, own)) = self.read(tile, now)? {
-            cells.copy_from_slice(&stored);
-            weather_all(&mut cells, &own, now);
-            exposed.exposures = own.exposures;
-        }
-        Ok((cells, exposed))
+        Ok(caught_up(self.read(tile, now)?, now))
+    }
+
+    /// A hash of a tile's cells and 1, or both 0 if it is undisturbed.
+    pub fn hash_of(&self, tile: IVec2, now: Weathering) -> Result<(u64, usize), Error> {
+        let (cells, _) = self.caught_up(tile, now)?;
+        let bytes = bytemuck::cast_slice(&cells);
+        Ok(match cells == BLANK_TILE {
+            true => (0, 0),
+            false => (
+                XxHash3_64::oneshot_with_seed(bytemuck::cast(tile), bytes),
+                1,
+            ),
+        })
     }
 
     /// A hash of every cell, and how many tiles are disturbed.
     pub fn hash(&self, now: Weathering) -> Result<(u64, usize), Error> {
-        let hash_of = |tile: IVec2| {
-            let (cells, _) = self.caught_up(tile, now)?;
-            let hash =
-                XxHash3_64::oneshot_with_seed(bytemuck::cast(tile), bytemuck::cast_slice(&cells));
-            Ok(if cells == BLANK_TILE {
-                (0, 0)
-            } else {
-                (hash, 1)
-            })
-        };
+        let hash_of = |tile| self.hash_of(tile, now);
         let add =
             |a: (u64, usize), b: (u64, usize)| Ok::<_, Error>((a.0.wrapping_add(b.0), a.1 + b.1));
         let hashes = self.sorted_tiles().into_par_iter().map(hash_of);
@@ -268,6 +324,14 @@ impl Store {
     }
 
     fn record_edits(&mut self, tiles: Vec<IVec2>) {
+        for &tile in &tiles {
+            self.versions.entry(sector_of(tile)).or_default().edited = self.changes.revision + 1;
+        }
+        self.redraw(tiles);
+    }
+
+    /// Logs tiles as changed.
+    pub fn redraw(&mut self, tiles: Vec<IVec2>) {
         self.newest_changes.record(tiles.clone());
         self.changes.record(tiles);
     }
@@ -390,6 +454,7 @@ impl Store {
             ..SlotState::default()
         };
         self.resident.insert(tile, index);
+        self.versions.entry(sector_of(tile)).or_default();
         index
     }
 
@@ -418,14 +483,15 @@ impl Store {
             met_stale |= slot.stale;
             if !slot.stale {
                 leaving.push((state.tile, std::mem::take(&mut slot.cells), slot.exposed()));
+                let version = self.versions.entry(sector_of(state.tile)).or_default();
+                (version.used, state.bed) = (version.used.max(state.used), None);
                 self.resident.remove(&state.tile);
                 self.free.push(self.clock_hand as u32);
             }
         }
         let is_short = leaving.len() < excess;
-        let compress = |(tile, cells, then): (_, Box<[Cell]>, _)| {
-            Some((tile, CompressedTile::new(&cells, then)?))
-        };
+        let compress =
+            |(tile, cells, then): (_, Cells, _)| Some((tile, CompressedTile::new(&cells, then)?));
         let compressed: Vec<_> = leaving
             .into_par_iter()
             .with_min_len(16)
@@ -440,17 +506,29 @@ impl Store {
     /// Replaces every tile, and keeps the page file.
     pub fn replace_all(&mut self, tiles: Vec<(IVec2, CompressedTile)>) {
         let old = std::mem::take(self);
-        (self.cold, self.fault) = (old.cold, old.fault);
+        (self.cold, self.fault, self.bed) = (old.cold, old.fault, old.bed);
         (self.changes, self.newest_changes) = (old.changes, old.newest_changes);
         for tile in self.cold.tiles().collect::<Vec<_>>() {
             self.cold.remove(tile);
         }
         for (tile, compressed) in tiles {
             self.cold.insert(tile, compressed);
+            self.versions.entry(sector_of(tile)).or_default();
         }
         self.changes.record_all();
         self.newest_changes.record_all();
     }
+}
+
+/// A tile's cells after the weather until `now`. None is undisturbed ground.
+pub(super) fn caught_up(stored: Option<Stored>, now: Weathering) -> (TileCells, Exposed) {
+    let (mut cells, mut exposed) = blank(now);
+    if let Some((stored, own)) = stored {
+        cells.copy_from_slice(&stored);
+        weather_all(&mut cells, &own, now);
+        exposed.exposures = own.exposures;
+    }
+    (cells, exposed)
 }
 
 /// An undisturbed tile.

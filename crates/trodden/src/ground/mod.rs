@@ -7,6 +7,7 @@ mod patch;
 mod place;
 mod probe;
 mod ray;
+mod seam;
 
 use std::io::{Read, Seek, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -21,13 +22,14 @@ pub use self::passes::{Pass, PassSearch};
 pub(crate) use self::patch::{Column, Patch};
 pub use self::probe::Probe;
 use crate::contact::check_position;
+use crate::edit::Edits;
 use crate::executor::Freshness;
-use crate::field::Field;
+use crate::field::{Field, Prediction, Save, Snapshot};
 use crate::stamp::{Extra, FARTHEST_CELL, Stamp};
 use crate::tick::Command;
 use crate::{
-    Action, Contact, Error, Executor, FieldSettings, Material, Scoop, Shape, Summary, Surface,
-    TILE_SIDE, Tick, Usage, Weather,
+    Action, Contact, Error, Executor, FieldSettings, Material, Scoop, Shape, Sole, Summary,
+    Surface, TILE_SIDE, Tick, Usage, Weather,
 };
 
 /// A terrain or a mesh, with every track that was ever made in it.
@@ -53,6 +55,13 @@ use crate::{
 pub struct Ground {
     pub(crate) field: Field,
     queued: Tick,
+    /// How many of the queued stamps have been passed across seams.
+    crossed: usize,
+    /// The surface as the last tick had it, if it has been edited since.
+    pub(crate) unedited: Option<Surface>,
+    /// A tick that waits for tiles from the disk.
+    delayed: Option<Tick>,
+    pub(crate) prediction: Prediction,
     pose: DAffine3,
     inverse_pose: DAffine3,
 }
@@ -64,6 +73,10 @@ impl Ground {
         Ok(Self {
             field: Field::new(surface.into(), settings),
             queued: Tick::default(),
+            crossed: 0,
+            unedited: None,
+            delayed: None,
+            prediction: Prediction::default(),
             pose: DAffine3::IDENTITY,
             inverse_pose: DAffine3::IDENTITY,
         })
@@ -91,10 +104,25 @@ impl Ground {
         &self.field.bed.surface
     }
 
-    /// Replaces the surface at once, and keeps the tracks. No tick carries this, so peers must each
-    /// do it between the same two ticks if it changes any soil.
+    /// Replaces the surface at once, and keeps the tracks.
+    ///
+    /// Other heights, paint, masks or holes are *edits*: the next tick carries them to peers (but not
+    /// under rule 1), and saves hold them. Nothing carries a change of size, of mesh or of the
+    /// material's own settings, so peers must each make that between the same two ticks.
     pub fn set_surface(&mut self, surface: impl Into<Surface>) {
-        self.field.set_surface(surface.into());
+        let (new, old) = (surface.into(), &self.field.bed.surface);
+        if !new.is_edit_of(old) {
+            (self.field.level, self.unedited) = (new.clone(), None);
+        } else if self.unedited.is_none() && !new.has_maps_of(old) {
+            self.unedited = Some(old.clone());
+        }
+        self.field.set_surface(new);
+    }
+
+    /// Takes the surface as it is now for the level's own, so that saves no longer hold the edits so
+    /// far. An editor calls this when it has stored the maps themselves.
+    pub fn forget_edits(&mut self) {
+        self.field.level = self.surface().clone();
     }
 
     /// Replaces the surface's material, as [`set_surface`](Self::set_surface) does.
@@ -177,13 +205,20 @@ impl Ground {
         if let Action::Heap { volume } = contact.action {
             self.check_heap(contact, volume)?;
         }
-        if let Shape::Sole(sole) = &contact.shape
-            && self.field.atlas.get(sole.id()).is_none()
-            && !self.queued.soles().any(|queued| queued.id() == sole.id())
-        {
-            self.command(Command::Sole(sole.clone()))?;
+        match &contact.shape {
+            Shape::Sole(sole) => self.bring_sole(sole),
+            _ => Ok(()),
         }
-        Ok(())
+    }
+
+    /// Queues a sole, if that is new.
+    pub(crate) fn bring_sole(&mut self, sole: &Sole) -> Result<(), Error> {
+        let is_known = self.field.atlas.get(sole.id()).is_some()
+            || self.queued.soles().any(|queued| queued.id() == sole.id());
+        match is_known {
+            true => Ok(()),
+            false => self.command(Command::Sole(sole.clone())),
+        }
     }
 
     pub(crate) fn check_heap(&self, contact: &Contact, volume: f32) -> Result<(), Error> {
@@ -296,7 +331,13 @@ impl Ground {
             .try_for_each(|weather| weather.validate_under(rule))?;
         self.field.check_soles(input, &self.queued)?;
         self.queued.stamps.extend(&input.stamps);
-        let counts = |command: &&Command| rule > 1 || **command != Command::ResetSeason;
+        let counts = |command: &&Command| {
+            rule > 1
+                || !matches!(
+                    command,
+                    Command::ResetSeason | Command::Edit(_) | Command::Apron
+                )
+        };
         self.queued
             .commands
             .extend(input.commands.iter().filter(counts).cloned());
@@ -305,12 +346,57 @@ impl Ground {
 
     /// Runs what is queued, and returns it for any peers to [`apply`](Self::apply).
     pub fn tick(&mut self) -> Result<Tick, Error> {
-        let tick = self.take_tick();
-        self.apply(&tick).map(|()| tick)
+        let mut tick = self.take_tick();
+        if let Some(mut delayed) = self.delayed.take() {
+            delayed.stamps.append(&mut tick.stamps);
+            delayed.commands.append(&mut tick.commands);
+            tick = delayed;
+        }
+        self.run_own(&tick, true).map(|_| tick)
+    }
+
+    /// As [`tick`](Self::tick), but where that would wait for tiles from the disk or the GPU, this
+    /// sends for them and returns None. What is queued meanwhile gathers for the tick after it.
+    pub fn try_tick(&mut self) -> Result<Option<Tick>, Error> {
+        let mut tick = self.delayed.take().unwrap_or_else(|| self.take_tick());
+        // It runs on the surface as that is now.
+        tick.commands.extend(self.take_edits());
+        if self.run_own(&tick, false)? {
+            return Ok(Some(tick));
+        }
+        self.delayed = Some(tick);
+        Ok(None)
+    }
+
+    /// A tick that is refused leaves its edits, which have been made, to the next.
+    fn run_own(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
+        self.run(tick, wait).inspect_err(|_| {
+            let edits = tick
+                .edits()
+                .filter(|edits| edits.fit(&self.field.bed.surface));
+            (self.queued.commands).extend(edits.cloned().map(Command::Edit));
+        })
+    }
+
+    fn run(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
+        let has_run = self.field.apply(tick, wait)?;
+        if has_run {
+            self.delayed = None;
+            self.prediction.confirm(tick);
+        }
+        Ok(has_run)
+    }
+
+    fn take_edits(&mut self) -> Option<Command> {
+        let before = self.unedited.take().filter(|_| self.settings().rule > 1)?;
+        Some(Command::Edit(Edits::between(&before, self.surface())))
     }
 
     /// Takes what is queued without running it, numbered as the next tick.
     pub fn take_tick(&mut self) -> Tick {
+        let edits = self.take_edits();
+        self.queued.commands.extend(edits);
+        self.crossed = 0;
         let stamps = Vec::with_capacity(self.queued.stamps.len());
         let taken = std::mem::replace(
             &mut self.queued,
@@ -328,13 +414,34 @@ impl Ground {
 
     /// Runs a tick, which must be the next by its number. After an error nothing has changed.
     pub fn apply(&mut self, tick: &Tick) -> Result<(), Error> {
-        self.field.apply(tick, true).map(drop)
+        self.run(tick, true).map(drop)
     }
 
     /// As [`apply`](Self::apply), but where that would wait for tiles from the disk or the GPU,
     /// this sends for them and returns false. Try the same tick again in the next frame.
     pub fn try_apply(&mut self, tick: &Tick) -> Result<bool, Error> {
-        self.field.apply(tick, false)
+        self.run(tick, false)
+    }
+
+    /// Has a client's own contacts drawn at once. Pass it all that [`take_tick`](Self::take_tick) gives,
+    /// once in each tick of the client's time.
+    ///
+    /// They are only drawn: queries, saves and the hash know nothing of them. They are dropped when a
+    /// tick of the server's brings them, or after a second if none does.
+    pub fn predict(&mut self, input: &Tick) {
+        let new = self.prediction.add(input, self.settings().tick_rate);
+        self.field.events.foresee(&new.stamps, self.field.ticks);
+    }
+
+    /// Takes the clock and the weather of a ground that has gone on ticking while this one was not.
+    /// Its tracks have then had all of the weather between, at no cost.
+    ///
+    /// Both must have had the same weather up to this one's last tick. What this one has had more of,
+    /// in ticks or in weather, it keeps.
+    pub fn catch_up(&mut self, clock: &Ground) -> Result<(), Error> {
+        self.field
+            .catch_up(&clock.field)
+            .map(|()| self.delayed = None)
     }
 
     /// How many ticks it has run.
@@ -355,6 +462,7 @@ impl Ground {
     pub fn refresh(&mut self) -> Result<bool, Error> {
         let is_current = self.field.poll(Freshness::Soon);
         self.field.keep_budget();
+        self.prediction.update(&mut self.field)?;
         self.field.take_fault().map_or(Ok(is_current), Err)
     }
 
@@ -363,26 +471,34 @@ impl Ground {
         self.field.poll(Freshness::Exact);
     }
 
-    /// All of its tracks and its clock: a save, or a snapshot for a peer that joins late.
+    /// All of its tracks, its edits and its clock. This waits until they are encoded, which a
+    /// [`snapshot`](Self::snapshot) does not.
     pub fn save(&mut self) -> Result<Vec<u8>, Error> {
-        self.field.save()
+        self.snapshot()?.whole()
     }
 
-    /// Goes on exactly where a [`save`](Self::save) stopped. Refuses one that is damaged, newer or
-    /// from other ground, and then nothing has changed. After a save of an older
-    /// [`rule`](FieldSettings::rule), new ticks follow this ground's own.
+    /// Its state at this tick, to encode on another thread. Only a GPU's last ticks are waited for.
+    pub fn snapshot(&mut self) -> Result<Snapshot, Error> {
+        self.field.snapshot()
+    }
+
+    /// Goes on exactly where a [`save`](Self::save) stopped, with the edits of that time. Refuses one
+    /// that is damaged, newer or from other ground, and then nothing has changed. After a save of an
+    /// older [`rule`](FieldSettings::rule), new ticks follow this ground's own.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.field
-            .load(bytes, true)
-            .map(|()| self.queued = Tick::default())
+        self.restore(Save::read_whole(bytes)?, true)
     }
 
-    /// As [`load`](Self::load), but takes tracks from ground that has been edited since, or from
-    /// a newer rule. Only the size of a cell must be the same.
+    /// As [`load`](Self::load), but takes tracks from a level that has changed since, or from a newer
+    /// rule, and leaves the surface as it is. Only the size of a cell must be the same.
     pub fn load_anyway(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.field
-            .load(bytes, false)
-            .map(|()| self.queued = Tick::default())
+        self.restore(Save::read_whole(bytes)?, false)
+    }
+
+    pub(crate) fn restore(&mut self, save: Save, is_exact: bool) -> Result<(), Error> {
+        self.field.load(save, is_exact)?;
+        (self.queued, self.crossed, self.unedited, self.delayed) = Default::default();
+        Ok(())
     }
 
     /// The hash and the volumes of its tracks. This reads every tile.

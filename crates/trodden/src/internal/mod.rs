@@ -4,3 +4,4 @@ pub mod executor;
 pub mod reader;
 pub mod script;
 pub mod traction;
+pub mod world;

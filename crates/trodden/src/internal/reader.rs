@@ -82,14 +82,17 @@ pub fn in_season(mut terrain: Terrain, season: &Season) -> Terrain {
     terrain
 }
 
-/// A tile's cells as the host has them. None while it is on its way from the disk.
+/// A tile's cells as the host has them or predicts them. None while it is on its way from the disk.
 pub fn stored_tile(ground: &mut Ground, tile: IVec2) -> Result<Option<Stored<'_>>, Error> {
-    ground.field.stored_tile(tile)
+    match ground.prediction.tile(tile) {
+        Some(predicted) => Ok(Some(predicted)),
+        None => ground.field.stored_tile(tile),
+    }
 }
 
 /// The slot in which the executor has newer cells of a tile, and the weather that they have had.
 pub fn stale_slot(ground: &Ground, tile: IVec2) -> Option<(u32, Exposed)> {
-    ground.field.stale_slot(tile)
+    (ground.field.stale_slot(tile)).filter(|_| ground.prediction.tile(tile).is_none())
 }
 
 /// The changes of the cells that the host has.

@@ -56,6 +56,10 @@ impl Atlas {
         soles
     }
 
+    pub fn is_half_full(&self) -> bool {
+        self.texels.len() > Self::MAX_TEXELS / 2
+    }
+
     /// Adds a sole, unless it is there already.
     pub fn insert(&mut self, sole: &Sole) -> Result<(), Error> {
         if !self.soles.contains_key(&sole.id()) {

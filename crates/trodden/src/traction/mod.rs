@@ -9,7 +9,7 @@ mod pad;
 mod sense;
 mod wading;
 
-use glam::{DVec2, DVec3, Quat, Vec3};
+use glam::{DVec2, DVec3, Quat, Vec2, Vec3};
 
 pub use self::body::Body;
 pub use self::digging::DIGS_FROM;
@@ -79,10 +79,20 @@ pub struct Traction {
     way: Vec3,
     is_restless: bool,
     digging: Digging,
-    /// The place and heading of the last contact, and the metres that a rim has turned since.
-    pressed: Option<(DVec2, f32)>,
+    /// The last contact, and the metres that a rim has turned since.
+    pressed: Option<Pressed>,
     turned: f32,
     rolled: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Pressed {
+    /// Tells its ground from others.
+    epoch: u64,
+    /// In that one's field, and in the world.
+    at: DVec2,
+    lowest: DVec3,
+    heading: f32,
 }
 
 /// What a hull presses with. Public only for engines' plugins.
@@ -131,6 +141,19 @@ impl Traction {
         position: DVec3,
         rotation: Quat,
     ) -> Result<(), Error> {
+        self.sense_among(ground, &[], hull, position, rotation)
+    }
+
+    /// As [`sense`](Self::sense), for a hull whose middle is over `ground`, and that may reach across a
+    /// seam to some of the `others`.
+    pub fn sense_among(
+        &mut self,
+        ground: &Ground,
+        others: &[&Ground],
+        hull: &Hull,
+        position: DVec3,
+        rotation: Quat,
+    ) -> Result<(), Error> {
         let checked = (hull.validate())
             .and(check_range(
                 "a hull's distance from the origin",
@@ -156,7 +179,19 @@ impl Traction {
         });
         match near {
             Some((patch, middle)) => {
-                self.read(patch, &middle, hull, position, rotation.normalize())
+                let across = |point: DVec3| {
+                    let mut met = others
+                        .iter()
+                        .filter(|other| ground.offset_to(other).is_some());
+                    met.find_map(|other| Patch::new(other, point))
+                };
+                self.read(
+                    (patch, &middle),
+                    across,
+                    hull,
+                    position,
+                    rotation.normalize(),
+                )
             }
             None => self.leave(),
         }
@@ -175,8 +210,8 @@ impl Traction {
 
     fn read<'a>(
         &mut self,
-        patch: Patch<'a>,
-        middle: &Column<'a>,
+        (patch, middle): (Patch<'a>, &Column<'a>),
+        across: impl Fn(DVec3) -> Option<(Patch<'a>, Column<'a>)>,
         hull: &Hull,
         position: DVec3,
         rotation: Quat,
@@ -209,12 +244,20 @@ impl Traction {
         let (mut deepest, mut soil, mut mean) = (f32::MIN, None, 0.0);
         for (pad, place) in self.pads.iter_mut().zip(places) {
             pad.footing = place.and_then(|place| {
-                let column = sensor.patch.beside(middle, position, place.at)?;
+                let (other, column) = match sensor.patch.beside(middle, position, place.at) {
+                    Some(column) => (None, column),
+                    None => across(position + place.at.as_dvec3())
+                        .filter(|(patch, column)| column.depth < patch.soil_depth(column) + BURIED)
+                        .map(|(patch, column)| (Some(patch), column))?,
+                };
                 mean += column.depth * place.shares.element_product();
                 if column.depth > deepest {
                     (deepest, soil) = (column.depth, column.soil);
                 }
-                sensor.footing(&column, &place)
+                let own = other.map(|other| std::mem::replace(&mut sensor.patch, other));
+                let footing = sensor.footing(&column, &place);
+                own.into_iter().for_each(|own| sensor.patch = own);
+                footing
             });
         }
         let cut = soil.and_then(|soil| self.digging.cut(deepest, sensor.sinkage(soil)));
@@ -354,18 +397,24 @@ impl Traction {
     pub fn take_contact(&mut self, ground: &Ground) -> Option<Contact> {
         let (turned, last) = (std::mem::take(&mut self.turned), self.pressed.take());
         let imprint = self.imprint.as_ref().filter(|_| self.load() > 0.0)?;
-        let mut contact = ground.place(
-            &imprint.contact,
-            imprint.lowest,
-            self.stand.axes[1],
-            Vec3::ZERO,
-        )?;
-        if let Some((at, heading)) =
-            last.filter(|last| last.0.distance(contact.at) < Contact::MAX_SIZE.into())
-        {
-            contact = contact.swept_from(at, heading);
+        // A place in the field across a seam means nothing here.
+        let (epoch, lowest) = (ground.field.epoch(), imprint.lowest);
+        let crossed = last.filter(|last| last.epoch != epoch);
+        let way = crossed.map_or(Vec3::ZERO, |last| (lowest - last.lowest).as_vec3());
+        let mut contact = ground.place(&imprint.contact, lowest, self.stand.axes[1], way)?;
+        if let Some(last) = last {
+            let from = crossed.map_or(last.at, |_| contact.at - contact.sweep.as_dvec2());
+            contact.sweep = Vec2::ZERO;
+            if from.distance(contact.at) < 0.99 * f64::from(Contact::MAX_SIZE) {
+                contact = contact.swept_from(from, last.heading);
+            }
         }
-        self.pressed = Some((contact.at, contact.heading));
+        self.pressed = Some(Pressed {
+            epoch,
+            at: contact.at,
+            lowest,
+            heading: contact.heading,
+        });
         self.rolled += f64::from(contact.advance());
         if ground.settings().rule == 1 {
             contact.depth = contact.depth.map(|depth| depth.max(0.0));

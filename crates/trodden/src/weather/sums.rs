@@ -81,6 +81,15 @@ impl WeatherSums {
         }
     }
 
+    /// With no less wear than other sums have, since tracks cannot weather backwards.
+    pub fn at_least(mut self, other: &Self) -> Self {
+        let own = self.sums.iter_mut().chain(&mut self.newer.exposed);
+        for (own, other) in own.zip(other.sums.into_iter().chain(other.newer.exposed)) {
+            *own = other.max(*own);
+        }
+        self
+    }
+
     pub fn weathering(&self) -> Weathering {
         let whole = |[a, b, c]: [u64; 3]| [a, b, c, 0].map(|sum| (sum >> FRACTION) as u32);
         Weathering {

@@ -3,11 +3,15 @@
 mod agreement;
 mod breakage;
 mod earthworks;
+mod edits;
 mod memory;
 mod passes;
 mod queries;
 mod scenarios;
+mod seams;
 mod shapes;
+mod snapshots;
 mod soils;
+mod sync;
 mod traction;
 mod weather;

@@ -119,6 +119,13 @@ pub fn press(ground: &mut Ground, contact: Contact) {
     ground.tick().unwrap();
 }
 
+/// All of its state, as bytes that do not depend on which blank tiles it happens to hold.
+pub fn state(ground: &mut Ground) -> Vec<u8> {
+    let mut copy = Ground::new(ground.surface().clone(), ground.settings()).unwrap();
+    copy.load(&ground.save().unwrap()).unwrap();
+    copy.save().unwrap()
+}
+
 pub fn settle(ground: &mut Ground) {
     while !ground.is_settled() {
         ground.tick().unwrap();

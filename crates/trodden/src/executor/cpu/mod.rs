@@ -51,7 +51,7 @@ impl Executor for CpuExecutor {
         for (work, tile) in works.iter_mut().zip(&job.tiles) {
             let slot = &mut slots[tile.slot as usize];
             work.exposed = tile.exposed(slot.weathering);
-            work.cells = std::mem::take(&mut slot.cells);
+            work.cells = slot.cells.take();
             (work.surplus, work.restless_rows) = (slot.surplus, slot.restless_rows);
         }
         let mut steps = || {
@@ -79,7 +79,7 @@ impl Executor for CpuExecutor {
         }
         for (work, tile) in works.iter_mut().zip(&job.tiles) {
             let slot = &mut slots[tile.slot as usize];
-            slot.cells = std::mem::take(&mut work.cells);
+            slot.cells = std::mem::take(&mut work.cells).into();
             (slot.weathering, slot.surplus) = (job.weathering, work.surplus);
             // What a piece holds down now is free to flow once it has gone.
             slot.restless_rows = work.restless_rows | std::mem::take(&mut work.pressed_rows);

@@ -48,9 +48,10 @@ impl Leg {
         self.order >> 6 == other.order >> 6
     }
 
-    /// Adds those of a stamp. A scuff has none, since it belongs to its foot's print.
+    /// Adds those of a stamp. A scuff has none, since it belongs to its foot's print, and nor has
+    /// a copy from across a seam.
     pub fn cut(stamp: &Stamp, index: u32, cell_size: f64, legs: &mut Vec<Self>) {
-        if stamp.is_scuff() {
+        if stamp.is_scuff() || stamp.is_copy() {
             return;
         }
         let (to, sweep) = way(stamp, cell_size);
@@ -96,7 +97,7 @@ impl Leg {
 
 /// Where a stamp ends, and how far it has come.
 fn way(stamp: &Stamp, cell_size: f64) -> (DVec2, DVec2) {
-    let to = (stamp.cell.as_dvec2() + stamp.within().as_dvec2()) * cell_size;
+    let to = stamp.at(cell_size);
     match stamp.extra.action {
         Stamp::HEAP | Stamp::BLAST => (to, DVec2::ZERO),
         _ => (to, stamp.sweep().as_dvec2()),

@@ -6,6 +6,8 @@ mod region;
 mod saved;
 mod shelves;
 
+use std::sync::Arc;
+
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -13,11 +15,13 @@ use rustc_hash::FxHashSet;
 use self::intake::{Intake, Leg};
 pub(crate) use self::record::Record;
 pub(crate) use self::region::Region;
-pub(super) use self::saved::SavedPasses;
+pub(super) use self::saved::{SavedPasses, write as write_passes};
+pub(super) use self::shelves::FrozenPasses;
 use self::shelves::Shelves;
 use super::bed::Bed;
 use super::cold::ColdTiles;
 use super::compression::CompressedTile;
+use super::sector::sector_side;
 use crate::bytes::Writer;
 use crate::weather::WeatherSums;
 use crate::{Error, FieldSettings, TILE_SIDE, Tick};
@@ -84,6 +88,11 @@ impl PassLog {
         Ok(is_ready)
     }
 
+    /// The sectors whose records the tick that was gathered adds to.
+    pub(super) fn gathered_sectors(&self) -> impl Iterator<Item = IVec2> {
+        (self.legs.iter()).map(|leg| leg.region().sector(self.settings.cell_size))
+    }
+
     /// Adds the stamps of the tick that was gathered, after its weather.
     pub(super) fn record(&mut self, tick: &Tick, bed: &Bed, weather: &WeatherSums) {
         let intake = Intake {
@@ -107,6 +116,7 @@ impl PassLog {
         work.into_par_iter()
             .with_min_len(least)
             .for_each(|(legs, shard)| {
+                let shard = Arc::make_mut(shard);
                 for legs in legs.chunk_by_mut(Leg::shares_region) {
                     shard.edit(legs[0].region(), tick.number, |records| {
                         intake.add(legs, records)
@@ -200,14 +210,21 @@ impl PassLog {
 
 /// Saves and undo.
 impl PassLog {
-    pub(super) fn write(&self, weather: &WeatherSums, out: &mut Writer) -> Result<(), Error> {
-        saved::write(&self.shelves, weather, out)
+    pub(super) fn freeze(&self) -> FrozenPasses {
+        self.shelves.freeze()
     }
 
-    /// Replaces all records. They keep their ages at the tick `now`, whatever the save's tick rate.
-    pub(super) fn load(&mut self, saved: SavedPasses, now: u64) {
-        self.regions()
-            .into_iter()
+    /// Replaces the records of some sectors, or all. They keep their ages at the tick `now`, whatever
+    /// the save's tick rate.
+    pub(super) fn load(&mut self, saved: SavedPasses, sectors: Option<&[IVec2]>, now: u64) {
+        let cell_size = self.settings.cell_size;
+        let own = |&sector: &IVec2| {
+            let area = [0.0, 1.0].map(|side| (sector.as_dvec2() + side) * sector_side(cell_size));
+            let near = self.shelves.around(area, 0.0).into_iter();
+            near.filter(move |region| region.sector(cell_size) == sector)
+        };
+        let old = sectors.map_or_else(|| self.regions(), |all| all.iter().flat_map(own).collect());
+        old.into_iter()
             .for_each(|region| self.shelves.remove(region));
         let (tick_rate, end) = (self.settings.tick_rate, now as f64);
         let scale = f64::from(tick_rate) / f64::from(saved.tick_rate);
@@ -223,7 +240,7 @@ impl PassLog {
     /// The bytes that a save takes for them.
     pub fn saved_bytes(&self, weather: &WeatherSums) -> Result<usize, Error> {
         let mut out = Writer::default();
-        self.write(weather, &mut out)?;
+        saved::write(&self.freeze(), self.shelves.regions(), weather, &mut out)?;
         Ok(out.seal().len() - size_of::<u64>())
     }
 

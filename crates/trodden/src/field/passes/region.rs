@@ -3,6 +3,7 @@
 use glam::{DVec2, I16Vec2, IVec2};
 
 use crate::cell::points_between;
+use crate::field::sector::sector_at;
 
 /// A square of the field. Contacts up to 4 m across lie in small ones, and the rest in large ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +72,11 @@ impl Region {
 
     pub(super) fn corner(self) -> DVec2 {
         IVec2::new(self.key.x >> 1, self.key.y).as_dvec2() * self.side()
+    }
+
+    /// The sector that its middle lies in, which it is sent and saved with.
+    pub(in crate::field) fn sector(self, cell_size: f64) -> IVec2 {
+        sector_at(self.corner() + self.side() / 2.0, cell_size)
     }
 
     /// Its least and greatest corner, with a margin as a share of its side.

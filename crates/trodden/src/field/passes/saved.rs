@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::intake::MOST_RECORDS;
 use super::record::Record;
 use super::region::Region;
-use super::shelves::Shelves;
+use super::shelves::FrozenPasses;
 use crate::Error;
 use crate::bytes::{Reader, Writer};
 use crate::weather::WeatherSums;
@@ -23,7 +23,7 @@ type Block = (Vec<[i32; 3]>, Vec<u8>);
 /// The records of a save, read and checked.
 #[derive(Default)]
 pub(in crate::field) struct SavedPasses {
-    pub(super) regions: Vec<(Region, Vec<Record>)>,
+    pub regions: Vec<(Region, Vec<Record>)>,
     pub(super) tick_rate: u32,
 }
 
@@ -71,8 +71,9 @@ fn read_block((regions, stream): &Block, ticks: u64) -> Option<Vec<(Region, Vec<
     regions.iter().map(region).collect()
 }
 
-pub(super) fn write(
-    shelves: &Shelves,
+pub(in crate::field) fn write(
+    shelves: &FrozenPasses,
+    regions: impl Iterator<Item = Region>,
     weather: &WeatherSums,
     out: &mut Writer,
 ) -> Result<(), Error> {
@@ -82,7 +83,7 @@ pub(super) fn write(
         let is_left = shelves.get(region).map(|all| all.iter().any(is_left));
         is_left.map(|is_left| is_left.then_some(region)).transpose()
     };
-    let regions = shelves.regions().filter_map(with_records);
+    let regions = regions.filter_map(with_records);
     let mut regions: Vec<_> = regions.collect::<Result<_, _>>()?;
     regions.sort_unstable_by_key(|region| (region.key.y, region.key.x));
     let blocks: Vec<_> = (regions.par_chunks(BLOCK))
@@ -97,7 +98,7 @@ pub(super) fn write(
 }
 
 fn write_block(
-    shelves: &Shelves,
+    shelves: &FrozenPasses,
     regions: &[Region],
     weather: &WeatherSums,
 ) -> Result<Block, Error> {

@@ -1,14 +1,16 @@
 //! Every region's records, wherever they are kept.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
+use twox_hash::XxHash3_64;
 
 use super::record::Record;
 use super::region::Region;
 use crate::Error;
-use crate::field::cold::ColdTiles;
+use crate::field::cold::{ColdTiles, FrozenTiles};
 use crate::field::compression::CompressedTile;
 use crate::weather::WeatherSums;
 
@@ -23,17 +25,18 @@ pub(super) fn shard_of(region: Region) -> usize {
 }
 
 /// Regions that are ready for use. One thread works on a shard.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Shard {
     /// Each with the last tick that used it, plus 1.
     regions: FxHashMap<Region, (u64, Vec<Record>)>,
     bytes: usize,
 }
 
-fn bytes_of(records: &Vec<Record>) -> usize {
-    match records.capacity() {
+/// By their number, since a copy of a shard has other capacities.
+fn bytes_of(records: &[Record]) -> usize {
+    match records.len() {
         0 => 0,
-        capacity => capacity * size_of::<Record>() + OVERHEAD,
+        count => count.next_power_of_two().max(4) * size_of::<Record>() + OVERHEAD,
     }
 }
 
@@ -67,9 +70,54 @@ pub(super) fn unpack(packed: &CompressedTile) -> Vec<Record> {
     records.map(bytemuck::pod_read_unaligned).collect()
 }
 
+/// Copied on write.
+type Shards = [Arc<Shard>; SHARDS];
+
+fn ready(shards: &Shards) -> impl Iterator<Item = Region> {
+    shards
+        .iter()
+        .flat_map(|shard| shard.regions.keys().copied())
+}
+
+fn get(
+    shards: &Shards,
+    region: Region,
+    at_rest: impl FnOnce() -> Result<Option<CompressedTile>, Error>,
+) -> Result<Cow<'_, [Record]>, Error> {
+    Ok(match shards[shard_of(region)].regions.get(&region) {
+        Some((_, records)) => records.into(),
+        None => at_rest()?.as_ref().map(unpack).unwrap_or_default().into(),
+    })
+}
+
+/// All records as they were at one tick.
+pub(in crate::field) struct FrozenPasses(Shards, FrozenTiles);
+
+impl FrozenPasses {
+    pub fn regions(&self) -> impl Iterator<Item = Region> {
+        ready(&self.0).chain(self.1.tiles().map(|key| Region { key }))
+    }
+
+    /// Waits for the disk if need be.
+    pub fn get(&self, region: Region) -> Result<Cow<'_, [Record]>, Error> {
+        get(&self.0, region, || self.1.get(region.key))
+    }
+
+    /// Of the records in some regions, in any order.
+    pub fn hash(&self, regions: &[Region]) -> Result<u64, Error> {
+        regions.iter().try_fold(0u64, |sum, &region| {
+            let (seed, records) = (bytemuck::cast(region.key), self.get(region)?);
+            Ok(sum.wrapping_add(XxHash3_64::oneshot_with_seed(
+                seed,
+                bytemuck::cast_slice(&records),
+            )))
+        })
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Shelves {
-    pub shards: [Shard; SHARDS],
+    pub shards: Shards,
     /// Regions at rest, by their keys. They are paged as tiles are, and to the same file.
     pub cold: ColdTiles,
 }
@@ -80,8 +128,11 @@ impl Shelves {
     }
 
     pub fn regions(&self) -> impl Iterator<Item = Region> {
-        let ready = self.shards.iter().flat_map(|shard| shard.regions.keys());
-        (ready.copied()).chain(self.cold.tiles().map(|key| Region { key }))
+        ready(&self.shards).chain(self.cold.tiles().map(|key| Region { key }))
+    }
+
+    pub fn freeze(&self) -> FrozenPasses {
+        FrozenPasses(self.shards.clone(), self.cold.freeze())
     }
 
     /// The regions that may have records, within a margin of a rectangle as for [`Region::around`].
@@ -100,11 +151,7 @@ impl Shelves {
 
     /// Waits for the disk if need be.
     pub fn get(&self, region: Region) -> Result<Cow<'_, [Record]>, Error> {
-        if let Some((_, records)) = self.shards[shard_of(region)].regions.get(&region) {
-            return Ok(records.into());
-        }
-        let packed = self.cold.get(region.key)?;
-        Ok(packed.as_ref().map(unpack).unwrap_or_default().into())
+        get(&self.shards, region, || self.cold.get(region.key))
     }
 
     /// Readies a region for a tick, and returns whether that is done.
@@ -117,11 +164,11 @@ impl Shelves {
     }
 
     pub fn edit(&mut self, region: Region, tick: u64, edit: impl FnOnce(&mut Vec<Record>)) {
-        self.shards[shard_of(region)].edit(region, tick, edit);
+        Arc::make_mut(&mut self.shards[shard_of(region)]).edit(region, tick, edit);
     }
 
     pub fn remove(&mut self, region: Region) {
-        self.shards[shard_of(region)].take(region);
+        Arc::make_mut(&mut self.shards[shard_of(region)]).take(region);
         self.cold.remove(region.key);
     }
 
@@ -130,6 +177,7 @@ impl Shelves {
     pub fn trim(&mut self, budget: usize, now: u64, weather: &WeatherSums) -> Result<(), Error> {
         let limit = budget / 4 * 3 / SHARDS;
         for shard in self.shards.iter_mut().filter(|shard| shard.bytes > limit) {
+            let shard = Arc::make_mut(shard);
             let ages = (shard.regions.iter()).map(|(&region, (used, _))| (*used, region));
             let mut idle: Vec<_> = ages.filter(|&(used, _)| used < now).collect();
             idle.sort_unstable_by_key(|&(used, _)| std::cmp::Reverse(used));

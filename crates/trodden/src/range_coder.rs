@@ -4,14 +4,14 @@ use bytemuck::Zeroable;
 
 /// How likely a bit is to be set. It starts at a half, and learns quickly at first.
 #[derive(Clone, Copy, Default, Zeroable)]
-pub(super) struct Probability {
+pub(crate) struct Probability {
     /// Q16, less a half.
     bias: i16,
     seen: u8,
 }
 
 /// Writes or reads bits.
-pub(super) trait Coder {
+pub(crate) trait Coder {
     /// Writes `bit` and returns it, or takes no notice of it and returns the bit that it reads.
     fn bit(&mut self, chance: &mut Probability, bit: bool) -> bool;
 }
@@ -54,7 +54,7 @@ impl Range {
     }
 }
 
-pub(super) struct Encoder {
+pub(crate) struct Encoder {
     range: Range,
     bytes: Vec<u8>,
 }
@@ -68,7 +68,8 @@ impl Encoder {
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        self.bytes.extend(self.range.low.to_be_bytes());
+        // The ends of the range differ in their top byte, and the decoder fills up with zeros.
+        self.bytes.push((self.range.low >> 24) as u8 + 1);
         self.bytes
     }
 }
@@ -82,7 +83,7 @@ impl Coder for Encoder {
 }
 
 /// Past the end of its bytes it reads zeros.
-pub(super) struct Decoder<'a> {
+pub(crate) struct Decoder<'a> {
     range: Range,
     number: u32,
     bytes: std::slice::Iter<'a, u8>,
@@ -107,5 +108,38 @@ impl Coder for Decoder<'_> {
         let next = |_| self.number = self.number << 8 | u32::from(*self.bytes.next().unwrap_or(&0));
         self.range.narrow(chance, bit, next);
         bit
+    }
+}
+
+/// A signed number, as its width in unary, its sign and its other bits.
+#[derive(Zeroable)]
+pub(crate) struct Residual<const WIDTHS: usize> {
+    is_wider: [Probability; WIDTHS],
+    is_negative: [Probability; 3],
+    second_bit: [Probability; WIDTHS],
+}
+
+impl<const WIDTHS: usize> Residual<WIDTHS> {
+    /// `lean`, from 0 to 2, is what its sign is likely to go with.
+    #[inline(always)]
+    pub fn code(&mut self, coder: &mut impl Coder, miss: i64, lean: usize) -> i64 {
+        let (size, mut width) = (miss.unsigned_abs(), 0);
+        while width < WIDTHS && coder.bit(&mut self.is_wider[width], size >> width != 0) {
+            width += 1;
+        }
+        if width == 0 {
+            return 0;
+        }
+        let (is_negative, mut found) = (coder.bit(&mut self.is_negative[lean], miss < 0), 1);
+        for bit in (0..width - 1).rev() {
+            let mut even = Probability::default();
+            let chance = if found == 1 {
+                &mut self.second_bit[width - 1]
+            } else {
+                &mut even
+            };
+            found = found << 1 | i64::from(coder.bit(chance, size >> bit & 1 == 1));
+        }
+        if is_negative { -found } else { found }
     }
 }
