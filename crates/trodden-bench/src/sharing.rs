@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use trodden::glam::{DAffine3, DVec2, Vec3Swizzles};
 use trodden::internal::world::changes;
-use trodden::sync::{Publisher, Subscriber};
+use trodden::sync::{Publisher, Snapshot, Subscriber};
 use trodden::{
     Builtin, Contact, FieldSettings, Grid, Ground, Heightfield, Layer, Material, Shape, Soil,
     Terrain, TrackKind,
@@ -15,6 +15,10 @@ use crate::timing::time;
 use crate::{Fallible, Measurement};
 
 const RATE: u64 = 60;
+
+fn milliseconds(since: Instant) -> f64 {
+    1000.0 * since.elapsed().as_secs_f64()
+}
 
 /// Two kilometres of snow on low hills.
 fn ground() -> Fallible<Ground> {
@@ -99,12 +103,14 @@ impl Server {
         Ok(())
     }
 
-    fn frame(&mut self) -> Fallible<()> {
-        let tick = self.ground.tick()?;
+    /// Returns the milliseconds of its tick.
+    fn frame(&mut self) -> Fallible<f64> {
         let start = Instant::now();
+        let tick = self.ground.tick()?;
+        let (ticked, start) = (milliseconds(start), Instant::now());
         self.publisher.publish(&mut self.ground, &tick)?;
         let packets = self.publisher.take_packets(&mut self.ground)?;
-        self.waits.push(1000.0 * start.elapsed().as_secs_f64());
+        self.waits.push(milliseconds(start));
         self.plain_bytes += tick.to_bytes().len();
         for packet in packets {
             let (_, subscriber, bytes) = &mut self.clients[packet.client as usize];
@@ -117,7 +123,7 @@ impl Server {
                 self.publisher.receive(client, &self.ground, &bytes)?;
             }
         }
-        Ok(())
+        Ok(ticked)
     }
 
     /// Runs some seconds, and returns the bytes a second of the stream and of plain ticks.
@@ -135,6 +141,21 @@ impl Server {
             [self.clients[0].2 - before[0], self.plain_bytes - before[1]]
                 .map(|bytes| bytes as f64 / seconds as f64),
         )
+    }
+
+    /// Also returns its milliseconds, with what copying on write adds to the next tick.
+    fn snapshot(&mut self, players: &mut Players) -> Fallible<(Snapshot, f64)> {
+        let mut ticks = Vec::new();
+        for _ in 0..11 {
+            players.press(&mut self.ground)?;
+            ticks.push(self.frame()?);
+        }
+        ticks.sort_by(f64::total_cmp);
+        let start = Instant::now();
+        let snapshot = self.ground.snapshot()?;
+        let wait = milliseconds(start);
+        players.press(&mut self.ground)?;
+        Ok((snapshot, wait + (self.frame()? - ticks[5]).max(0.0)))
     }
 
     /// The mean and the most that sharing has added to a frame since the last call.
@@ -166,18 +187,9 @@ pub fn coop() -> Fallible<Vec<Measurement>> {
     note("stream_plain", plain / 1000.0, "kB/s");
     note("stream_wait", server.take_waits()[0], "ms");
 
-    let mut snapshot = None;
-    note(
-        "snapshot_wait",
-        time(|| {
-            Ok(server
-                .ground
-                .snapshot()
-                .map(|taken| snapshot = Some(taken))?)
-        })?,
-        "ms",
-    );
-    let (whole, baseline) = changes(&snapshot.take().ok_or("no snapshot")?, None)?;
+    let (snapshot, wait) = server.snapshot(&mut players)?;
+    note("snapshot_wait", wait, "ms");
+    let (whole, baseline) = changes(&{ snapshot }, None)?;
     note(
         "save_wait",
         time(|| Ok(server.ground.save().map(drop)?))?,
@@ -185,17 +197,9 @@ pub fn coop() -> Fallible<Vec<Measurement>> {
     );
     note("save", whole.len() as f64 / 1.0e6, "MB");
     server.run(30, |ground| players.press(ground))?;
-    note(
-        "autosave_wait",
-        time(|| {
-            Ok(server
-                .ground
-                .snapshot()
-                .map(|taken| snapshot = Some(taken))?)
-        })?,
-        "ms",
-    );
-    let (changed, _) = changes(&snapshot.take().ok_or("no snapshot")?, Some(&baseline))?;
+    let (snapshot, wait) = server.snapshot(&mut players)?;
+    note("autosave_wait", wait, "ms");
+    let (changed, _) = changes(&{ snapshot }, Some(&baseline))?;
     note("autosave", changed.len() as f64 / 1.0e6, "MB");
 
     // In real time, since parts are encoded beside the frames. The joiner stands where all began.

@@ -56,7 +56,7 @@ impl Pair {
     }
 
     fn until(&mut self, is_done: impl Fn(&mut Game) -> bool) {
-        for _ in 0..10_000 {
+        for _ in 0..3000 {
             if is_done(&mut self.client) {
                 return;
             }
@@ -128,7 +128,7 @@ fn chunks_are_told_apart_share_a_seam_and_take_under_100_bytes_a_second_at_rest(
     for game in [&mut pair.server, &mut pair.client] {
         (0..10u8).for_each(|index| _ = game.spawn(block(-3.0 * f32::from(index), 5.0)));
     }
-    pair.until_joined(9);
+    pair.until_joined(7);
     pair.frames(300);
     for game in [&mut pair.server, &mut pair.client] {
         for (x, z, expected) in [

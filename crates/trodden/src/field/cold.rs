@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::compression::CompressedTile;
 use super::pages::{IoTask, Page, PageFile, PageIndex, Pages};
-use super::sector::BySector;
+use super::tile_map::TileMap;
 use crate::Error;
 
 /// Bytes that a compressed tile takes in the map, the queue and the allocator.
@@ -17,7 +17,7 @@ const OVERHEAD: usize = 96;
 type Leaving = (IVec2, u64, Page);
 
 /// Each with its version number.
-type Compressed = BySector<(u64, CompressedTile)>;
+type Compressed = TileMap<(u64, CompressedTile)>;
 
 /// The tiles at rest as they were at one time.
 pub(super) struct FrozenTiles(Compressed, Option<PageIndex>);

@@ -27,6 +27,7 @@ mod sector;
 mod snapshot;
 mod store;
 mod tally;
+mod tile_map;
 
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
@@ -191,7 +192,10 @@ impl Field {
         scheduler.retire(store, self.ticks);
         self.follow_season();
         trace_span!("receive").in_scope(|| self.poll(Freshness::Any));
-        trace_span!("evict").in_scope(|| self.keep_budget());
+        trace_span!("evict").in_scope(|| {
+            self.keep_budget();
+            self.store.share_idle(self.ticks);
+        });
         Ok(true)
     }
 

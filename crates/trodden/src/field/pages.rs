@@ -8,7 +8,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::compression::CompressedTile;
-use super::sector::BySector;
+use super::tile_map::TileMap;
 use crate::Error;
 
 /// Space in the file is handed out in multiples of this many bytes.
@@ -76,7 +76,7 @@ impl Disk {
 #[derive(Clone)]
 pub(super) struct PageIndex {
     disk: Disk,
-    pub pages: BySector<Page>,
+    pub pages: TileMap<Page>,
     /// Counts the clones.
     readers: Arc<()>,
 }
@@ -116,7 +116,7 @@ impl Pages {
         Self {
             index: PageIndex {
                 disk,
-                pages: BySector::default(),
+                pages: TileMap::default(),
                 readers: Arc::default(),
             },
             gaps: FxHashMap::default(),

@@ -81,7 +81,12 @@ impl Prediction {
         self.pending.drain(..confirmed);
     }
 
-    pub fn is_idle(&self) -> bool {
+    /// For a ground that goes on without its server.
+    pub fn give_up(&mut self) {
+        self.pending.clear();
+    }
+
+    fn is_idle(&self) -> bool {
         self.pending.is_empty() && self.changed.is_empty()
     }
 

@@ -152,9 +152,9 @@ impl Field {
         self.store.tiles_between(first, last)
     }
 
-    /// Those that hold tracks, or have held some.
+    /// Those that hold tracks at rest, or have held some.
     pub fn sectors(&self) -> impl Iterator<Item = IVec2> {
-        self.store.sectors()
+        self.store.shared.versions.tiles()
     }
 
     /// Changes whenever the field goes on from a save.

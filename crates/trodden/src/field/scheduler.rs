@@ -193,6 +193,7 @@ impl Scheduler {
             }
             let soils = state.soils;
             state.is_recent = true;
+            store.shared.withdraw(state);
             if soils & woken_soils != 0 && bin.ticks > 0 {
                 if state.sleeps_at <= now {
                     self.awake.push(slot);

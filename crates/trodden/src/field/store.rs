@@ -13,16 +13,19 @@ use super::bed::Bed;
 use super::changes::Changes;
 use super::cold::ColdTiles;
 use super::compression::CompressedTile;
-use super::frozen::{FrozenSlot, FrozenStore, Versions};
-use super::sector::sector_of;
+use super::frozen::{FrozenStore, SHARED_BYTES, Shared};
 use crate::cell::{BLANK_TILE, corner_of, index_of, points_between, tile_of};
 use crate::executor::{Cells, JobResults, Lattice, Neighbours, Slot};
 use crate::weather::weather_all;
 use crate::{Cell, Error, Exposed, Exposures, TILE_SIDE, TileCells, Weathering};
 
-/// What a resident tile takes in all: under 4.5 bytes a cell.
-pub(super) const RESIDENT_BYTES: usize =
-    size_of::<TileCells>() + size_of::<Lattice>() + size_of::<Slot>() + size_of::<SlotState>() + 32;
+/// What a resident tile takes in all: under 5 bytes a cell.
+pub(super) const RESIDENT_BYTES: usize = size_of::<TileCells>()
+    + size_of::<Lattice>()
+    + size_of::<Slot>()
+    + size_of::<SlotState>()
+    + SHARED_BYTES
+    + 32;
 /// Fewer tiles than this are not worth another thread to look up.
 pub(super) const LEAST_LOOKUPS: usize = 2048;
 
@@ -70,9 +73,16 @@ pub(super) struct SlotState {
     pub is_shaken: bool,
     /// The reference bit of the clock algorithm: it spares the tile from eviction once.
     pub is_recent: bool,
+    /// Whether [`Store::shared`] has it as it is.
+    pub is_shared: bool,
 }
 
 impl SlotState {
+    /// Whether it holds a tile that a snapshot would have yet to take.
+    pub fn is_unshared(&self) -> bool {
+        self.bed.is_some() && !self.is_shared
+    }
+
     /// Whether contacts stood on it in the tick before `now`.
     pub fn stands(&self, now: u64) -> bool {
         self.used == now && self.fingerprint != 0
@@ -93,8 +103,7 @@ pub(super) struct Store {
     pub bed: u64,
     /// Differs between stores, and after a load, when versions can no longer be compared.
     pub epoch: u64,
-    /// Of each sector that has held a tile. Resident tiles may have been used since.
-    versions: Versions,
+    pub shared: Shared,
     free: Vec<u32>,
     /// The slot that the clock algorithm last considered for eviction.
     clock_hand: usize,
@@ -110,28 +119,21 @@ impl Store {
 
     /// No slot may be stale.
     pub fn freeze(&mut self) -> FrozenStore {
-        let mut slots = Vec::with_capacity(self.resident.len());
-        for (slot, state) in self.slots.iter_mut().zip(&self.states) {
-            if state.bed.is_some() {
-                slots.push(FrozenSlot {
-                    tile: state.tile,
-                    used: state.used,
-                    cells: slot.cells.share(),
-                    exposed: slot.exposed(),
-                });
+        for (slot, state) in self.slots.iter_mut().zip(&mut self.states) {
+            if state.is_unshared() {
+                self.shared.share(slot, state);
             }
         }
         FrozenStore {
             epoch: self.epoch,
-            slots,
+            resident: self.shared.clone(),
             cold: self.cold.freeze(),
-            versions: self.versions.clone(),
-            index: OnceLock::new(),
         }
     }
 
-    pub fn sectors(&self) -> impl Iterator<Item = IVec2> {
-        self.versions.keys().copied()
+    /// Readies some tiles for a snapshot, before the tick `now`.
+    pub fn share_idle(&mut self, now: u64) {
+        (self.shared).sweep(&mut self.slots, &mut self.states, self.resident.len(), now);
     }
 
     pub fn slot_of(&self, tile: IVec2) -> Option<u32> {
@@ -161,7 +163,7 @@ impl Store {
             paged_tiles,
             bytes: self.slots.len() * RESIDENT_BYTES - unused
                 + self.cold.memory()
-                + 25 * self.versions.capacity(),
+                + self.shared.versions.memory(),
         }
     }
 
@@ -325,7 +327,10 @@ impl Store {
 
     fn record_edits(&mut self, tiles: Vec<IVec2>) {
         for &tile in &tiles {
-            self.versions.entry(sector_of(tile)).or_default().edited = self.changes.revision + 1;
+            self.shared.note(tile, 0, self.changes.revision + 1);
+            if let Some(slot) = self.slot_of(tile) {
+                self.shared.withdraw(&mut self.states[slot as usize]);
+            }
         }
         self.redraw(tiles);
     }
@@ -454,7 +459,6 @@ impl Store {
             ..SlotState::default()
         };
         self.resident.insert(tile, index);
-        self.versions.entry(sector_of(tile)).or_default();
         index
     }
 
@@ -483,8 +487,9 @@ impl Store {
             met_stale |= slot.stale;
             if !slot.stale {
                 leaving.push((state.tile, std::mem::take(&mut slot.cells), slot.exposed()));
-                let version = self.versions.entry(sector_of(state.tile)).or_default();
-                (version.used, state.bed) = (version.used.max(state.used), None);
+                self.shared.withdraw(state);
+                self.shared.note(state.tile, state.used, 0);
+                state.bed = None;
                 self.resident.remove(&state.tile);
                 self.free.push(self.clock_hand as u32);
             }
@@ -513,7 +518,7 @@ impl Store {
         }
         for (tile, compressed) in tiles {
             self.cold.insert(tile, compressed);
-            self.versions.entry(sector_of(tile)).or_default();
+            self.shared.note(tile, 0, 0);
         }
         self.changes.record_all();
         self.newest_changes.record_all();

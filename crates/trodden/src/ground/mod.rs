@@ -370,6 +370,7 @@ impl Ground {
 
     /// A tick that is refused leaves its edits, which have been made, to the next.
     fn run_own(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
+        self.prediction.give_up();
         self.run(tick, wait).inspect_err(|_| {
             let edits = tick
                 .edits()

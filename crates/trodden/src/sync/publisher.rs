@@ -55,8 +55,8 @@ pub struct Publisher {
     is_busy: bool,
 }
 
-/// The next part of a transfer.
-type Part = (Transfer, Result<Vec<u8>, Error>);
+/// A transfer unless it is done, and its next part.
+type Part = (Option<Transfer>, Result<Vec<u8>, Error>);
 
 #[derive(Default)]
 struct Client {
@@ -296,7 +296,7 @@ impl Client {
         if let Some((transfer, part)) = Background::finish(&mut self.encoding, false) {
             let part = part.inspect_err(|_| self.is_lost = true)?;
             outbox.push(&[&self.transfers.to_le_bytes()[..], &part].concat());
-            self.transfer = Some(transfer).filter(|transfer| !transfer.is_done());
+            self.transfer = transfer;
         }
         if let Some(mut transfer) = self.transfer.take_if(|_| outbox.backlog() < PART_BACKLOG) {
             let in_field = |&player: &DVec3| {
@@ -310,7 +310,8 @@ impl Client {
             let pressed = std::mem::take(&mut self.pressed);
             self.encoding = Some(Background::start(move || {
                 let part = transfer.next_part(&pressed, &players);
-                (transfer, part)
+                // Freeing the snapshot is for this thread too.
+                (Some(transfer).filter(|transfer| !transfer.is_done()), part)
             }));
         }
         Ok(())
