@@ -68,12 +68,12 @@ impl Footing {
         let [min, max] = self.terrain.extent();
         let texels = tabulate(size, |texel| {
             let at = low.xz() + (high - low).xz() * (texel.as_dvec2() + 0.5) / size.as_dvec2();
-            let surface = |at: DVec2| {
-                undisturbed(ground, at.clamp(min, max)).map_or(low, |(position, ..)| position)
+            let surface = |at: DVec2| Some(undisturbed(ground, at.clamp(min, max))?.0);
+            let Some(here) = surface(at) else {
+                return [0.0, 0.0, -1.0, -1.0].map(f16::from_f64);
             };
-            let here = surface(at);
-            let rise =
-                [DVec2::X, DVec2::Y].map(|way| (surface(at + SPACING * way).y - here.y) / SPACING);
+            let rise = [DVec2::X, DVec2::Y]
+                .map(|way| (surface(at + SPACING * way).unwrap_or(here).y - here.y) / SPACING);
             let normal = DVec3::new(-rise[0], 1.0, -rise[1]).normalize();
             let shares = ground.shares_near(ground.pose().transform_point3(here));
             let layer = shares.and_then(|shares| same[shares.strongest()]);

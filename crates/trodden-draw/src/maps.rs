@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use glam::{UVec2, UVec3, Vec2};
 use half::f16;
 use trodden::internal::reader::{differences, gradient};
-use trodden::{Grid, Heightfield, Surface};
+use trodden::{Grid, Heightfield, Surface, Terrain};
 
 use crate::texels::{
     Format, Texels, average_bytes, average_halves, bilinear, halve, tabulate, to_halves,
@@ -170,13 +170,14 @@ impl HeightMaps {
     }
 }
 
-/// Blend maps, and after them one map whose channels are the overlays' masks. All are brought to the
-/// size of the largest, and an overlay without a mask is fully painted.
+/// Blend maps, then one map whose channels are the overlays' masks, and then the mask of holes. All
+/// are brought to the size of the largest, and an overlay without a mask is fully painted.
 pub struct PaintMaps {
     /// Of every map.
     pub tiling: Tiling,
     blend_maps: Vec<Grid<[u8; 4]>>,
     masks: Vec<Option<Grid<u8>>>,
+    holes: Option<Grid<u8>>,
 }
 
 impl PaintMaps {
@@ -187,20 +188,32 @@ impl PaintMaps {
             .overlays
             .iter()
             .map(|overlay| overlay.mask.clone());
-        Self::new(surface.blend_maps(), masks.collect())
+        let holes = surface.as_terrain().and_then(Terrain::holes);
+        Self::new(surface.blend_maps(), masks.collect(), holes.cloned())
     }
 
-    fn new(blend_maps: &[Grid<[u8; 4]>], masks: Vec<Option<Grid<u8>>>) -> Self {
+    fn new(
+        blend_maps: &[Grid<[u8; 4]>],
+        masks: Vec<Option<Grid<u8>>>,
+        holes: Option<Grid<u8>>,
+    ) -> Self {
         let sizes = blend_maps
             .iter()
             .map(Grid::size)
-            .chain(masks.iter().flatten().map(Grid::size));
+            .chain(masks.iter().flatten().chain(&holes).map(Grid::size));
         let tiling = Tiling::of(sizes.fold(UVec2::ONE, UVec2::max));
         Self {
             tiling,
             blend_maps: blend_maps.to_vec(),
             masks,
+            holes,
         }
+    }
+
+    /// The index of the mask of holes, which follows all others.
+    pub fn hole_map(&self) -> usize {
+        let has_masks = self.blend_maps.is_empty() || self.masks.iter().any(Option::is_some);
+        self.blend_maps.len() + usize::from(has_masks)
     }
 
     fn sample(&self, map: usize, at: UVec2) -> [u8; 4] {
@@ -211,6 +224,7 @@ impl PaintMaps {
         match self.blend_maps.get(map) {
             Some(map) if map.size() == self.tiling.last + 1 => map.get(at.x, at.y),
             Some(map) => bilinear(stretch(map.size()), |at| map.get(at.x, at.y)),
+            None if map == self.hole_map() => [self.holes.as_ref().map_or(0, level); 4],
             None => std::array::from_fn(|i| {
                 self.masks
                     .get(i)
@@ -222,8 +236,7 @@ impl PaintMaps {
 
     /// Four linear bytes a sample. All tiles of a map precede the next map.
     pub fn texels(&self) -> Texels {
-        let has_masks = self.blend_maps.is_empty() || self.masks.iter().any(Option::is_some);
-        let maps = 0..self.blend_maps.len() + usize::from(has_masks);
+        let maps = 0..self.hole_map() + usize::from(self.holes.is_some());
         let slices = maps
             .flat_map(|map| self.tiling.cut(|at| self.sample(map, at)))
             .collect();
@@ -241,11 +254,12 @@ impl PaintMaps {
         for (index, (new, old)) in self.blend_maps.iter().zip(&old.blend_maps).enumerate() {
             edits.extend(edited_part(new, old)?.map(|part| (index, new.size(), part)));
         }
-        for pair in self.masks.iter().zip(&old.masks) {
+        let masks = (self.masks.iter().zip(&old.masks)).map(|pair| (self.blend_maps.len(), pair));
+        for (index, pair) in masks.chain([(self.hole_map(), (&self.holes, &old.holes))]) {
             match pair {
-                (Some(new), Some(old)) => edits.extend(
-                    edited_part(new, old)?.map(|part| (self.blend_maps.len(), new.size(), part)),
-                ),
+                (Some(new), Some(old)) => {
+                    edits.extend(edited_part(new, old)?.map(|part| (index, new.size(), part)))
+                }
                 (None, None) => {}
                 _ => return None,
             }
@@ -355,7 +369,7 @@ mod tests {
     fn a_small_mask_is_stretched_between_its_corners() {
         let weights = Grid::new(3, 1, vec![[1, 2, 3, 4]; 3]).unwrap();
         let mask = Grid::new(2, 1, vec![0, 200]).unwrap();
-        let maps = PaintMaps::new(&[weights], vec![None, Some(mask)]).texels();
+        let maps = PaintMaps::new(&[weights], vec![None, Some(mask)], None).texels();
         let texels: &[[u8; 4]] = bytemuck::cast_slice(&maps.bytes);
         assert_eq!(texels[4..7], [0, 100, 200].map(|m| [255, m, 255, 255]));
     }

@@ -85,7 +85,7 @@ shared_structs! {
         pub(crate) haze_thinning: f32,
         exaggeration: f32,
         shelter_count: u32,
-        padding: u32,
+        hole_map: u32,
     }
 }
 
@@ -144,9 +144,11 @@ impl Layer {
 impl Settings {
     pub(crate) fn new(surface: &Surface, slices: &Slices, layout: &Layout, cell_size: f64) -> Self {
         let (material, detail) = (surface.material(), layout.detail());
+        let paint = PaintMaps::of(surface);
         let mut settings = Self {
             up: up(surface),
-            paint_tiling: PaintMaps::of(surface).tiling.into(),
+            paint_tiling: paint.tiling.into(),
+            hole_map: paint.hole_map() as u32,
             size: Vec2::ONE,
             layer_count: material.layers.len() as u32,
             overlay_count: material.overlays.len() as u32,

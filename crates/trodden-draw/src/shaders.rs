@@ -10,7 +10,8 @@
 //!   of a sun reaches the point `lift` away from that one.
 //!
 //! Its vertex stage calls `terrain_vertex` or `mesh_vertex`. Its fragment stage calls `shade`, lights
-//! what `pbr_inputs` returns, and adds `finish_light`. For a set of instances the stages call
+//! what `pbr_inputs` returns, and adds `finish_light`. With `HOLES` every pass then discards where
+//! `is_hole`, last of all, since shading takes derivatives. For a set of instances the stages call
 //! `instance_vertex` and `shade_instance`, and add `transmitted_light`. `tests/plain_engine` does no more.
 //! Storage buffers are read only through the functions of `bindings.wgsl` and `track_buffer.wgsl`, so
 //! an engine whose materials have none replaces those two.

@@ -1,6 +1,6 @@
 //! Which parts of the shaders a ground needs. The others are compiled out, and cost nothing.
 
-use trodden::{BlendMode, CliffDriver, Finish, Layer, Surface};
+use trodden::{BlendMode, CliffDriver, Finish, Layer, Surface, Terrain};
 
 use crate::{InstanceKind, Quality};
 
@@ -23,7 +23,7 @@ fn any_layer(surface: &Surface, is_wanted: fn(&Layer) -> bool) -> bool {
     surface.material().all_layers().any(is_wanted)
 }
 
-const FEATURES: [Feature; 16] = [
+const FEATURES: [Feature; 17] = [
     ("MESH", |s| s.as_terrain().is_none()),
     ("MANY_LAYERS", |s| s.material().layers.len() > 4),
     ("ADDITIVE", |s| s.material().mode == BlendMode::Additive),
@@ -52,6 +52,9 @@ const FEATURES: [Feature; 16] = [
     }),
     ("SIDE_PROJECTION", |s| s.material().side_projection),
     ("BREAK_TILING", |s| s.material().break_tiling),
+    ("HOLES", |s| {
+        s.as_terrain().and_then(Terrain::holes).is_some()
+    }),
 ];
 
 /// By [`DebugView`].
@@ -110,7 +113,7 @@ impl Variant {
     pub fn covering() -> impl Iterator<Item = Self> {
         let all = (1 << FEATURES.len()) - 1;
         // Two features differ in some bit of their indices.
-        let by_index = [0xaaaa, 0xcccc, 0xf0f0, 0xff00, 0].into_iter();
+        let by_index = [0xaaaa, 0xcccc, 0xf0f0, 0xff00, 0xffff, 0].into_iter();
         let lit =
             by_index.flat_map(move |features| [(features & all, None), (!features & all, None)]);
         let views =
@@ -152,6 +155,11 @@ impl Variant {
     /// Whether it draws a mesh, and not a terrain.
     pub fn is_mesh(self) -> bool {
         self.names().any(|name| name == "MESH")
+    }
+
+    /// Whether its ground has holes, so that every pass has to discard pixels.
+    pub fn has_holes(self) -> bool {
+        self.names().any(|name| name == "HOLES")
     }
 
     /// What to define.

@@ -66,6 +66,8 @@ pub(crate) struct Site<'a> {
     pub position: DVec3,
     pub normal: Vec3,
     pub up: Vec3,
+    /// What is added to a position to read textures there.
+    pub anchor: DVec3,
     /// The height in the world.
     pub altitude: f32,
     /// The place on blend maps and masks.

@@ -90,6 +90,14 @@ impl Surface {
             }
         }
         hasher.write(bytemuck::cast_slice(&numbers));
+        if let Self::Terrain(terrain) = self {
+            if let Some(holes) = terrain.holes() {
+                grid(&mut hasher, holes);
+            }
+            for side in terrain.heightfield().surroundings().into_iter().flatten() {
+                hasher.write(bytemuck::cast_slice(side));
+            }
+        }
         hasher
     }
 

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3, UVec2, Vec2};
 
 use crate::error::check_range;
@@ -12,7 +14,11 @@ pub struct Heightfield {
     heights: Grid<f32>,
     size: DVec2,
     relief: Relief,
+    surroundings: Option<Arc<Surroundings>>,
 }
+
+/// The heights one sample past the borders at -x, +x, -z and +z, by row or column.
+pub type Surroundings = [Vec<f32>; 4];
 
 /// Bounds on height and slope, which let a ray march in long steps.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +31,9 @@ pub(crate) struct Relief {
 
 impl PartialEq for Heightfield {
     fn eq(&self, other: &Self) -> bool {
-        self.size == other.size && self.heights == other.heights
+        self.size == other.size
+            && self.heights == other.heights
+            && self.surroundings() == other.surroundings()
     }
 }
 
@@ -63,7 +71,49 @@ impl Heightfield {
                 highest,
                 steepest,
             },
+            surroundings: None,
         })
+    }
+
+    /// Says how the ground goes on, for one chunk of a larger landscape. Normals and rules on slope,
+    /// and so the depth of soil, then agree with the neighbour's along the border that they share.
+    ///
+    /// `height` is asked for the points one [`spacing`](Self::spacing) past each sample of the border,
+    /// in this heightfield's own space. Sculpting leaves those heights as they are. An axis that has
+    /// only one sample stays level.
+    ///
+    /// ```
+    /// use trodden::{glam::*, *};
+    ///
+    /// let valley = |at: DVec2| (at.x - 1.0).abs() as f32;
+    /// let heights = Grid::new(3, 1, vec![2.0, 1.0, 0.0])?;
+    /// let chunk = Heightfield::new(heights, DVec2::splat(2.0))?.with_surroundings(valley)?;
+    /// assert_eq!(chunk.normal(DVec2::X), DVec3::Y);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn with_surroundings(
+        mut self,
+        mut height: impl FnMut(DVec2) -> f32,
+    ) -> Result<Self, Error> {
+        let (samples, spacing) = (self.heights.size(), self.spacing());
+        let mut sides = Surroundings::default();
+        for (side, heights) in sides.iter_mut().enumerate() {
+            let (across, along) = (side / 2, 1 - side / 2);
+            for index in (0..samples[along]).filter(|_| samples[across] > 1) {
+                let mut sample = DVec2::splat(index.into());
+                sample[across] = [-1.0, samples[across].into()][side % 2];
+                let height = height(sample * spacing - self.size / 2.0);
+                let range = -Self::MAX_HEIGHT..=Self::MAX_HEIGHT;
+                check_range("a height of the surroundings", height, range)?;
+                heights.push(height);
+            }
+        }
+        self.surroundings = Some(sides.into());
+        Ok(self)
+    }
+
+    pub(crate) fn surroundings(&self) -> Option<&Surroundings> {
+        self.surroundings.as_deref()
     }
 
     /// Sets a sample, within the limits on height.
@@ -127,11 +177,22 @@ impl Heightfield {
         let last = self.heights.size() - 1;
         let at = UVec2::new(column, row).min(last);
         let (low, high) = (at.saturating_sub(UVec2::ONE), (at + 1).min(last));
-        let rise = Vec2::new(
-            self.heights.get(high.x, at.y) - self.heights.get(low.x, at.y),
-            self.heights.get(at.x, high.y) - self.heights.get(at.x, low.y),
-        );
-        rise / ((high - low).max(UVec2::ONE).as_vec2() * self.spacing().as_vec2())
+        let mut beside = [(low.x, at.y), (high.x, at.y), (at.x, low.y), (at.x, high.y)]
+            .map(|(column, row)| self.heights.get(column, row));
+        let mut steps = high - low;
+        if let Some(sides) = self.surroundings() {
+            for (side, heights) in sides.iter().enumerate() {
+                let (across, along) = (side / 2, 1 - side / 2);
+                if at[across] == [0, last[across]][side % 2]
+                    && let Some(&height) = heights.get(at[along] as usize)
+                {
+                    beside[side] = height;
+                    steps[across] += 1;
+                }
+            }
+        }
+        let rise = Vec2::new(beside[1] - beside[0], beside[3] - beside[2]);
+        rise / (steps.max(UVec2::ONE).as_vec2() * self.spacing().as_vec2())
     }
 
     /// A point's place on the terrain's maps, from 0 to 1.

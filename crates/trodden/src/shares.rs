@@ -34,7 +34,7 @@ impl Shares {
     /// surface, of which the last `ridge` metres are packed snow that has outlasted the rest.
     pub(crate) fn at(site: &Site, lift: Vec3, offset: f32, ridge: f32) -> Self {
         let material = site.material;
-        let position = site.position + lift.as_dvec3();
+        let position = site.anchor + site.position + lift.as_dvec3();
         let texel = |layer: &Layer| sample(material, layer, position, site.normal);
         let mut shares = Self::painted(site, texel);
         if let Some(cliff) = material.cliff {

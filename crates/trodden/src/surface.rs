@@ -96,6 +96,7 @@ impl Surface {
     }
 
     /// The place that a point of the field stands for. Past a terrain's border, that on the border.
+    /// It takes no notice of holes.
     pub(crate) fn location(&self, at: DVec2) -> Option<Location<'_>> {
         match self {
             Self::Terrain(terrain) => Some(Location {
@@ -108,8 +109,18 @@ impl Surface {
         }
     }
 
-    /// The place that a point in its own space lies over or under.
+    /// Whether a point of the field lies in a hole.
+    pub(crate) fn is_hole(&self, at: DVec2) -> bool {
+        self.as_terrain().is_some_and(|terrain| terrain.is_hole(at))
+    }
+
+    /// The place that a point in its own space lies over or under. None in a hole.
     pub(crate) fn locate(&self, point: DVec3) -> Option<Location<'_>> {
+        self.project(point).filter(|place| !self.is_hole(place.at))
+    }
+
+    /// The same, as if there were no holes.
+    pub(crate) fn project(&self, point: DVec3) -> Option<Location<'_>> {
         match self {
             Self::Terrain(terrain) if !terrain.heightfield().contains(point.xz()) => None,
             Self::Terrain(_) => self.location(point.xz()),

@@ -4,7 +4,11 @@ use glam::{DVec2, DVec3, Vec3};
 
 use crate::cover::Site;
 use crate::error::check_range;
+use crate::grid::within;
 use crate::{Cover, Error, Grid, Heightfield, Material, Season, Shares, Shelter};
+
+/// The level of a mask of holes above which there is no ground.
+const HALF: f64 = 127.5;
 
 /// Undisturbed ground: a heightfield, a material and where each layer is painted.
 ///
@@ -18,6 +22,19 @@ pub struct Terrain {
     shelters: Arc<[Shelter]>,
     /// None but in a copy for an export. A ground has its own.
     pub(crate) season: Season,
+    pub(crate) anchor: Anchor,
+}
+
+/// Where a terrain's origin lies in its textures, in metres, so that they go on into its neighbours.
+///
+/// A renderer sets it. It is no edit, so all anchors are equal.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Anchor(pub DVec3);
+
+impl PartialEq for Anchor {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Terrain {
@@ -31,6 +48,7 @@ impl Terrain {
             holes: None,
             shelters: Arc::default(),
             season: Season::NONE,
+            anchor: Anchor::default(),
         })
     }
 
@@ -42,6 +60,10 @@ impl Terrain {
     }
 
     /// Cuts holes, such as cave mouths: there is no ground where the mask is over half.
+    ///
+    /// Nothing is drawn there, and a [`Ground`](crate::Ground) takes no tracks and answers as it does
+    /// beside the terrain. [`height`](Self::height), [`cover`](Self::cover) and
+    /// [`shares`](Self::shares) still give what would be there.
     pub fn with_holes(self, mask: Grid<u8>) -> Self {
         Self {
             holes: Some(mask),
@@ -52,6 +74,22 @@ impl Terrain {
     /// The mask of its holes, if it has one.
     pub fn holes(&self) -> Option<&Grid<u8>> {
         self.holes.as_ref()
+    }
+
+    /// Whether a point lies in a hole. Outside the terrain, whether the nearest border does.
+    pub fn is_hole(&self, at: DVec2) -> bool {
+        let level = |mask: &Grid<u8>| mask.interpolate(self.heightfield.uv(at), f64::from);
+        self.holes.as_ref().is_some_and(|mask| level(mask) > HALF)
+    }
+
+    /// False if no point from the least corner to the greatest lies in a hole.
+    pub(crate) fn may_have_holes(&self, corners: [DVec2; 2]) -> bool {
+        self.holes.as_ref().is_some_and(|mask| {
+            let [low, high] = corners.map(|corner| mask.around(self.heightfield.uv(corner)));
+            let ((left, top, _), (right, bottom, _)) = (low[0], high[3]);
+            within([left, top].into(), [right, bottom].into())
+                .any(|at| f64::from(mask.get(at.x, at.y)) > HALF)
+        })
     }
 
     /// Says where no snow accumulates and no rain wets. It holds for the weather so far too.
@@ -119,6 +157,7 @@ impl Terrain {
             material: &self.material,
             blend_maps: &self.blend_maps,
             position: DVec3::new(at.x, height, at.y),
+            anchor: self.anchor.0,
             normal: self.heightfield.normal(at).as_vec3(),
             up: Vec3::Y,
             altitude: height as f32,

@@ -1,16 +1,12 @@
 //! The colliders of the hard ground.
 
-use avian3d::parry::shape::{HeightFieldFlags, SharedShape};
-use avian3d::parry::utils::Array2;
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use trodden::internal::reader::{differences, have_same_shape, shell};
-use trodden::{Heightfield, Surface};
+use trodden::Surface;
+use trodden::internal::reader::{have_same_shape, shell};
 
+use super::heightfields::heightfields;
 use crate::Ground;
-
-/// Squares of a heightmap along a collider, so that sculpting rebuilds little.
-const TILE: u32 = 128;
 
 /// A ground's colliders, and what they were made from. They keep their entities when it changes.
 #[derive(Component)]
@@ -86,7 +82,7 @@ pub(super) fn shape_colliders(
 
 /// Each with its middle, and None where it is as `before`.
 fn colliders(surface: &Surface, before: Option<&Surface>) -> Vec<Option<(Collider, Vec3)>> {
-    let Some(field) = surface.as_terrain().map(|terrain| terrain.heightfield()) else {
+    let Some(terrain) = surface.as_terrain() else {
         let of_mesh = |mesh| {
             let positions = shell(mesh).vertices.iter().map(|vertex| vertex.position);
             Some((
@@ -96,40 +92,7 @@ fn colliders(surface: &Surface, before: Option<&Surface>) -> Vec<Option<(Collide
         };
         return surface.as_mesh().map(of_mesh).into_iter().collect();
     };
-    let before = before
-        .and_then(Surface::as_terrain)
-        .map(|terrain| terrain.heightfield());
-    let changed = (before.filter(|before| before.size() == field.size()))
-        .and_then(|before| differences(before.heights(), field.heights()));
-    let squares = (field.heights().size() - 1).max(UVec2::ONE);
-    let tiles = squares.map(|side| side.div_ceil(TILE));
-    let tile = |index: u32| {
-        let first = UVec2::new(index % tiles.x, index / tiles.x) * TILE;
-        let last = (first + TILE).min(squares);
-        let touches = |[low, high]: &[UVec2; 2]| low.cmple(last).all() && high.cmpge(first).all();
-        (changed
-            .as_ref()
-            .is_none_or(|blocks| blocks.iter().any(touches)))
-        .then(|| heightfield(field, squares, [first, last]))
-    };
-    (0..tiles.element_product()).map(tile).collect()
-}
-
-fn heightfield(field: &Heightfield, squares: UVec2, [first, last]: [UVec2; 2]) -> (Collider, Vec3) {
-    let column = |column| (first.y..=last.y).map(move |row| field.heights().get(column, row));
-    let samples = (last - first + 1).as_usizevec2();
-    let heights = Array2::new(
-        samples.y,
-        samples.x,
-        (first.x..=last.x).flat_map(column).collect(),
-    );
-    let square = field.size() / squares.as_dvec2();
-    let size = (square * (last - first).as_dvec2()).as_vec2();
-    let middle = (square * (first + last).as_dvec2() - field.size()).as_vec2() / 2.0;
-    // Or what slides would trip over the edges between its triangles.
-    let flags = HeightFieldFlags::FIX_INTERNAL_EDGES;
-    let shape = SharedShape::heightfield_with_flags(heights, Vec3::new(size.x, 1.0, size.y), flags);
-    (shape.into(), Vec3::new(middle.x, 0.0, middle.y))
+    heightfields(terrain, before.and_then(Surface::as_terrain))
 }
 
 type HasNews<C> = Or<(Changed<Bed>, Changed<C>)>;

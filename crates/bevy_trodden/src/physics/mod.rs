@@ -7,6 +7,7 @@
 mod bed;
 mod belt;
 mod forces;
+mod heightfields;
 mod hull;
 mod sense;
 

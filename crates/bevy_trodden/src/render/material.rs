@@ -101,6 +101,7 @@ impl Material for PatchMaterial {
         match self.variant.instances() {
             Some(InstanceKind::Dust) => AlphaMode::Blend,
             Some(InstanceKind::Models) => AlphaMode::Mask(0.5),
+            None if self.variant.has_holes() => AlphaMode::Mask(0.5),
             _ => AlphaMode::Opaque,
         }
     }

@@ -397,3 +397,24 @@ fn soil_on_a_moving_deck_carries_a_crate() {
         "it has left a trail"
     );
 }
+
+/// The heightmap's squares are 20 m and 40 m wide, so only finer cells can have the hole.
+#[test]
+fn a_ball_falls_through_a_hole_once_it_is_cut_and_one_beside_it_does_not() {
+    let (mut game, ground) = hill(GroundMaterial::new([Builtin::Rock]), 0.0);
+    let balls = [3.0, 4.6, -9.0]
+        .map(|x| game.spawn(body(Collider::sphere(0.2), 5.0, Vec3::new(x, 0.2, 7.0))));
+    let mut cut = |x: f64| {
+        let mut stroke = Stroke::new(Tool::CutHole, Brush::new(1.0));
+        (stroke.to(&mut game.get::<Ground>(ground), [x, 0.0, 7.0].into(), 0.0)).unwrap();
+        game.frames(16);
+        balls.map(|ball| game.position(ball).y)
+    };
+    let [fallen, beside, far] = cut(3.0);
+    assert!(fallen < -2.0, "{fallen}");
+    assert_near(beside, 0.2, 0.01);
+    assert_near(far, 0.2, 0.01);
+    let [_, beside, far] = cut(-9.0);
+    assert!(far < -2.0, "{far}");
+    assert_near(beside, 0.2, 0.01);
+}

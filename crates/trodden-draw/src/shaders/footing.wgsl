@@ -7,7 +7,7 @@
 struct Footing {
     // The terrain's, in the mesh's space.
     normal: vec3<f32>,
-    // From 1 where the mesh meets the terrain to 0, 10 to 25 cm above.
+    // From 1 where the mesh meets the terrain to 0, 10 to 25 cm above, and a metre below, as in a cave.
     share: f32,
     // The mesh's layer that looks as the terrain does there, or -1.
     layer: i32,
@@ -24,7 +24,7 @@ fn footing_at(position: vec3<f32>) -> Footing {
         let nearest = vec2<u32>(clamp(at.xz * size + 0.4 * noise.xz, vec2(0.0), size - 1.0));
         let axes = mat3x3(normalize(planes[0].xyz), normalize(planes[1].xyz), normalize(planes[2].xyz));
         footing.normal = axes * vec3(terrain.x, sqrt(saturate(1.0 - dot(terrain.xy, terrain.xy))), terrain.y);
-        footing.share = saturate(1.0 - (at.y - terrain.z) / (0.1 + 0.15 * noise.w));
+        footing.share = saturate(1.0 - (at.y - terrain.z) / (0.1 + 0.15 * noise.w)) * saturate(2.0 + 2.0 * (at.y - terrain.z));
         footing.layer = i32(round(textureLoad(slope_map, nearest, 0, 0).w));
     }
     return footing;

@@ -1,4 +1,4 @@
-// The maps laid over the ground: heights, slopes and paint.
+// The maps laid over the ground: heights, slopes, paint and holes.
 #define_import_path trodden_draw::maps
 
 #import trodden_draw::bindings::{height_map, map_sampler, paint_maps, settings, slope_map}
@@ -45,6 +45,16 @@ fn look_up_paint(place: MapPoint) -> Lookup {
 fn paint_map(map: u32, at: Lookup) -> vec4<f32> {
     let tiles = settings.paint_tiling.tiles;
     return textureSampleLevel(paint_maps, map_sampler, at.uv, map * tiles.x * tiles.y + at.tile, at.level);
+}
+
+// At a point of a terrain's hard ground. It reads no mipmap, so that all passes and queries agree.
+fn is_hole(position: vec3<f32>) -> bool {
+#ifdef HOLES
+    let place = MapPoint(position.xz / settings.size + 0.5, vec2(0.0), vec2(0.0));
+    return paint_map(settings.hole_map, look_up_paint(place)).x > 0.5;
+#else
+    return false;
+#endif
 }
 
 // The rise along x and z, the share of the sky that is seen, and the curvature: from -1 in a gully to 1.

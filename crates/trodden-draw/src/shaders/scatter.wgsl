@@ -7,7 +7,7 @@
 #import trodden_draw::detail::eye_distance
 #import trodden_draw::instance::{AFTER_HEADER, Corner, InstanceInterpolants, InstanceShading, InstanceVertex, chipped, frame_around, seconds_now, set_floats}
 #import trodden_draw::layers::{Request, may_be_cliff, surface_at, tilted, transitions}
-#import trodden_draw::maps::{MapPoint, terrain_height, terrain_normal}
+#import trodden_draw::maps::{MapPoint, is_hole, terrain_height, terrain_normal}
 #import trodden_draw::mesh::{normal_and_weights_in, position_in, taper, triangle_at, uv_in}
 #import trodden_draw::noise::{random_numbers, value_noise}
 #import trodden_draw::water::rained_on
@@ -99,6 +99,7 @@ fn spot_of(scatter: ScatterSettings, slot: u32, copy: u32) -> Spot {
         let place = MapPoint(at / settings.size + 0.5, vec2(0.0), vec2(0.0));
         spot.site = Site(vec3(at.x, terrain_height(place.uv), at.y), terrain_normal(place), place, vec4(0.0), 1.0, 0.0);
         spot.along = vec3(0.0, 1.0, 0.0);
+        spot.grown *= f32(!is_hole(spot.site.position));
         spot.place = FieldPoint(vec2<i32>(floor(at / settings.cell_size)), fract(at / settings.cell_size));
     }
     return spot;

@@ -89,5 +89,6 @@ struct Settings {
     // How many times steeper a gentle terrain is shaded from kilometres away.
     exaggeration: f32,
     shelter_count: u32,
-    padding: u32,
+    // Which of the paint maps is the mask of holes.
+    hole_map: u32,
 }

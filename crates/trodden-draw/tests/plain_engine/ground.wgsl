@@ -4,6 +4,7 @@
     finish::finish_light,
     haze::through_haze,
     lights::{Receiver, sun_direction},
+    maps::is_hole,
     mesh_vertex::mesh_vertex,
     pbr::{Directions, pbr_inputs},
     shading::shade,
@@ -63,11 +64,17 @@ fn fragment_stage(in: Varyings) -> @location(0) vec4<f32> {
     let to_eye = normalize(view.eye - shading.footprint.position);
     let world = Directions(to_eye, sun_direction(0u), 1.0, shading.normal, shading.footprint.normal, shading.outward);
 #ifdef DEBUG_VIEW
-    return vec4(debug_color(interpolants, shading, world), 1.0);
+    let color = debug_color(interpolants, shading, world);
 #else
     let inputs = pbr_inputs(shading, world);
     let light = saturate(dot(world.normal, sun_direction(0u))) + 0.2 * inputs.diffuse_occlusion;
     let lit = inputs.color * light + finish_light(shading, world, Receiver(world.smooth_normal));
-    return vec4(through_haze(lit, shading.footprint.position - view.eye, vec4(0.6, 0.7, 0.9, 0.001)), 1.0);
+    let color = through_haze(lit, shading.footprint.position - view.eye, vec4(0.6, 0.7, 0.9, 0.001));
 #endif
+#ifdef HOLES
+    if is_hole(in.base_lift.xyz) {
+        discard;
+    }
+#endif
+    return vec4(color, 1.0);
 }

@@ -249,6 +249,11 @@ impl Document {
             _ => return Err(Error::file(path, "expected a heightmap or a blend map")),
         };
         let new = Terrain::new(heights, old.material().clone())?.with_blend_maps(maps)?;
+        let new = old
+            .holes()
+            .cloned()
+            .into_iter()
+            .fold(new, Terrain::with_holes);
         terrain.set_surface(new.with_shelters(old.shelters().to_vec())?);
         Ok(reading.notes)
     }

@@ -18,6 +18,7 @@ const PATH_KEYS: &[&str] = &[
     "occlusion",
     "maps",
     "mask",
+    "holes",
     "file",
     "blend_maps",
     "image",

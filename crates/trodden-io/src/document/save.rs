@@ -225,7 +225,7 @@ impl Writer<'_> {
         if !(old.is_some_and(|old| old.heightfield() == field)
             && (self.is_source)(own.get("heightmap")))
         {
-            own.retain(|key, _| key == "size");
+            own.retain(|key, _| key == "size" || key == "holes");
             own.set_implicit(false);
             set(own, "size", numbers(field.size().to_array()));
             if !is_level {
@@ -244,6 +244,16 @@ impl Writer<'_> {
                     "height_range",
                     numbers([0.0, 1.0]).into(),
                 ));
+            }
+        }
+        if !(old.is_some_and(|old| old.holes() == terrain.holes())
+            && (self.is_source)(own.get("holes")))
+        {
+            own.remove("holes");
+            if let Some(mask) = terrain.holes() {
+                let name = self.data.picture("holes", mask, ExtendedColorType::L8)?;
+                self.edits
+                    .push(Edit::Single("terrain", "holes", name.into()));
             }
         }
         let blend = table(root, "blend");

@@ -11,12 +11,14 @@ use crate::glb::Glb;
 
 const CLAMP_TO_EDGE: u32 = 33071;
 
-/// `points` are each point's height and normal, and `color` is a PNG that covers the lattice.
+/// `points` are each point's height and normal, and `color` is a PNG that covers the lattice. A triangle
+/// whose middle `is_hole` is left out.
 pub(super) fn write(
     sink: &mut dyn Write,
     lattice: SampleGrid,
     points: &[(f32, Vec3)],
     color: &[u8],
+    is_hole: impl Fn(DVec2) -> bool,
 ) -> Result<(), Cause> {
     let UVec2 {
         x: columns,
@@ -33,9 +35,20 @@ pub(super) fn write(
     let normals: Vec<Vec3> = points.iter().map(|&(_, normal)| normal).collect();
     let uvs: Vec<_> = (0..columns * rows).map(|i| uv(i).as_vec2()).collect();
     let corners = (0..columns * (rows - 1)).filter(|i| i % columns + 1 < columns);
+    let middle = |triangle: &[u32; 3]| triangle.map(uv).iter().sum::<DVec2>() / 3.0;
     let indices: Vec<u32> = corners
-        .flat_map(|i| [i, i + columns, i + 1, i + 1, i + columns, i + columns + 1])
+        .flat_map(|i| {
+            [
+                [i, i + columns, i + 1],
+                [i + 1, i + columns, i + columns + 1],
+            ]
+        })
+        .filter(|triangle| !is_hole(lattice.min + middle(triangle) * lattice.size))
+        .flatten()
         .collect();
+    if indices.is_empty() {
+        return Err("all of it lies in a hole, so the mesh would have no triangles".into());
+    }
 
     let mut glb = Glb::new(&positions, &indices);
     glb.attribute::<3>("NORMAL", bytemuck::cast_slice(&normals));

@@ -17,6 +17,7 @@ pub(super) struct Layout {
     pub heights: Option<SampleGrid>,
     pub weights: Option<SampleGrid>,
     pub shares: Option<SampleGrid>,
+    pub holes: Option<SampleGrid>,
     pub texels: Option<Texels>,
     pub mesh: Option<SampleGrid>,
     /// Of Terrain3D's control map and colour map.
@@ -79,17 +80,24 @@ impl Layout {
             Preset::Unreal => (heights.samples, heights.samples),
             Preset::Generic | Preset::Godot => (painted, painted.max(samples)),
         };
+        let holes = match (options.preset, terrain.holes(), resolution) {
+            (Preset::Generic, Some(mask), None) => as_fine_as(mask.size()),
+            (Preset::Unity, ..) => shares,
+            _ => heights.samples,
+        };
+        let has_holes = terrain.holes().is_some() || !options.products.is_empty();
         let mesh = match mesh_resolution {
             None if samples.max_element() <= 513 => region.with_samples(samples),
             side => region.with_longer_side(side.unwrap_or(513)),
         };
 
-        use Product::{Control, Exr, Mesh, Normal, Png, R16, Shares, Tracks, Weights};
+        use Product::{Control, Exr, Holes, Mesh, Normal, Png, R16, Shares, Tracks, Weights};
         let wants = |products: &[Product]| products.iter().any(|&product| options.wants(product));
         Ok(Self {
             heights: wants(&[Png, R16, Exr]).then_some(heights),
             weights: wants(&[Weights]).then_some(region.with_samples(weights)),
             shares: wants(&[Shares]).then_some(region.with_samples(shares)),
+            holes: (wants(&[Holes]) && has_holes).then_some(heights.with_samples(holes)),
             texels: (wants(&[Tracks, Normal, Mesh]) || options.wants_color_texture())
                 .then_some(region.texels(texture_size)),
             mesh: wants(&[Mesh]).then_some(mesh),
@@ -104,6 +112,7 @@ impl Layout {
             self.heights,
             self.weights,
             self.shares,
+            self.holes,
             self.texels.map(Texels::centers),
             self.mesh,
             self.vertices,

@@ -1,4 +1,4 @@
-//! Weights, textures and the mesh.
+//! Weights, holes, textures and the mesh.
 
 use glam::{DVec2, Vec3, Vec4};
 use image::ExtendedColorType::{L8, Rgb8, Rgba8};
@@ -22,7 +22,7 @@ impl Exporter<'_> {
             let uv = at / terrain.heightfield().size() + 0.5;
             let mut weights = [0.0; Material::MAX_LAYERS];
             for (map, weights) in terrain.blend_maps().iter().zip(weights.chunks_mut(4)) {
-                bilinear(map, uv).write_to_slice(weights);
+                bilinear(map, uv, |levels| levels).write_to_slice(weights);
             }
             // The first layer makes up for less than one level of paint, as it does when drawn.
             weights[0] += (1.0 - weights[..layers].iter().sum::<f32>()).max(0.0);
@@ -38,6 +38,17 @@ impl Exporter<'_> {
             quantise(appearance.shares(at).all(), levels);
         });
         self.write_layers("shares", lattice, &levels)
+    }
+
+    pub(super) fn write_holes(&mut self, lattice: SampleGrid) -> Result<(), Error> {
+        let terrain = self.surface.terrain;
+        let levels = lattice.sample(1, self.reading.progress, &|at, levels: &mut [u8]| {
+            let uv = at / terrain.heightfield().size() + 0.5;
+            if let Some(mask) = terrain.holes() {
+                levels[0] = bilinear(mask, uv, |level| [level; 4]).x.round() as u8;
+            }
+        });
+        self.write_png("holes.png", lattice, L8, &levels)
     }
 
     /// Splits `levels`, which hold every layer's for each point, into files.
@@ -145,7 +156,9 @@ impl Exporter<'_> {
                 );
             });
             self.write("terrain.glb", |sink| {
-                glb::write(sink, lattice, &points, &color)
+                glb::write(sink, lattice, &points, &color, |at| {
+                    surface.terrain.is_hole(at)
+                })
             })?;
         }
         Ok(())
@@ -153,10 +166,10 @@ impl Exporter<'_> {
 }
 
 /// A map's levels at `uv`, which is 0 at its first sample and 1 at its last.
-fn bilinear(map: &Grid<[u8; 4]>, uv: DVec2) -> Vec4 {
+fn bilinear<T: Copy>(map: &Grid<T>, uv: DVec2, levels: fn(T) -> [u8; 4]) -> Vec4 {
     let at = uv.clamp(DVec2::ZERO, DVec2::ONE) * (map.size() - 1).as_dvec2();
     let (low, t) = (at.as_uvec2(), at.fract().as_vec2());
-    let get = |column, row| Vec4::from(map.get(column, row).map(f32::from));
+    let get = |column, row| Vec4::from(levels(map.get(column, row)).map(f32::from));
     let across = |row| get(low.x, row).lerp(get(low.x + 1, row), t.x);
     across(low.y).lerp(across(low.y + 1), t.y)
 }

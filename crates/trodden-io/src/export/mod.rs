@@ -96,6 +96,9 @@ fn stage(
     if let Some(lattice) = layout.shares {
         exporter.write_shares(lattice)?;
     }
+    if let Some(lattice) = layout.holes {
+        exporter.write_holes(lattice)?;
+    }
     if let Some(texels) = layout.texels {
         exporter.write_baked_maps(texels, layout.mesh)?;
     }

@@ -43,6 +43,8 @@ pub enum Product {
     Mesh,
     /// `control.exr`: the two layers that show most at each height, as Terrain3D's control map.
     Control,
+    /// `holes.png`: white where there is no ground. A preset writes it only for a terrain with holes.
+    Holes,
 }
 
 /// What to export.
@@ -116,6 +118,7 @@ impl Product {
         Self::Normal,
         Self::Mesh,
         Self::Control,
+        Self::Holes,
     ];
 
     /// Its name on the command line.
@@ -131,6 +134,7 @@ impl Product {
             Self::Normal => "normal",
             Self::Mesh => "mesh",
             Self::Control => "control",
+            Self::Holes => "holes",
         }
     }
 }

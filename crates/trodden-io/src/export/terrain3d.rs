@@ -19,6 +19,8 @@ const MAX_SPACING: f64 = 100.0;
 /// Godot's images have at most 16,384 x 16,384 pixels.
 const MAX_CELLS: f64 = 16_383.0;
 const MAX_TEXTURES: usize = 32;
+/// The bit of a control value that says that there is no ground.
+const HOLE: u32 = 1 << 2;
 
 /// The vertices that it can lay over a `region`, `wanted` metres apart if that is allowed. A side
 /// that is no multiple of the spacing ends at the nearest one.
@@ -71,7 +73,7 @@ pub(super) fn region_size(vertices: SampleGrid) -> u32 {
 impl Exporter<'_> {
     /// The control map and the colour map, in one pass since the shares are most of their cost.
     pub(super) fn write_vertex_maps(&mut self, vertices: SampleGrid) -> Result<(), Error> {
-        let texels = vertices.texels_around();
+        let (terrain, texels) = (self.surface.terrain, vertices.texels_around());
         let appearance = Appearance::new(self.surface, texels.size.max_element())?;
         let wants_control = self.options.wants(Product::Control);
         let textures = match wants_control {
@@ -85,7 +87,8 @@ impl Exporter<'_> {
             [u8; 4],
         )]| {
             let shares = appearance.shares(at);
-            maps[0].0 = encode(textures.iter().map(|&layer| shares.all()[layer]));
+            let control = encode(textures.iter().map(|&layer| shares.all()[layer]));
+            maps[0].0 = f32::from_bits(control.to_bits() | (HOLE * u32::from(terrain.is_hole(at))));
             if let Some(marks) = &marks {
                 let ([r, g, b], _) = appearance.shade(at, &shares, marks[texels.index(at)]);
                 // Alpha is added to the roughness, less a half.

@@ -244,6 +244,11 @@ fn scene(path: &Path, reading: &mut Reading) -> Result<Report, Error> {
         report.add("min", heights().reduce(f32::min).map(number));
         report.add("max", heights().reduce(f32::max).map(number));
     }
+    if let Some(mask) = scene.terrain.as_ref().and_then(|terrain| terrain.holes()) {
+        let samples = mask.samples();
+        let share = mean(samples.iter().map(|&level| f32::from(level > 127)));
+        report.add("holes", number(share));
+    }
     report.add("layers", layers);
     report.add("overlays", overlays);
     report.add("meshes", scene.meshes.len());

@@ -7,7 +7,7 @@ use trodden::{Grid, Heightfield, Material, Terrain};
 
 use super::files::Files;
 use super::layers::blend;
-use super::maps::{blend_maps, channel};
+use super::maps::{blend_maps, channel, mask};
 use super::table::{Table, Value};
 use crate::Error;
 use crate::error::InFile;
@@ -32,7 +32,7 @@ pub(super) fn terrain(
     files: &mut Files,
 ) -> Result<Option<Terrain>, Error> {
     let maps = blend(root)?.and_then(|blend| blend.get("maps"));
-    let keys = [&["heightmap", "size"], FILE_KEYS, RAW_KEYS].concat();
+    let keys = [&["heightmap", "size", "holes"], FILE_KEYS, RAW_KEYS].concat();
     let shelters = super::weather::shelters(root)?;
     let Some(table) = root.table("terrain", &keys)? else {
         files.notes.extend(
@@ -74,7 +74,9 @@ pub(super) fn terrain(
     let maps = maps
         .map(|value| blend_maps(value, material, files))
         .transpose()?;
+    let holes = table.read("holes", |value| mask(value, files))?.flatten();
     let terrain = Terrain::new(heightfield, material.clone())
+        .map(|terrain| holes.into_iter().fold(terrain, Terrain::with_holes))
         .and_then(|terrain| terrain.with_shelters(shelters));
     table
         .check(terrain.and_then(|terrain| terrain.with_blend_maps(maps.unwrap_or_default())))

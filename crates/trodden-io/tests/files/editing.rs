@@ -427,3 +427,39 @@ fn a_finish_and_the_sky_are_saved_where_they_differ_from_their_defaults() {
             .contains("translucency")
     );
 }
+
+#[test]
+fn holes_are_read_kept_through_edits_and_saved() {
+    let folder = art();
+    folder.grey("art/cave.png", [32, 32], |x, _| 255 * u8::from(x < 8));
+    let text = SCENE.replace("size = [16, 16]", "size = [16, 16]\nholes = 'art/cave.png'");
+    let path = folder.write("scene.toml", text);
+    assert_eq!(crate::support::inspected(&path, None)["holes"], 0.25);
+    let holes = |editor: &Editor| {
+        [-7.0, 3.0].map(|x| editor.grounds[0].probe(DVec2::new(x, 0.0)).is_none())
+    };
+    let mut editor = Editor::open(&path);
+    let (terrain, other) = (&mut editor.grounds[0], folder.path("art/other.png"));
+    let before = terrain.surface().clone();
+    (editor
+        .document
+        .import_map(terrain, other, FileKind::Heightmap))
+    .unwrap();
+    assert!(terrain.surface().as_terrain().unwrap().holes().is_some());
+    terrain.set_surface(before);
+
+    editor.stroke(0, Tool::Raise, DVec3::ZERO).unwrap();
+    editor.file = SceneFile::at(folder.path("copy/scene.toml")).unwrap();
+    editor.save().unwrap();
+    let text = std::fs::read_to_string(editor.file.path()).unwrap();
+    assert_says(&text, &["../art/cave.png"]);
+    let mut editor = Editor::open(editor.file.path());
+    assert_eq!(holes(&editor), [true, false]);
+
+    editor
+        .stroke(0, Tool::CutHole, dvec3(2.6, 0.0, 0.0))
+        .unwrap();
+    editor.save().unwrap();
+    let mut again = Editor::open(editor.file.path());
+    assert_eq!((holes(&again), again.state()), ([true; 2], editor.state()));
+}

@@ -472,3 +472,24 @@ fn heights_of_an_earlier_export_that_lose_their_sidecar_are_named() {
         [false, false, true]
     );
 }
+
+#[test]
+fn holes_are_a_map_a_bit_of_the_control_map_and_missing_triangles() {
+    // The mask is at half where x is 0, between the fourth and the fifth of eight columns.
+    let whole = slope([7.0, 2.0], [8, 3], Material::new([plain("plain")]));
+    let terrain = (whole.clone()).with_holes(Grid::new(2, 1, vec![0, 255]).unwrap());
+    let products = [Product::Holes, Product::Control, Product::Mesh];
+    let out = Exported::of(terrain.clone(), &options(Preset::Godot, &products));
+    let map = out.picture("holes.png").into_luma8().into_raw();
+    assert_eq!(map, [0, 36, 73, 109, 146, 182, 219, 255].repeat(3));
+    let control = out.exr("control.exr").1.into_iter();
+    let bits: Vec<_> = control.map(|value| value.to_bits() & 0xff).collect();
+    assert_eq!(bits, [0, 0, 0, 0, 4, 4, 4, 4].repeat(3));
+    let mesh = crate::support::inspected(&out.folder.path("out/terrain.glb"), None);
+    assert_eq!(mesh["triangles"], 7 * 2);
+
+    for (terrain, has_map) in [(whole, false), (terrain, true)] {
+        let out = Exported::of(terrain, &options(Preset::Unreal, &[]));
+        assert_eq!(out.folder.path("out/holes.png").exists(), has_map);
+    }
+}

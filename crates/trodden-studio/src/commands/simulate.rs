@@ -81,7 +81,15 @@ fn probe(grounds: &[Ground], at: DVec2) -> Result<Value> {
             None => ground.raycast(DVec3::new(at.x, 2.0e6, at.y), DVec3::NEG_Y, f64::MAX),
         });
     let top = hits.max_by(|a, b| a.position.y.total_cmp(&b.position.y));
-    let top = top.with_context(|| format!("there is no ground at the probe {},{}", at.x, at.y))?;
+    let top = top.with_context(|| {
+        let mut terrains = grounds
+            .iter()
+            .filter_map(|ground| ground.surface().as_terrain());
+        let is_hole =
+            terrains.any(|terrain| terrain.heightfield().contains(at) && terrain.is_hole(at));
+        let why = if is_hole { ": it lies in a hole" } else { "" };
+        format!("there is no ground at the probe {},{}{why}", at.x, at.y)
+    })?;
     let micrometres = |metres: f64| (metres * 1.0e6).round() / 1.0e6 + 0.0;
     Ok(json!({
         "x": at.x,

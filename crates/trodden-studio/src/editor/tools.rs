@@ -24,6 +24,8 @@ pub enum Kind {
     Heap,
     Blast,
     Melt,
+    CutHole,
+    MendHole,
 }
 
 impl Kind {
@@ -34,10 +36,14 @@ impl Kind {
             Self::Press | Self::Scoop | Self::Heap | Self::Blast | Self::Melt
         )
     }
+
+    pub fn edits_holes(self) -> bool {
+        matches!(self, Self::CutHole | Self::MendHole)
+    }
 }
 
 /// Each tool with its name and what it does, in the order of the [`KEYS`].
-pub const KINDS: [(Kind, &str, &str); 12] = [
+pub const KINDS: [(Kind, &str, &str); 14] = [
     (
         Kind::Press,
         "Press",
@@ -86,12 +92,22 @@ pub const KINDS: [(Kind, &str, &str); 12] = [
         "Melt",
         "Melts snow, and leaves other soils alone.",
     ),
+    (
+        Kind::CutHole,
+        "Cut hole",
+        "Takes the terrain away, as for a cave's mouth. Ctrl mends.",
+    ),
+    (
+        Kind::MendHole,
+        "Mend hole",
+        "Brings the terrain back. Ctrl cuts.",
+    ),
 ];
 
-pub const KEYS: [Key; 12] = {
+pub const KEYS: [Key; 14] = {
     use Key::*;
     [
-        Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9, Num0, B, M,
+        Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9, Num0, B, M, H, J,
     ]
 };
 
@@ -147,7 +163,7 @@ impl Toolbox {
     pub fn brush(&mut self) -> &mut Brush {
         &mut self.brushes[match self.kind {
             Kind::Press | Kind::EraseTracks => 0,
-            Kind::Paint | Kind::Blur | Kind::Cover => 1,
+            Kind::Paint | Kind::Blur | Kind::Cover | Kind::CutHole | Kind::MendHole => 1,
             Kind::Sculpt | Kind::Smooth | Kind::Flatten => 2,
             Kind::Scoop | Kind::Heap | Kind::Blast | Kind::Melt => 3,
         }]
@@ -185,6 +201,8 @@ impl Toolbox {
             }
             (Kind::Blast, _) => earthwork(Action::Blast, &brush),
             (Kind::Melt, _) => earthwork(Action::Melt, &brush),
+            (Kind::CutHole, false) | (Kind::MendHole, true) => Tool::CutHole,
+            (Kind::CutHole, true) | (Kind::MendHole, false) => Tool::MendHole,
         };
         (tool, brush)
     }
@@ -231,7 +249,7 @@ impl Toolbox {
                     if let Tool::Press(contact) = &mut tool {
                         contact.heading = ray.direction.x.atan2(-ray.direction.z).to_degrees();
                     }
-                    self.stroke = nearest_hit(&editing.split().1, ray)
+                    self.stroke = nearest_hit(&editing.split().1, ray, self.kind)
                         .map(|(index, _)| (index, Stroke::new(tool, brush)));
                     self.drag(editing, view.rect, pos, 0.05);
                 }
@@ -259,7 +277,7 @@ impl Toolbox {
         else {
             return;
         };
-        let point = hit(ground, ray).map_or(DVec3::NAN, |probe| aim(&probe, ray));
+        let point = hit(ground, ray, self.kind).map_or(DVec3::NAN, |probe| aim(&probe, ray));
         studio.is_changed = true;
         if studio.check(stroke.to(ground, point, seconds)).is_none() {
             self.stroke = None;
@@ -274,7 +292,7 @@ impl Toolbox {
         rig: &Rig,
     ) -> Option<Vec3> {
         let ray = rig.ray(view.rect, view.hover_pos()?);
-        let (index, probe) = nearest_hit(grounds, ray)?;
+        let (index, probe) = nearest_hit(grounds, ray, self.kind)?;
         let (centre, (first, second)) = (aim(&probe, ray), probe.outward.any_orthonormal_pair());
         let radius = self.brush().radius;
         let on_ring = |step: u8| {
@@ -310,16 +328,26 @@ fn earthwork(action: Action, brush: &Brush) -> Tool {
     Tool::Press((contact.with_action(action)).with_depth(brush.strength * brush.radius.min(2.0)))
 }
 
-fn hit(ground: &Ground, ray: Ray3d) -> Option<Probe<'_>> {
-    ground.raycast(ray.origin.as_dvec3(), ray.direction.as_dvec3(), f64::MAX)
+/// The tools for holes find the terrain where it has been cut away. The others reach what lies below.
+fn hit(ground: &Ground, ray: Ray3d, kind: Kind) -> Option<Probe<'_>> {
+    let (origin, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3());
+    if !kind.edits_holes() {
+        return ground.raycast(origin, direction, f64::MAX);
+    }
+    ground.surface().as_terrain()?;
+    ground.raycast_ignoring_holes(origin, direction, f64::MAX)
 }
 
-fn nearest_hit<'a>(grounds: &'a [&mut Ground], ray: Ray3d) -> Option<(usize, Probe<'a>)> {
+fn nearest_hit<'a>(
+    grounds: &'a [&mut Ground],
+    ray: Ray3d,
+    kind: Kind,
+) -> Option<(usize, Probe<'a>)> {
     let distance = |(_, probe): &(usize, Probe)| probe.position.distance(ray.origin.as_dvec3());
     let hits = grounds
         .iter()
         .enumerate()
-        .filter_map(|(index, ground)| Some((index, hit(ground, ray)?)));
+        .filter_map(|(index, ground)| Some((index, hit(ground, ray, kind)?)));
     hits.min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }
 

@@ -161,6 +161,14 @@ fn failures_have_a_status_and_a_cause() {
         1,
         "no ground",
     );
+    let white = image::GrayImage::from_pixel(2, 2, [255].into());
+    white.save(path.join("white.png")).unwrap();
+    std::fs::write(path.join("hole.toml"), "terrain.holes = 'white.png'").unwrap();
+    assert_fails(
+        &mut trodden(path, "simulate hole.toml --probe 1,0"),
+        1,
+        "in a hole",
+    );
     assert_fails(&mut trodden(path, "bench nothing"), 2, "cpu_vs_scalar");
     let without_driver = |arguments| {
         let mut command = trodden(path, arguments);

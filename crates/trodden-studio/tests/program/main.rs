@@ -5,6 +5,7 @@ mod commands;
 mod details;
 mod drawing;
 mod formulas;
+mod holes;
 mod looks;
 mod pipelines;
 mod references;

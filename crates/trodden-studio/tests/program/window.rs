@@ -139,7 +139,7 @@ fn a_user_dents_paints_undoes_saves_crashes_and_reopens() {
 }
 
 #[test]
-fn a_user_scoops_heaps_blasts_and_melts() {
+fn a_user_scoops_heaps_blasts_melts_and_cuts_a_hole() {
     let (screen, folder) = (Screen::new(), tempfile::tempdir().unwrap());
     let path = folder.path();
     std::fs::write(path.join("s.toml"), SCENE).unwrap();
@@ -157,5 +157,13 @@ fn a_user_scoops_heaps_blasts_and_melts() {
         let result = json(path, &format!("simulate s.toml --probe={at}"));
         let offset = result["probes"][0]["offset"].as_f64().unwrap();
         assert!(sign * offset > 0.0, "key {key} left an offset of {offset}");
+    }
+    for (key, is_ground) in [("h", false), ("j", true)] {
+        screen.xdotool(&format!("key {key} mousemove 418 220 click 1"));
+        screen.wait_for_title("s.toml* - Trodden");
+        screen.xdotool("key ctrl+s");
+        screen.wait_for_title("s.toml - Trodden");
+        let probed = trodden(path, "simulate s.toml --probe=0,0").output();
+        assert_eq!(probed.unwrap().status.success(), is_ground, "key {key}");
     }
 }

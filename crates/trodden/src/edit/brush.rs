@@ -35,6 +35,10 @@ pub enum Tool {
     Smooth,
     /// Brings a terrain to the height at which the stroke began.
     Flatten,
+    /// Cuts a hole in a terrain, as wide as the brush and at once, whatever its strength and falloff.
+    CutHole,
+    /// Brings back the ground in a hole, likewise.
+    MendHole,
 }
 
 impl Tool {

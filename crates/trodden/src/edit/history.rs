@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use crate::field::{CompressedTile, Region};
-use crate::{Error, Grid, Ground, Surface, Textures};
+use crate::{Error, Grid, Ground, Surface, Terrain, Textures};
 
 /// Undoes and redoes all that happens to some grounds, and to a `T` of an editor's own beside them.
 ///
@@ -302,6 +302,7 @@ fn own_bytes(old: &Surface, new: &Surface) -> usize {
             .overlays
             .iter()
             .filter_map(|overlay| overlay.mask.as_ref())
+            .chain(surface.as_terrain().and_then(Terrain::holes))
     }
     fn textures(surface: &Surface) -> impl Iterator<Item = &Textures> {
         surface

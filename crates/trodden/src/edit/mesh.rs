@@ -44,7 +44,7 @@ pub(super) fn dab(mesh: &mut MeshSurface, tool: &Tool, dab: &Dab) -> Result<(), 
         _ => Err(Error::invalid(
             "the surface",
             "a mesh",
-            "a terrain, for sculpting and for overlay masks",
+            "a terrain, for sculpting, holes and overlay masks",
         )),
     }
 }

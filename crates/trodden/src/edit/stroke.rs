@@ -58,7 +58,7 @@ impl Stroke {
         let local = ground.pose().inverse().transform_point3(point);
         let Some(here) = ground
             .surface()
-            .locate(local)
+            .project(local)
             .map(|place| (place.site.position, place.at))
         else {
             self.last = None;

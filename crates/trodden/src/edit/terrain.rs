@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2, Vec3, Vec3Swizzles};
 
 use super::brush::Dab;
 use super::maps::{self, uv_of, working_size};
-use super::{Tool, weights};
+use super::{Brush, Tool, weights};
 use crate::grid::within;
 use crate::{Error, Grid, Heightfield, Terrain};
 
@@ -16,6 +16,9 @@ pub(super) fn dab(terrain: &mut Terrain, tool: &Tool, dab: &Dab) -> Result<(), E
         Tool::Paint(_) | Tool::Erase(_) | Tool::SmoothPaint => paint(terrain, tool, dab),
         Tool::Cover(overlay) => cover(terrain, overlay, 255.0, dab),
         Tool::Uncover(overlay) => cover(terrain, overlay, -255.0, dab),
+        Tool::MendHole if terrain.holes.is_none() => {}
+        Tool::CutHole => cut(terrain, dab, u8::max),
+        Tool::MendHole => cut(terrain, dab, |old, level| old.min(u8::MAX - level)),
         _ => sculpt(&mut terrain.heightfield, tool, dab)?,
     }
     Ok(())
@@ -80,26 +83,69 @@ fn paint(terrain: &mut Terrain, tool: &Tool, dab: &Dab) {
     }
 }
 
-fn cover(terrain: &mut Terrain, overlay: usize, levels: f32, dab: &Dab) {
-    let mask = terrain.material.overlays[overlay]
-        .mask
-        .get_or_insert(Grid::uniform(255));
-    let others = terrain
-        .blend_maps
+/// Makes a mask fine enough to paint on, on a terrain of so many `metres`, and returns its size.
+fn prepare_mask(mask: &mut Grid<u8>, blend_maps: &[Grid<[u8; 4]>], metres: DVec2) -> UVec2 {
+    let others = blend_maps
         .iter()
         .map(Grid::size)
         .filter(|_| mask.size().min_element() <= 2);
-    let size = working_size(others.chain([mask.size()]), terrain.heightfield.size());
+    let size = working_size(others.chain([mask.size()]), metres);
     if mask.size() != size {
         *mask = Grid::from_fn(size, |at| {
             (mask.interpolate(uv_of(at, size), f64::from) + 0.5) as u8
         });
     }
+    size
+}
+
+fn cover(terrain: &mut Terrain, overlay: usize, levels: f32, dab: &Dab) {
+    let mask = terrain.material.overlays[overlay]
+        .mask
+        .get_or_insert(Grid::uniform(255));
+    let size = prepare_mask(mask, &terrain.blend_maps, terrain.heightfield.size());
     for (at, amount) in reached(&terrain.heightfield, size, dab) {
         mask.set(
             at,
             (f32::from(mask.get(at.x, at.y)) + amount * levels + 0.5) as u8,
         );
+    }
+}
+
+/// `combine` takes the mask's level and the brush's.
+fn cut(terrain: &mut Terrain, dab: &Dab, combine: fn(u8, u8) -> u8) {
+    let (ground, mask) = (
+        &terrain.heightfield,
+        terrain.holes.get_or_insert(Grid::uniform(0)),
+    );
+    let size = prepare_mask(mask, &terrain.blend_maps, ground.size());
+    // Levels fall evenly from a sample inside the rim to one outside, so the edge shows no steps.
+    let spacing = (ground.size() / (size - 1).as_dvec2()).max_element() as f32;
+    let is_round = dab.brush.image.is_none() && dab.centre.is_some();
+    let radius = dab.brush.radius.max(spacing) + f32::from(is_round) * spacing;
+    let brush = &Brush {
+        radius,
+        falloff: 1.0,
+        ..dab.brush.clone()
+    };
+    let amount = if is_round {
+        radius / (2.0 * spacing)
+    } else {
+        1.0
+    };
+    for (at, amount) in reached(
+        ground,
+        size,
+        &Dab {
+            brush,
+            amount,
+            ..*dab
+        },
+    ) {
+        let old = mask.get(at.x, at.y);
+        let new = combine(old, (255.0 * amount + 0.5) as u8);
+        if new != old {
+            mask.set(at, new);
+        }
     }
 }
 

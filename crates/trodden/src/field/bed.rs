@@ -114,6 +114,15 @@ impl Bed {
 
     /// With the weather that reaches it.
     pub fn exposed_node(&self, at: DVec2) -> (u32, Exposure) {
+        // Soil reaches one node into a hole, so that prints keep their depth up to its edge.
+        let is_hole = |step: IVec2| {
+            self.surface
+                .is_hole(at + (4 * step).as_dvec2() * self.cell_size)
+        };
+        if is_hole(IVec2::ZERO) && crate::cell::points_between(-IVec2::ONE, IVec2::ONE).all(is_hole)
+        {
+            return Default::default();
+        }
         let location = self.surface.location(at);
         let cover = location.map(|place| place.in_season(&self.season).site.cover());
         let cover = cover.unwrap_or_default();

@@ -18,6 +18,7 @@ pub(super) fn is_even(terrain: &Terrain, season: &Season, corners: [DVec2; 2]) -
             .iter()
             .any(|shelter| shelter.is_near(corners[0], radius))
         || season.is_sunny()
+        || terrain.may_have_holes(corners)
     {
         return false;
     }

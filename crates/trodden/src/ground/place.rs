@@ -6,8 +6,8 @@ use crate::{Action, Contact, Ground};
 
 impl Ground {
     /// Puts a contact of the world into the field: at the place that `point` lies over or under,
-    /// pointing along `forward`, after it has moved by `sweep`. None beside the ground, and on the
-    /// faces of a mesh that take no tracks.
+    /// pointing along `forward`, after it has moved by `sweep`. None beside the ground, in a hole, and
+    /// on the faces of a mesh that take no tracks.
     ///
     /// Its lengths and its volume are converted if the ground's pose has a scale.
     pub fn place(
@@ -27,7 +27,7 @@ impl Ground {
             let local = self.inverse_pose.transform_vector3(vector.as_dvec3());
             let step = 0.01 / local.length().max(1.0e-9);
             let tries = [step, -step].map(|step| {
-                Some((self.surface().locate(point + local * step)?.at - location.at) / step)
+                Some((self.surface().project(point + local * step)?.at - location.at) / step)
             });
             let shorter = tries
                 .into_iter()

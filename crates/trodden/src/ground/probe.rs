@@ -161,12 +161,12 @@ impl<'a> GroundPoint<'a> {
 }
 
 impl Ground {
-    /// The ground at a place in its field. None beside it.
+    /// The ground at a place in its field. None beside it, and in a hole.
     pub fn probe(&self, at: DVec2) -> Option<Probe<'_>> {
         Some(self.describe(&self.ground_point(at)?))
     }
 
-    /// The ground that a point of the world lies over or under. None beside it.
+    /// The ground that a point of the world lies over or under. None beside it, and in a hole.
     pub fn probe_near(&self, point: DVec3) -> Option<Probe<'_>> {
         Some(self.describe(&self.spot_near(point)?))
     }
@@ -184,6 +184,8 @@ impl Ground {
 
     /// Heights in the ground's own space for a collider: `samples` columns and rows from one corner
     /// to the other, at most 4097 each. Beside a mesh they are those of its lowest point.
+    ///
+    /// Heights go on across a hole. Leave out the cells for which [`Terrain::is_hole`](crate::Terrain::is_hole).
     pub fn height_patch(&self, min: DVec2, max: DVec2, samples: UVec2) -> Result<Grid<f32>, Error> {
         check_position("min", min)?;
         check_position("max", max)?;
@@ -220,17 +222,22 @@ impl Ground {
         Some(self.pose.transform_point3(ground_point.position()))
     }
 
-    /// None beside the field.
+    /// None beside the field, and in a hole.
     pub(crate) fn location(&self, at: DVec2) -> Option<Location<'_>> {
         let [low, high] = self.surface().extent();
-        let location =
-            (at.cmpge(low).all() && at.cmple(high).all()).then(|| self.surface().location(at))?;
+        let is_ground = at.cmpge(low).all() && at.cmple(high).all() && !self.surface().is_hole(at);
+        let location = is_ground.then(|| self.surface().location(at))?;
         Some(location?.in_season(&self.field.season))
     }
 
     /// The place that a point of its own space lies over or under.
     pub(super) fn locate(&self, point: DVec3) -> Option<Location<'_>> {
         Some(self.surface().locate(point)?.in_season(&self.field.season))
+    }
+
+    /// The same, as if there were no holes.
+    pub(super) fn project(&self, point: DVec3) -> Option<Location<'_>> {
+        Some(self.surface().project(point)?.in_season(&self.field.season))
     }
 
     /// The topmost soil of a cover.
@@ -299,7 +306,7 @@ impl Ground {
         let (normal, along) = (location.site.normal, location.along);
         let (first, second) = along.any_orthonormal_pair();
         let rise = |direction: Vec3| {
-            let beside = self.locate(location.site.position + SOIL_STEP * direction.as_dvec3());
+            let beside = self.project(location.site.position + SOIL_STEP * direction.as_dvec3());
             beside.map_or(0.0, |beside| {
                 let moved: Vec2 = (beside.at - location.at).as_vec2();
                 // Across a seam of the UVs the field jumps.

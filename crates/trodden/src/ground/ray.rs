@@ -1,6 +1,6 @@
 //! Where a ray meets the surface.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::probe::GroundPoint;
 use crate::{Ground, Probe, Surface};
@@ -10,9 +10,19 @@ const FINE_STEPS: f64 = 4000.0;
 
 impl Ground {
     /// The first point within `max_distance` metres at which a ray of the world enters the ground,
-    /// tracks included. `direction` may have any length.
+    /// tracks included. `direction` may have any length. It passes through holes.
     pub fn raycast(&self, origin: DVec3, direction: DVec3, max_distance: f64) -> Option<Probe<'_>> {
         self.cast(origin, direction, max_distance, true)
+    }
+
+    /// As [`raycast`](Self::raycast), but as if there were no holes: to aim a tool that mends them.
+    pub fn raycast_ignoring_holes(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        max_distance: f64,
+    ) -> Option<Probe<'_>> {
+        self.march(origin, direction, max_distance, true, &|_| false)
     }
 
     /// Without tracks, the answer does not depend on how late the host sees them.
@@ -22,6 +32,19 @@ impl Ground {
         direction: DVec3,
         max_distance: f64,
         has_tracks: bool,
+    ) -> Option<Probe<'_>> {
+        let is_hole = |at| self.surface().is_hole(at);
+        self.march(origin, direction, max_distance, has_tracks, &is_hole)
+    }
+
+    /// A hole counts only where the ray crosses the surface, so its edge is no wall.
+    fn march(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        max_distance: f64,
+        has_tracks: bool,
+        is_hole: &dyn Fn(DVec2) -> bool,
     ) -> Option<Probe<'_>> {
         let along = self
             .inverse_pose
@@ -44,7 +67,7 @@ impl Ground {
         let mut cells = self.field.reader();
         let mut gap_at = |distance: f64| {
             let point = origin + distance * direction;
-            let location = self.locate(point)?;
+            let location = self.project(point)?;
             let ground_point = match has_tracks {
                 true => GroundPoint::new(location, &mut cells),
                 false => GroundPoint::undisturbed(location),
@@ -63,7 +86,10 @@ impl Ground {
                 match (gap_at(distance), above) {
                     (Some((gap, _)), Some(from)) if gap <= 0.0 => {
                         let (_, ground_point) = bisect(from, distance, &mut gap_at)?;
-                        return Some(self.describe(&ground_point));
+                        if !is_hole(ground_point.location.at) {
+                            return Some(self.describe(&ground_point));
+                        }
+                        above = None;
                     }
                     (found, _) => above = found.filter(|(gap, _)| *gap > 0.0).map(|_| distance),
                 }

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec3, Vec4};
 pub use crate::blend::{height_blend, height_lerp, slope};
 pub use crate::cell::{CELL_WGSL, Cell, TILE_SIDE, TileCells};
 pub use crate::field::{Changes, Event, Stored};
+pub use crate::heightfield::Surroundings;
 pub use crate::mesh_surface::{Shell, ShellVertex};
 use crate::shape::FEET;
 pub use crate::stamp::tread_period;
@@ -29,7 +30,9 @@ pub fn up(surface: &Surface) -> Vec4 {
 /// Whether two surfaces differ in material and paint at the most.
 pub fn have_same_shape(a: &Surface, b: &Surface) -> bool {
     match (a, b) {
-        (Surface::Terrain(a), Surface::Terrain(b)) => a.heightfield() == b.heightfield(),
+        (Surface::Terrain(a), Surface::Terrain(b)) => {
+            a.heightfield() == b.heightfield() && a.holes() == b.holes()
+        }
         (Surface::Mesh(a), Surface::Mesh(b)) => std::sync::Arc::ptr_eq(&a.shell, &b.shell),
         _ => false,
     }
@@ -44,6 +47,28 @@ pub fn differences<T: Copy>(a: &Grid<T>, b: &Grid<T>) -> Option<Vec<[UVec2; 2]>>
 /// Rise per metre along x and z at a sample.
 pub fn gradient(field: &Heightfield, sample: UVec2) -> Vec2 {
     field.gradient(sample.x, sample.y)
+}
+
+/// The heights past a heightfield's borders, if it was given any.
+pub fn surroundings(field: &Heightfield) -> Option<&Surroundings> {
+    field.surroundings()
+}
+
+/// Heights that enclose a heightfield's.
+pub fn height_range(field: &Heightfield) -> [f32; 2] {
+    [field.relief().lowest, field.relief().highest]
+}
+
+/// False if no point from the least corner to the greatest lies in a hole.
+pub fn may_have_holes(terrain: &Terrain, corners: [DVec2; 2]) -> bool {
+    terrain.may_have_holes(corners)
+}
+
+/// Says where a terrain's origin lies in its textures, in metres, so that shares follow the picture.
+pub fn set_anchor(ground: &mut Ground, anchor: DVec3) {
+    if let Surface::Terrain(terrain) = &mut ground.field.bed.surface {
+        terrain.anchor.0 = anchor;
+    }
 }
 
 /// Where an overlay's coverage is none and full: by the normal's y, then by altitude.

@@ -158,6 +158,7 @@ impl MeshSurface {
             material: &self.material,
             blend_maps: &self.blend_maps,
             position: position.as_dvec3(),
+            anchor: DVec3::ZERO,
             normal: self.shell.normal(on),
             up: up.truncate(),
             // `Vec4::dot` adds in another order on each kind of processor.

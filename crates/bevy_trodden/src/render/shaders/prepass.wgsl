@@ -1,5 +1,6 @@
 // The fragment stage of the prepasses and of deferred rendering.
 #import bevy_trodden::varyings::{Varyings, instance_of, interpolants_of, world_position_of}
+#import trodden_draw::maps::is_hole
 
 #ifdef PREPASS_FRAGMENT
 #import bevy_pbr::prepass_io::FragmentOutput
@@ -15,6 +16,14 @@
 #ifdef MOTION_VECTOR_PREPASS
 #import bevy_pbr::pbr_prepass_functions::calculate_motion_vector
 #endif
+
+fn discard_hole(in: Varyings) {
+#ifdef HOLES
+    if is_hole(in.base_lift.xyz) {
+        discard;
+    }
+#endif
+}
 
 #ifdef PREPASS_FRAGMENT
 @fragment
@@ -36,6 +45,12 @@ fn fragment(in: Varyings) -> FragmentOutput {
 #ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
     out.frag_depth = in.unclipped_depth;
 #endif
+    discard_hole(in);
     return out;
+}
+#else
+@fragment
+fn fragment(in: Varyings) {
+    discard_hole(in);
 }
 #endif

@@ -80,14 +80,16 @@ impl Screen<'_, '_> {
         if kind == Kind::EraseTracks {
             return;
         }
-        slider(
-            ui,
-            "Strength",
-            &mut brush.strength,
-            0.0..=1.0,
-            "How deep it presses, or how much one pass does",
-        );
-        if kind == Kind::Press || !kind.makes_tracks() {
+        if !kind.edits_holes() {
+            slider(
+                ui,
+                "Strength",
+                &mut brush.strength,
+                0.0..=1.0,
+                "How deep it presses, or how much one pass does",
+            );
+        }
+        if kind == Kind::Press || !(kind.makes_tracks() || kind.edits_holes()) {
             slider(
                 ui,
                 "Falloff",
