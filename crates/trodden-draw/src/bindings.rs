@@ -1,9 +1,10 @@
 //! What a ground's shaders are bound to, and how an edit of the ground reaches that.
 
 use glam::UVec2;
-use trodden::{Error, Heightfield, Surface};
+use trodden::{Error, Surface};
 
 use crate::maps::{HeightMaps, PaintMaps};
+use crate::neighbours::Heights;
 use crate::{Engine, InstanceSet, Settings, Variant};
 
 /// Everything that a patch is drawn with. `bindings.wgsl` and `track_buffer.wgsl` give the numbers.
@@ -47,9 +48,9 @@ impl<H: Clone> Bindings<H> {
 
 pub(crate) fn upload_terrain<E: Engine>(
     engine: &mut E,
-    field: &Heightfield,
+    heights: Heights,
 ) -> Result<[E::Handle; 2], Error> {
-    let (maps, limits) = (HeightMaps::new(field), engine.limits());
+    let (maps, limits) = (HeightMaps::new(heights), engine.limits());
     let heights = limits.check_texture("the heightmap", maps.heights)?;
     Ok([heights, maps.slopes].map(|texels| engine.create_map(texels)))
 }
@@ -58,10 +59,10 @@ pub(crate) fn upload_terrain<E: Engine>(
 pub(crate) fn rewrite_terrain<E: Engine>(
     engine: &mut E,
     maps: &[E::Handle; 2],
-    field: &Heightfield,
+    heights: Heights,
     samples: [UVec2; 2],
 ) {
-    for (map, writes) in maps.iter().zip(HeightMaps::rewrite(field, samples)) {
+    for (map, writes) in maps.iter().zip(HeightMaps::rewrite(heights, samples)) {
         engine.write_texels(map, writes);
     }
 }

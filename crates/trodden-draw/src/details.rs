@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 use trodden::internal::reader::{Event, is_scuff, take_events};
 use trodden::{Ground, Scatter};
 
+use crate::detail::distance_to_square;
 use crate::impact::Impact;
 use crate::instances::Clock;
 use crate::layout::Layout;
@@ -18,7 +19,8 @@ const TREAD_RANGE: f64 = 150.0;
 pub(crate) struct Details<H> {
     treads: Treads,
     spray: Option<Spray<H>>,
-    scatterings: Vec<(Scatter, Scattering<H>)>,
+    /// None for one that is out of range.
+    scatterings: Vec<Option<(Scatter, Scattering<H>)>>,
     quality: Quality,
 }
 
@@ -38,7 +40,7 @@ impl<H: Clone> Details<H> {
     pub fn update(
         &mut self,
         ground: &mut Ground,
-        (layout, is_edited): (&Layout, bool),
+        (layout, anchor, is_edited): (&Layout, DVec3, bool),
         (request, eyes): (&Request, &[DVec3]),
         engine: &mut impl Engine<Handle = H>,
         tracks: &H,
@@ -121,17 +123,29 @@ impl<H: Clone> Details<H> {
             .iter()
             .filter(|_| is_lit);
         let mut kept = std::mem::take(&mut self.scatterings).into_iter();
+        let [min, max] = ground.surface().extent();
         for (seed, scatter) in wanted.enumerate() {
-            let same = kept.next().filter(|(old, _)| old == scatter);
+            let same = kept.next().flatten().filter(|(old, _)| old == scatter);
+            // Its meshes take megabytes, which only the chunks near an eye need. They go later than they come.
+            let range = Scattering::<H>::range(scatter, request.quality)
+                * if same.is_some() { 1.5 } else { 1.1 };
+            let is_far = match eyes {
+                [] => same.is_none(),
+                _ => distance_to_square(eyes, min, max) > range.into(),
+            };
+            if is_far && layout.seams().any() {
+                self.scatterings.push(None);
+                continue;
+            }
             let new = || {
                 (
                     scatter.clone(),
-                    Scattering::new(scatter, seed, request.quality, layout, engine),
+                    Scattering::new(scatter, seed, request.quality, (layout, anchor), engine),
                 )
             };
             let (scatter, mut scattering) = same.unwrap_or_else(new);
             sets.push(scattering.update(layout, engine, eyes, clock, is_edited));
-            self.scatterings.push((scatter, scattering));
+            self.scatterings.push(Some((scatter, scattering)));
         }
         sets
     }

@@ -1,7 +1,7 @@
 //! The patches that draw a surface from frame to frame, each keeping its slot while it lasts.
 
 use bytemuck::Pod;
-use glam::{DVec2, DVec3, UVec2, Vec3, Vec4};
+use glam::{BVec4, DVec2, DVec3, UVec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use trodden::{Heightfield, Material, Surface};
 
@@ -49,7 +49,7 @@ pub struct PatchChanges {
 pub fn patch_meshes() -> impl Iterator<Item = (Vec<[f32; 3]>, Vec<u16>)> {
     (0..Triangles::KINDS)
         .map(Triangles::mesh)
-        .chain([Squares::mesh()])
+        .chain([false, true].map(Squares::mesh))
 }
 
 /// Numbers patches, and holds what the shaders read of each.
@@ -236,6 +236,22 @@ impl Layout {
         is_new
     }
 
+    /// Whether a terrain has a neighbour at -x, +x, -z and +z.
+    pub fn seams(&self) -> BVec4 {
+        match &self.tree {
+            Tree::Terrain(squares, ..) => squares.seams,
+            Tree::Mesh(..) => BVec4::FALSE,
+        }
+    }
+
+    pub fn set_seams(&mut self, seams: BVec4) {
+        if let Tree::Terrain(squares, ..) = &mut self.tree
+            && std::mem::replace(&mut squares.seams, seams) != seams
+        {
+            self.stale = Some(EVERYWHERE);
+        }
+    }
+
     /// Takes a terrain's heights, which differ between two samples.
     pub fn reshape(&mut self, field: &Heightfield, samples: [UVec2; 2]) {
         if let Tree::Terrain(squares, ..) = &mut self.tree {
@@ -305,7 +321,7 @@ impl Layout {
                 };
                 let changes = slots.take_changes(is_resized, |slot, square| NewPatch {
                     slot,
-                    mesh: Triangles::KINDS as usize,
+                    mesh: Triangles::KINDS as usize + usize::from(squares.needs_skirt(square)),
                     band: (square.level.saturating_sub(2) as usize).min(TERRAIN_BANDS - 1),
                     bounds: bounds(square),
                 });

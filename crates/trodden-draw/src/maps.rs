@@ -3,9 +3,10 @@
 use bytemuck::Pod;
 use glam::{UVec2, UVec3, Vec2};
 use half::f16;
-use trodden::internal::reader::{differences, gradient};
-use trodden::{Grid, Heightfield, Surface, Terrain};
+use trodden::internal::reader::differences;
+use trodden::{Grid, Surface, Terrain};
 
+use crate::neighbours::Heights;
 use crate::texels::{
     Format, Texels, average_bytes, average_halves, bilinear, halve, tabulate, to_halves,
 };
@@ -122,7 +123,7 @@ pub struct TexelWrite {
 }
 
 /// A heightfield for the shaders.
-pub struct HeightMaps {
+pub(crate) struct HeightMaps {
     /// One `f32` a sample.
     pub heights: Texels,
     /// Four `f16`: the rise per metre along x and z, the sky's visibility from 0 to 1, and the
@@ -131,20 +132,23 @@ pub struct HeightMaps {
 }
 
 /// The texels of the slope map, which are quick between two samples.
-fn slopes(field: &Heightfield, samples: [UVec2; 2]) -> impl Fn(UVec2) -> [f16; 4] + Sync {
-    let visibility = Visibility::new(field, samples);
+fn slopes(heights: Heights, samples: [UVec2; 2]) -> impl Fn(UVec2) -> [f16; 4] + Sync {
+    let visibility = Visibility::new(heights, samples);
     move |at| {
-        let slope = gradient(field, at).clamp(Vec2::splat(-6e4), Vec2::splat(6e4));
+        let slope = heights
+            .gradient(at)
+            .clamp(Vec2::splat(-6e4), Vec2::splat(6e4));
         to_halves((slope, visibility.at(at)).into())
     }
 }
 
 impl HeightMaps {
     /// The maps of a heightfield.
-    pub fn new(field: &Heightfield) -> Self {
+    pub fn new(around: Heights) -> Self {
+        let field = around.field;
         let tiling = Tiling::of(field.heights().size());
         let heights = tiling.cut(|at| field.heights().get(at.x, at.y));
-        let slopes = tiling.cut(slopes(field, [UVec2::ZERO, tiling.last]));
+        let slopes = tiling.cut(slopes(around, [UVec2::ZERO, tiling.last]));
         let size = tiling.tile_size();
         Self {
             heights: Texels::plain(Format::R32Float, size, &heights),
@@ -153,7 +157,8 @@ impl HeightMaps {
     }
 
     /// What brings the heights, and the slopes, up to date after an edit between two samples.
-    pub fn rewrite(field: &Heightfield, [first, last]: [UVec2; 2]) -> [Vec<TexelWrite>; 2] {
+    pub fn rewrite(heights: Heights, [first, last]: [UVec2; 2]) -> [Vec<TexelWrite>; 2] {
+        let field = heights.field;
         let tiling = Tiling::of(field.heights().size());
         let height = |at: UVec2| field.heights().get(at.x, at.y);
         let reach = UVec2::splat(Visibility::reach(field));
@@ -163,7 +168,7 @@ impl HeightMaps {
             tiling.rewrite(
                 0,
                 around,
-                |samples| slopes(field, samples),
+                |samples| slopes(heights, samples),
                 Some(average_halves),
             ),
         ]
@@ -291,6 +296,8 @@ pub fn edited_part<T: Copy>(new: &Grid<T>, old: &Grid<T>) -> Option<Option<[UVec
 
 #[cfg(test)]
 mod tests {
+    use trodden::Heightfield;
+
     use super::*;
 
     #[test]
@@ -302,7 +309,7 @@ mod tests {
 
     /// The texels of each mipmap of the slopes, with its size.
     fn slope_levels(field: &Heightfield) -> Vec<(UVec2, Vec<[f16; 4]>)> {
-        let slopes = HeightMaps::new(field).slopes;
+        let slopes = HeightMaps::new(Heights::new(field, &[])).slopes;
         let mut texels = slopes.bytes.chunks(8).map(bytemuck::pod_read_unaligned);
         let level = |level: u32| {
             let size = (slopes.size >> level).max(UVec2::ONE);
@@ -338,7 +345,7 @@ mod tests {
                     .unwrap()
             });
             let mut levels = slope_levels(&before);
-            let [_, writes] = HeightMaps::rewrite(&after, [edited; 2]);
+            let [_, writes] = HeightMaps::rewrite(Heights::new(&after, &[]), [edited; 2]);
             assert!(writes[0].size.max_element() <= 128);
             for write in writes {
                 let (size, texels) = &mut levels[write.level as usize];

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
-use trodden::internal::reader::{Season, deepest_soil, have_same_shape, highest, season};
+use glam::{DVec3, UVec2};
+use trodden::internal::reader::{
+    Season, deepest_soil, have_same_shape, highest, season, set_anchor, surroundings,
+};
 use trodden::{Error, Ground, Material, Surface};
 
 use crate::bindings::{rewrite_terrain, upload_paint, upload_terrain};
@@ -14,9 +16,10 @@ use crate::footing::Footing;
 use crate::layout::{Layout, TERRAIN_BANDS};
 use crate::look_cache::Looks;
 use crate::maps::edited_part;
+use crate::neighbours::{self, Chunk, Heights};
 use crate::{
-    Bindings, BrickPass, DebugView, Engine, LookCache, PatchChanges, Quality, SetFrame, Settings,
-    Variant, mesh_buffer,
+    Bindings, BrickPass, DebugView, Engine, Landscape, LookCache, PatchChanges, Quality, SetFrame,
+    Settings, Variant, mesh_buffer,
 };
 
 /// Where ground is seen from.
@@ -33,6 +36,8 @@ pub struct Camera {
 pub struct Request<'a> {
     /// Only the first four count.
     pub cameras: &'a [Camera],
+    /// Its place among the terrains that it meets, for those cameras.
+    pub landscape: Option<&'a Landscape>,
     /// How finely to cut it.
     pub subdivision: Subdivision,
     /// How much detail to draw.
@@ -69,6 +74,11 @@ pub struct Frame<H> {
 pub struct Renderer<H> {
     /// What the bindings were made from.
     surface: Surface,
+    neighbours: Vec<Chunk>,
+    /// The first and last sample around which the light does not show the neighbours yet.
+    unlit: Option<[UVec2; 2]>,
+    /// Taken once, so that patterns stay on a ground that moves.
+    anchor: DVec3,
     bindings: Bindings<H>,
     looks: Arc<Looks<H>>,
     layout: Layout,
@@ -83,6 +93,7 @@ impl<H: Clone + PartialEq> Renderer<H> {
     /// device cannot hold it.
     pub fn new(
         ground: &mut Ground,
+        landscape: &Landscape,
         engine: &mut impl Engine<Handle = H>,
         cache: &mut LookCache<H>,
     ) -> Result<Self, Error> {
@@ -93,8 +104,10 @@ impl<H: Clone + PartialEq> Renderer<H> {
         limits.check_buffer("the patches", Layout::BYTES)?;
         let looks = cache.get(engine, surface.material())?;
         let [colors, normals] = looks.textures();
-        let terrain = surface.as_terrain().map(|terrain| terrain.heightfield());
-        let terrain = (terrain.map(|field| upload_terrain(engine, field))).transpose()?;
+        let neighbours = landscape.neighbours();
+        let heights =
+            (surface.as_terrain()).map(|terrain| Heights::new(terrain.heightfield(), &neighbours));
+        let terrain = (heights.map(|heights| upload_terrain(engine, heights))).transpose()?;
         let paint = upload_paint(engine, &surface, None)?;
         let bricks = Bricks::new(ground, &limits);
         let bindings = Bindings {
@@ -113,6 +126,9 @@ impl<H: Clone + PartialEq> Renderer<H> {
         engine.write_buffer(&bindings.mesh, 0, mesh);
         Ok(Self {
             surface,
+            neighbours,
+            unlit: None,
+            anchor: landscape.anchor,
             bindings,
             looks,
             layout,
@@ -127,14 +143,18 @@ impl<H: Clone + PartialEq> Renderer<H> {
         &self.bindings
     }
 
+    pub(crate) fn anchor(&self) -> DVec3 {
+        self.anchor
+    }
+
     /// Above the band of every patch.
     pub fn bands(&self) -> usize {
         self.surface.as_terrain().map_or(1, |_| TERRAIN_BANDS)
     }
 
-    /// Whether all tracks in range of the cameras are drawn.
-    pub fn has_all_tracks(&self) -> bool {
-        self.bricks.is_complete()
+    /// Whether all tracks in range of the cameras are drawn, and its light follows its neighbours.
+    pub fn is_complete(&self) -> bool {
+        self.bricks.is_complete() && self.unlit.is_none()
     }
 
     /// Whether the looks are drawn uncompressed for now, while they are being compressed.
@@ -147,7 +167,9 @@ impl<H: Clone + PartialEq> Renderer<H> {
         match surface.as_terrain().zip(self.surface.as_terrain()) {
             Some((new, old)) => {
                 let (new, old) = (new.heightfield(), old.heightfield());
-                new.size() == old.size() && edited_part(new.heights(), old.heights()).is_some()
+                new.size() == old.size()
+                    && surroundings(new) == surroundings(old)
+                    && edited_part(new.heights(), old.heights()).is_some()
             }
             None => have_same_shape(surface, &self.surface),
         }
@@ -190,12 +212,17 @@ impl<H: Clone + PartialEq> Renderer<H> {
         cache: &mut LookCache<H>,
     ) -> Result<Frame<H>, Error> {
         let before = self.bindings.clone();
+        // In every frame, since a new surface comes without it.
+        set_anchor(ground, self.anchor);
         // Replaced even by an equal one, since only clones compare quickly.
         let old = std::mem::replace(&mut self.surface, ground.surface().clone());
         let is_edited = old != self.surface;
         if is_edited {
             self.follow_edit(&old, engine, cache)?;
         }
+        let alone = Landscape::default();
+        let landscape = request.landscape.unwrap_or(&alone);
+        self.follow_neighbours(landscape, engine);
         self.looks.finish_compressing(engine);
         [self.bindings.colors, self.bindings.normals] = self.looks.textures();
         let material = self.surface.material();
@@ -209,6 +236,9 @@ impl<H: Clone + PartialEq> Renderer<H> {
             self.bindings.settings =
                 Settings::new(&self.surface, &self.looks.slices, &self.layout, cell_size);
         }
+        self.bindings
+            .settings
+            .join(&self.layout, self.anchor, landscape.rise());
         self.bindings.variant = Variant::new(&self.surface, request.view, request.quality);
         self.bindings.variant.has_footing = self.footing.is_some();
         self.bindings.variant.has_weather = *season(ground) != Season::default();
@@ -221,14 +251,18 @@ impl<H: Clone + PartialEq> Renderer<H> {
         let to_local = ground.pose().inverse();
         let local =
             (request.cameras.iter()).map(|camera| to_local.transform_point3(camera.position));
-        let local = local.filter(|camera| camera.is_finite()).take(MAX_EYES);
-        let eyes: Vec<_> = local.map(|camera| self.layout.eye(camera)).collect();
+        let local = local.enumerate().filter(|(_, camera)| camera.is_finite());
+        let eye = |(index, camera): (usize, DVec3)| {
+            let shared = landscape.clearance(index);
+            shared.map_or_else(|| self.layout.eye(camera), |metres| camera.with_y(metres))
+        };
+        let eyes: Vec<_> = local.take(MAX_EYES).map(eye).collect();
         let mut frame = Frame {
             has_new_bindings: self.bindings != before,
             patches: PatchChanges::default(),
             sets: (self.details).update(
                 ground,
-                (&self.layout, is_edited),
+                (&self.layout, self.anchor, is_edited),
                 (request, &eyes),
                 engine,
                 &self.bindings.tracks,
@@ -253,7 +287,7 @@ impl<H: Clone + PartialEq> Renderer<H> {
                 let field = new.heightfield();
                 let edited = edited_part(field.heights(), old.heightfield().heights());
                 if let Some(samples) = edited.flatten() {
-                    rewrite_terrain(engine, maps, field, samples);
+                    rewrite_terrain(engine, maps, Heights::new(field, &self.neighbours), samples);
                     self.layout.reshape(field, samples);
                 }
             }
@@ -269,6 +303,22 @@ impl<H: Clone + PartialEq> Renderer<H> {
             upload_paint(engine, &self.surface, Some((old, &self.bindings.paint)))?;
         self.looks = cache.get(engine, self.surface.material())?;
         Ok(())
+    }
+
+    /// Lights a terrain's borders anew where neighbours have come or changed.
+    fn follow_neighbours(&mut self, landscape: &Landscape, engine: &mut impl Engine<Handle = H>) {
+        let (Some(terrain), Some(maps)) = (self.surface.as_terrain(), &self.bindings.terrain)
+        else {
+            return;
+        };
+        let old = std::mem::replace(&mut self.neighbours, landscape.neighbours());
+        let (field, new) = (terrain.heightfield(), &self.neighbours);
+        self.layout.set_seams(neighbours::seams(field, new));
+        self.unlit = (neighbours::changes(field, new, &old).chain(self.unlit))
+            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        if let Some(samples) = self.unlit.take_if(|_| landscape.take_turn()) {
+            rewrite_terrain(engine, maps, Heights::new(field, new), samples);
+        }
     }
 
     fn follow_eyes(

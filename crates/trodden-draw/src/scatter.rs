@@ -3,7 +3,7 @@
 //! A plot's copies are in order of how far they are seen, so a far plot draws only the first few.
 
 use bytemuck::{bytes_of, cast_slice};
-use glam::{DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use trodden::{Scatter, ScatterKind};
 
@@ -121,6 +121,8 @@ pub(crate) struct Scattering<H> {
     reach: f32,
     /// None on a terrain, whose plots are squares.
     plots: Option<Plots>,
+    /// Where a terrain's origin lies among those squares, which go on into its neighbours.
+    anchor: DVec2,
     /// By a plot's id: its slot, and its mesh.
     drawn: FxHashMap<u64, (usize, usize)>,
     free: Vec<usize>,
@@ -129,18 +131,23 @@ pub(crate) struct Scattering<H> {
 }
 
 impl<H: Clone> Scattering<H> {
+    /// Metres from an eye past which no copy is drawn.
+    pub fn range(scatter: &Scatter, quality: Quality) -> f32 {
+        scatter.range * quality.pick([0.5, 1.0, 1.5])
+    }
+
     /// Scatters with different `seed`s do not share their places.
     pub fn new(
         scatter: &Scatter,
         seed: usize,
         quality: Quality,
-        layout: &Layout,
+        (layout, anchor): (&Layout, DVec3),
         engine: &mut impl Engine<Handle = H>,
     ) -> Self {
         let (kind, one) = shape(&scatter.kind, quality);
         let density = scatter.density.max(1.0e-6);
         let most_copies = (3.0 * PLOT_TRIANGLES / one.indices.len() as f32).max(1.0);
-        let range = scatter.range * quality.pick([0.5, 1.0, 1.5]);
+        let range = Self::range(scatter, quality);
         let side = (range / 10.0).min((most_copies / density).sqrt());
         let range = range.min(MOST_ACROSS * side);
         let full = match kind {
@@ -194,6 +201,7 @@ impl<H: Clone> Scattering<H> {
             copies,
             reach: scatter.size * farthest * 1.6,
             plots,
+            anchor: anchor.xz(),
             drawn: FxHashMap::default(),
             free: (0..most_plots).rev().collect(),
             eyes: Vec::new(),
@@ -214,11 +222,14 @@ impl<H: Clone> Scattering<H> {
         let plots: Vec<_> = match &self.plots {
             Some(plots) => plots.near(eye, range).collect(),
             None => {
-                let [low, high] =
-                    [-range, range].map(|by| ((eye.xz() + by) / side).floor().as_ivec2());
+                let [low, high] = [-range, range].map(|by| {
+                    ((self.anchor.as_vec2() + eye.xz() + by) / side)
+                        .floor()
+                        .as_ivec2()
+                });
                 let square = |index: IVec2| {
-                    let [min, max] =
-                        [index, index + 1].map(|corner| corner.as_dvec2() * f64::from(side));
+                    let [min, max] = [index, index + 1]
+                        .map(|corner| corner.as_dvec2() * f64::from(side) - self.anchor);
                     Some(Plot::square(index, layout.terrain_bounds(min, max)?, side))
                 };
                 let all =

@@ -1,7 +1,7 @@
 //! The uniforms. `settings.wgsl` says what each one is.
 
 use bytemuck::Zeroable;
-use glam::{UVec2, Vec2, Vec3, Vec4};
+use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 use trodden::internal::reader::{fades, towards, up};
 use trodden::{Material, ScatterKind, Surface};
 
@@ -65,6 +65,9 @@ shared_structs! {
         depths: [Vec4; Material::MAX_LAYERS / 4],
         up: Vec4,
         pub(crate) footing: [Vec4; 3],
+        seams: Vec4,
+        anchor: Vec3,
+        padding: u32,
         heights_tiling: Tiling,
         paint_tiling: Tiling,
         size: Vec2,
@@ -192,13 +195,18 @@ impl Settings {
         if let Some(field) = surface.as_terrain().map(|terrain| terrain.heightfield()) {
             settings.heights_tiling = maps::Tiling::of(field.heights().size()).into();
             settings.size = field.size().as_vec2();
-            let [low, high] = layout
-                .terrain_bounds(-field.size(), field.size())
-                .unwrap_or_default();
-            let rise = (high.y - low.y) / settings.size.max_element();
-            settings.exaggeration = (HILLY / rise).clamp(1.0, 16.0);
         }
         settings
+    }
+
+    /// Sets what depends on a terrain's neighbours. `rise` is the height over the width of them all.
+    pub(crate) fn join(&mut self, layout: &Layout, anchor: DVec3, rise: Option<f32>) {
+        (self.seams, self.anchor) = (layout.seams().into(), anchor.as_vec3());
+        let size = self.size.as_dvec2();
+        if let Some([low, high]) = layout.terrain_bounds(-size, size) {
+            let rise = rise.unwrap_or((high.y - low.y) / self.size.max_element());
+            self.exaggeration = (HILLY / rise).clamp(1.0, 16.0);
+        }
     }
 }
 

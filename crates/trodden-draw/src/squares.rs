@@ -1,6 +1,6 @@
 //! The square patches that can draw a terrain. `terrain_vertex.wgsl` places their vertices.
 
-use glam::{DVec2, DVec3, IVec2, UVec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{BVec4, DVec2, DVec3, IVec2, UVec2, Vec3, Vec3Swizzles, Vec4};
 use trodden::Heightfield;
 
 use crate::bounds::HeightBounds;
@@ -31,13 +31,17 @@ pub struct Squares {
     unit: f64,
     /// In metres.
     pub cliff_relief: f32,
+    /// Whether the terrain has a neighbour at -x, +x, -z and +z.
+    pub seams: BVec4,
 }
 
 impl Squares {
-    /// The vertices and triangles of a patch. A vertex holds its column and row.
-    pub fn mesh() -> (Vec<[f32; 3]>, Vec<u16>) {
-        let (quads, side) = (QUADS as u16, QUADS as u16 + 1);
-        let vertices = (0..side * side).map(|i| [i % side, i / side, 0].map(f32::from));
+    /// The vertices and triangles of a patch. A vertex holds its column and row. A skirt is one more
+    /// ring of them around it.
+    pub fn mesh(has_skirt: bool) -> (Vec<[f32; 3]>, Vec<u16>) {
+        let quads = QUADS as u16 + 2 * u16::from(has_skirt);
+        let (side, place) = (quads + 1, |index| f32::from(index) - f32::from(has_skirt));
+        let vertices = (0..side * side).map(|i: u16| [place(i % side), place(i / side), 0.0]);
         // The diagonals run the way that vertices slide, so no triangle turns over in a morph.
         let triangles = (0..quads * quads).flat_map(|quad| {
             [0, side, side + 1, 0, side + 1, 1]
@@ -53,6 +57,7 @@ impl Squares {
             bounds: HeightBounds::new(field),
             unit: cell_size / 2.0,
             cliff_relief: 0.0,
+            seams: BVec4::FALSE,
         }
     }
 
@@ -75,15 +80,7 @@ impl Squares {
     /// A camera with its y replaced by about its distance to the ground. Detail then depends on x
     /// and z alone, which a vertex knows before it has a height.
     pub fn eye(&self, camera: DVec3, soil_depth: f64) -> DVec3 {
-        let clearance =
-            |at: DVec2| ((camera.y - self.field.height(at)).abs() - soil_depth).max(0.0);
-        let below = clearance(camera.xz());
-        let around = (0..24).map(|i| {
-            let radius = below * f64::from(i / 8 + 1) / 4.0;
-            let direction = DVec2::from_angle(f64::from(i) * std::f64::consts::FRAC_PI_4);
-            radius.hypot(clearance(camera.xz() + radius * direction))
-        });
-        camera.with_y(around.fold(below, f64::min))
+        camera.with_y(clearance(camera, soil_depth, |at| self.field.height(at)))
     }
 
     /// The corners of a patch along x and z, in metres.
@@ -135,9 +132,33 @@ impl Squares {
         Square::four(quads.log2().ceil().max(0.0) as u32, IVec2::NEG_ONE)
     }
 
+    /// Whether a square reaches a border that has a neighbour. The vertices of the two do not line up.
+    pub fn needs_skirt(&self, square: Square) -> bool {
+        let ([min, max], half) = (self.extent(square), self.field.size() / 2.0);
+        let past = [
+            -min.x - half.x,
+            max.x - half.x,
+            -min.y - half.y,
+            max.y - half.y,
+        ];
+        (BVec4::from(past.map(|metres| metres > -0.5 * self.unit)) & self.seams).any()
+    }
+
     /// Whether any of a square lies on the terrain.
     pub fn contains(&self, square: Square) -> bool {
         let ([min, max], half) = (self.extent(square), self.field.size() / 2.0);
         min.cmplt(half).all() && max.cmpgt(-half).all()
     }
+}
+
+/// About the distance from a camera to ground of some `height`, with soil on it.
+pub(crate) fn clearance(camera: DVec3, soil_depth: f64, height: impl Fn(DVec2) -> f64) -> f64 {
+    let above = |at: DVec2| ((camera.y - height(at)).abs() - soil_depth).max(0.0);
+    let below = above(camera.xz());
+    let around = (0..24).map(|i| {
+        let radius = below * f64::from(i / 8 + 1) / 4.0;
+        let direction = DVec2::from_angle(f64::from(i) * std::f64::consts::FRAC_PI_4);
+        radius.hypot(above(camera.xz() + radius * direction))
+    });
+    around.fold(below, f64::min)
 }

@@ -8,6 +8,7 @@ use std::f32::consts::{FRAC_PI_4, TAU};
 use glam::{IVec2, UVec2, Vec2, Vec4, ivec2};
 use trodden::Heightfield;
 
+use crate::neighbours::Heights;
 use crate::texels::tabulate;
 
 /// The radii of the rings, in samples.
@@ -34,7 +35,7 @@ const LANES: u32 = 4;
 
 /// A terrain's sky visibility and curvature.
 pub(crate) struct Visibility<'a> {
-    field: &'a Heightfield,
+    heights: Heights<'a>,
     stencil: Stencil,
     /// The first node that has been computed, and the columns and rows of those.
     first: UVec2,
@@ -49,23 +50,23 @@ impl<'a> Visibility<'a> {
     }
 
     /// Prepares for the samples from `first` to `last`. Others have the same values, but are slow.
-    pub fn new(field: &'a Heightfield, [first, last]: [UVec2; 2]) -> Self {
-        let stencil = Stencil::new(field);
+    pub fn new(heights: Heights<'a>, [first, last]: [UVec2; 2]) -> Self {
+        let stencil = Stencil::new(heights.field);
         let (stride, margin) = (stencil.stride, REACH / stencil.stride);
         let (first, size) = (first / stride, last / stride - first / stride + 2);
         let groups = size.with_x(size.x.div_ceil(LANES));
         let size = size.with_x(groups.x * LANES);
         let (corner, padded) = (first.as_ivec2() - margin as i32, size + 2 * margin);
-        let heights = tabulate(padded, |at| {
-            height(field, (corner + at.as_ivec2()) * stride as i32)
+        let around = tabulate(padded, |at| {
+            heights.at((corner + at.as_ivec2()) * stride as i32)
         });
         let nodes = tabulate(groups, |at| {
             let index = |at: IVec2| at.y * padded.x as i32 + at.x;
             let centre = index((at.with_x(at.x * LANES) + margin).as_ivec2());
-            stencil.apply(|offset| Vec4::from_slice(&heights[(centre + index(offset)) as usize..]))
+            stencil.apply(|offset| Vec4::from_slice(&around[(centre + index(offset)) as usize..]))
         });
         Self {
-            field,
+            heights,
             stencil,
             first,
             size,
@@ -98,7 +99,7 @@ impl<'a> Visibility<'a> {
     fn compute(&self, first: UVec2) -> [Vec2; 4] {
         let stride = self.stencil.stride as i32;
         let nodes = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|at| (first + at).as_ivec2());
-        let heights = |offset| nodes.map(|node| height(self.field, (node + offset) * stride));
+        let heights = |offset| nodes.map(|node| self.heights.at((node + offset) * stride));
         self.stencil.apply(|offset| heights(offset).into())
     }
 }
@@ -110,25 +111,6 @@ fn stride(field: &Heightfield) -> u32 {
         1026..=2049 => 2,
         _ => 4,
     }
-}
-
-/// Past the border the terrain goes on at the slope that it came with, so that the border of a plane
-/// is neither a ridge nor a gully.
-fn height(field: &Heightfield, at: IVec2) -> f32 {
-    let last = field.heights().size().as_ivec2() - 1;
-    let get = |at: IVec2| field.heights().get(at.x as u32, at.y as u32);
-    let border = at.clamp(IVec2::ZERO, last);
-    let height = get(border);
-    if border == at {
-        return height;
-    }
-    let rise = |axis: IVec2| {
-        let past = (at - border) * axis;
-        let inside = (border - past).clamp(IVec2::ZERO, last);
-        let steps = |offset: IVec2| offset.element_sum().abs() as f32;
-        (height - get(inside)) * steps(past) / steps(border - inside).max(1.0)
-    };
-    height + rise(IVec2::X) + rise(IVec2::Y)
 }
 
 /// Where a node looks.
@@ -250,7 +232,7 @@ mod tests {
         [129, 2049, 4097].map(|columns| {
             let middle = uvec2(columns, 129) / 2;
             let field = terrain(uvec2(columns, 129), Vec2::ONE, &height);
-            Visibility::new(&field, [middle; 2]).at(middle)
+            Visibility::new(Heights::new(&field, &[]), [middle; 2]).at(middle)
         })
     }
 
@@ -258,7 +240,7 @@ mod tests {
     fn a_plane_is_open_and_flat_up_to_its_border() {
         for size in [uvec2(1, 1), uvec2(2, 3), uvec2(70, 9), uvec2(2051, 7)] {
             let field = terrain(size, Vec2::new(0.5, 2.0), |at| 1.5 * at.x - 0.25 * at.y);
-            let visibility = Visibility::new(&field, [UVec2::ZERO, size - 1]);
+            let visibility = Visibility::new(Heights::new(&field, &[]), [UVec2::ZERO, size - 1]);
             for found in tabulate(size, |at| visibility.at(at)) {
                 assert!(found.abs_diff_eq(Vec2::X, 1e-3), "{size}: {found}");
             }

@@ -35,8 +35,8 @@ pub(super) fn cascades(scale: f32) -> CascadeShadowConfig {
     cascades.build()
 }
 
-/// The widest terrain, and its width in the world.
-fn widest<'a>(grounds: &'a Query<&Ground>) -> Option<(&'a Ground, f32)> {
+/// The widest terrains, such as all chunks of a landscape, and their width in the world.
+fn widest<'a>(grounds: &'a Query<&Ground>) -> (Vec<&'a Ground>, f32) {
     let with_width = |ground: &'a Ground| {
         let size = ground.surface().as_terrain()?.heightfield().size();
         Some((
@@ -44,10 +44,10 @@ fn widest<'a>(grounds: &'a Query<&Ground>) -> Option<(&'a Ground, f32)> {
             (size.max_element() * ground.pose().x_axis.length()) as f32,
         ))
     };
-    grounds
-        .iter()
-        .filter_map(with_width)
-        .max_by(|a, b| a.1.total_cmp(&b.1))
+    let terrains = || grounds.iter().filter_map(with_width);
+    let most = terrains().fold(0.0, |most: f32, (_, width)| most.max(width));
+    let widest = terrains().filter(|&(_, width)| width > 0.99 * most);
+    (widest.map(|(ground, _)| ground).collect(), most)
 }
 
 /// Of a terrain under a point, or at its nearest border.
@@ -63,12 +63,11 @@ pub(super) fn fit_haze(
     transforms: TransformHelper,
     mut thinning: ResMut<HazeThinning>,
 ) {
-    let widest = widest(&grounds);
-    let width = widest.map_or(0.0, |(_, width)| width).max(LEAST_WIDTH);
+    let (widest, width) = widest(&grounds);
+    let width = width.max(LEAST_WIDTH);
     let half_way = LEAST_WIDTH * (width / LEAST_WIDTH).powf(WIDTH_EXPONENT);
-    let base = widest.map_or(0.0, |(ground, _)| {
-        altitude_under(ground, ground.pose().translation.as_vec3())
-    });
+    let middle = |ground: &&Ground| altitude_under(ground, ground.pose().translation.as_vec3());
+    let base = widest.iter().map(middle).sum::<f32>() / widest.len().max(1) as f32;
     thinning.0 = if cameras.is_empty() {
         0.0
     } else {
@@ -97,14 +96,18 @@ pub(super) fn fit_cascades(
     mut suns: Query<(&mut CascadeShadowConfig, &mut CascadeScale)>,
     transforms: TransformHelper,
 ) {
-    let Some((ground, _)) = widest(&grounds) else {
+    let (widest, _) = widest(&grounds);
+    if widest.is_empty() {
         return;
-    };
+    }
     let eyes = cameras
         .iter()
         .flat_map(|camera| transforms.compute_global_transform(camera));
-    let clearances =
-        eyes.map(|eye| eye.translation().y - altitude_under(ground, eye.translation()));
+    let clearances = eyes.map(|eye| eye.translation()).filter_map(|eye| {
+        let away = |ground: &Ground| (ground.pose().translation.as_vec3() - eye).xz().length();
+        let nearest = widest.iter().min_by(|a, b| away(a).total_cmp(&away(b)))?;
+        Some(eye.y - altitude_under(nearest, eye))
+    });
     // In steps, since shadows crawl while a cascade changes its size.
     let scale = clearances.reduce(f32::min).map_or(1.0, |metres| {
         (metres / 40.0).max(1.0).log2().ceil().min(12.0).exp2()

@@ -1,13 +1,14 @@
 //! Runs a renderer for each ground, and hands its frames to Bevy.
 
 use bevy::camera::visibility::RenderLayers;
+use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::system::SystemParam;
 use bevy::pbr::RenderMaterialBindings;
 use bevy::prelude::*;
 use bevy::render::MainWorld;
 use bevy::render::storage::ShaderBuffer;
 use trodden::{Error, Surface};
-use trodden_draw::{Frame, LookCache, Renderer, Request};
+use trodden_draw::{Frame, Landscape, LookCache, Renderer, Request};
 
 use super::air::HazeThinning;
 use super::bricks::TakesBricks;
@@ -32,9 +33,10 @@ pub struct Drawn {
 
 impl Drawn {
     /// Whether all tracks in range of the cameras are drawn. After a load or a jump of the camera
-    /// that takes some frames, nearest tracks first.
+    /// that takes some frames, nearest tracks first. So does the light along a border, when a terrain
+    /// gets a neighbour.
     pub fn is_complete(&self) -> bool {
-        self.renderer.has_all_tracks()
+        self.renderer.is_complete()
     }
 
     /// Whether the layers' textures are being compressed in the background. That happens once for
@@ -67,6 +69,10 @@ impl NotDrawn {
 
 #[derive(Resource, Default)]
 pub(super) struct Looks(LookCache<UntypedHandle>);
+
+/// Each ground's, in this frame.
+#[derive(Resource, Default)]
+pub(super) struct Landscapes(EntityHashMap<Landscape>);
 
 /// A new device has nothing of what the lost one held.
 pub(super) fn start_over(
@@ -107,12 +113,24 @@ fn give_up(commands: &mut Commands, entity: Entity, ground: &Ground, error: Erro
         .insert(NotDrawn { error, surface });
 }
 
+pub(super) fn join_terrains(
+    grounds: Query<(Entity, &Ground, Option<&Drawn>)>,
+    cameras: Cameras,
+    mut landscapes: ResMut<Landscapes>,
+) {
+    let (entities, grounds): (Vec<_>, Vec<_>) = (grounds.iter())
+        .map(|(entity, ground, drawn)| (entity, (&**ground, drawn.map(|drawn| &drawn.renderer))))
+        .unzip();
+    let found = Landscape::of_each(&grounds, &cameras.active());
+    landscapes.0 = entities.into_iter().zip(found).collect();
+}
+
 pub(super) fn start_drawing(
     mut commands: Commands,
     mut grounds: Query<(Entity, &mut Ground, Option<&Drawn>, Option<&NotDrawn>)>,
     (materials, meshes): (Res<Assets<PatchMaterial>>, Res<PatchMeshes>),
     mut engine: BevyEngine,
-    mut looks: ResMut<Looks>,
+    (mut looks, landscapes): (ResMut<Looks>, Res<Landscapes>),
 ) {
     for (entity, mut ground, drawn, refused) in &mut grounds {
         if drawn.is_some_and(|drawn| drawn.renderer.can_follow(ground.surface()))
@@ -120,14 +138,17 @@ pub(super) fn start_drawing(
         {
             continue;
         }
-        let renderer =
-            match Renderer::new(ground.bypass_change_detection(), &mut engine, &mut looks.0) {
-                Ok(renderer) => renderer,
-                Err(error) => {
-                    give_up(&mut commands, entity, &ground, error);
-                    continue;
-                }
-            };
+        let Some(landscape) = landscapes.0.get(&entity) else {
+            continue;
+        };
+        let ground = ground.bypass_change_detection();
+        let renderer = match Renderer::new(ground, landscape, &mut engine, &mut looks.0) {
+            Ok(renderer) => renderer,
+            Err(error) => {
+                give_up(&mut commands, entity, ground, error);
+                continue;
+            }
+        };
         let holder = (
             Name::new("Patches"),
             ground.placement,
@@ -212,7 +233,7 @@ type Grounds<'w, 's> = Query<
 pub(super) fn draw(
     mut commands: Commands,
     mut grounds: Grounds,
-    (cameras, view, time): (Cameras, Res<GroundView>, Res<Time>),
+    (cameras, landscapes, view, time): (Cameras, Res<Landscapes>, Res<GroundView>, Res<Time>),
     (quality, spray, thinning): (Res<Quality>, Res<Spray>, Res<HazeThinning>),
     (takes_bricks, pipelines): (Res<TakesBricks>, Res<GpuPipelines>),
     (mut engine, mut looks): (BevyEngine, ResMut<Looks>),
@@ -223,6 +244,7 @@ pub(super) fn draw(
         let (ground, drawn) = (ground.bypass_change_detection(), &mut *drawn);
         let request = Request {
             cameras: &cameras,
+            landscape: landscapes.0.get(&entity),
             subdivision: trodden_draw::Subdivision {
                 near: subdivision.near.into(),
                 far: subdivision.far.into(),

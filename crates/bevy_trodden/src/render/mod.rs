@@ -30,6 +30,7 @@ use crate::TroddenSystems;
 pub(crate) fn plugin(app: &mut App) {
     let draw = (
         drawn::start_over.run_if(resource_exists_and_changed::<RenderDevice>),
+        drawn::join_terrains,
         drawn::start_drawing,
         drawn::stand_meshes,
         drawn::draw,
@@ -57,6 +58,7 @@ pub(crate) fn plugin(app: &mut App) {
     .init_resource::<TextureCompression>()
     .init_resource::<patches::PatchMeshes>()
     .init_resource::<drawn::Looks>()
+    .init_resource::<drawn::Landscapes>()
     .add_observer(drawn::forget_replaced_ground)
     .add_observer(drawn::despawn_patches)
     .configure_sets(PostUpdate, in_time)

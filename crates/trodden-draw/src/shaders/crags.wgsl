@@ -49,7 +49,8 @@ fn strata(position: vec3<f32>, blur: f32) -> vec4<f32> {
 
 // The gradient and the height in metres, without what is finer than `blur` metres. From afar the
 // larger crags are shaded as if they were deeper.
-fn crags(position: vec3<f32>, blur: f32) -> vec4<f32> {
+fn crags(own: vec3<f32>, blur: f32) -> vec4<f32> {
+    let position = own + settings.anchor;
     var sum = vec4(0.0);
     let near = 1.0 - smoothstep(0.3, 0.8, blur / STRATUM);
     if near > 0.0 {

@@ -19,9 +19,15 @@ fn stickiness(finish: vec4<f32>) -> f32 {
     return saturate(finish.y + 0.55 * finish.z);
 }
 
+// A place in the noise, which goes on into a terrain's neighbours.
+fn anchored(place: FieldPoint) -> FieldPoint {
+    let cells = settings.anchor.xz / settings.cell_size;
+    return FieldPoint(place.cell + vec2<i32>(floor(cells)), place.within + fract(cells));
+}
+
 // Metres along the normal, for vertices `spacing` metres apart.
 fn lump_height(place: FieldPoint, track: TrackSample, finish: vec4<f32>, spacing: f32) -> f32 {
-    let lumps = bumps(place, track.offset / settings.cell_size, LUMP_SPACING / settings.cell_size);
+    let lumps = bumps(anchored(place), track.offset / settings.cell_size, LUMP_SPACING / settings.cell_size);
     return (lumps.w - 0.5) * LUMP_HEIGHT * stickiness(finish) * broken_share(track) * saturate(2.0 - 2.0 * spacing / LUMP_SPACING);
 }
 
@@ -41,7 +47,7 @@ fn crumbs(place: FieldPoint, track: TrackSample, finish: vec4<f32>, pixel: f32) 
     let octaves = 1;
 #endif
     for (var i = 0; i < octaves && pixel < spacing; i++) {
-        let noise = bumps(place, track.offset / settings.cell_size, spacing / settings.cell_size);
+        let noise = bumps(anchored(place), track.offset / settings.cell_size, spacing / settings.cell_size);
         sum -= vec4(noise.xyz, noise.w - 0.5) * slopes.x * smoothstep(0.0, 0.7, 1.0 - pixel / spacing);
         spacing *= 0.37;
         slopes = slopes.yzx;

@@ -62,7 +62,7 @@ fn displacement(site: Site, along: vec3<f32>, place: FieldPoint, tracked: f32, d
     // Relief rises and sinks by half its range. A shadow map's bias, of over two texels, hides as much.
     if has_lumps || (strength > 0.0 && shadow_texel() < 0.25 * settings.most_relief) {
         let across = normalize(cross(site.normal, vec3(0.36, 0.48, 0.8)));
-        let footprint = Footprint(site.position + moved.lift * along, site.normal, spacing * across, spacing * cross(site.normal, across));
+        let footprint = Footprint(site.position + moved.lift * along, site.normal, spacing * across, spacing * cross(site.normal, across), settings.anchor);
         let surface = surface_at(site, cover, tracked * track.offset, Request(footprint, 0.0, false, 0u));
         moved.relief = along * (strength * surface.relief);
         if has_lumps {

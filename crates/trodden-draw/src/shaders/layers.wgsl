@@ -65,7 +65,7 @@ fn sample_blown(index: u32, footprint: Footprint, shading: bool) -> Texel {
     for (var i = u32(turned == 1.0); i < 2u; i++) {
         let ahead = select(vec2(0.0, -1.0), select(season.ripples[0], season.ripples[1], i == 1u), is_blown);
         let axes = mat3x3(-ahead.y, 0.0, ahead.x, 0.0, 1.0, 0.0, -ahead.x, 0.0, -ahead.y);
-        let texel = sample_look(index, Footprint(footprint.position * axes, footprint.normal * axes, footprint.dx * axes, footprint.dy * axes), shading);
+        let texel = sample_look(index, Footprint(footprint.position * axes, footprint.normal * axes, footprint.dx * axes, footprint.dy * axes, footprint.anchor * axes), shading);
         let share = select(1.0 - turned, turned, i == 1u);
         sum = Texel(sum.color_height + share * texel.color_height, sum.tilt + share * (axes * texel.tilt), sum.roughness_occlusion + share * texel.roughness_occlusion);
     }

@@ -92,7 +92,7 @@ fn spot_of(scatter: ScatterSettings, slot: u32, copy: u32) -> Spot {
     // Any run of the R2 sequence is evenly spread (Roberts, 2018). The jitter hides its rows.
     let even = vec2<f32>(vec2(3242174889u, 2447445414u) * copy) / 4294967296.0 + random_numbers(vec3(plot, -1), scatter.seed).xy;
     let jitter = random_numbers(vec3(plot, i32(copy)), -1 - scatter.seed).xy * inverseSqrt(f32(copy) + 1.0);
-    let at = (vec2<f32>(plot) + fract(even + jitter)) * scatter.side;
+    let at = (vec2<f32>(plot) + fract(even + jitter)) * scatter.side - settings.anchor.xz;
     spot.distance = eye_distance(vec3(at.x, 0.0, at.y));
     spot.grown = grown_at(scatter, spot.rank, spot.distance) * f32(all(abs(at) < 0.5 * settings.size));
     if spot.grown > 0.0 {
@@ -150,7 +150,7 @@ fn root_of(scatter: ScatterSettings, spot: Spot, height: f32) -> Root {
     cover.coverages = select(cover.coverages, vec4(0.0), is_above & (cover.soft > vec4(0.0)));
     let position = spot.site.position + spot.along * (total - above);
     let sides = frame_around(spot.site.normal, 0.0) * 0.05;
-    let surface = surface_at(spot.site, cover, 0.0, Request(Footprint(position, spot.site.normal, sides[0], sides[2]), 0.0, false, scatter.layer));
+    let surface = surface_at(spot.site, cover, 0.0, Request(Footprint(position, spot.site.normal, sides[0], sides[2], settings.anchor), 0.0, false, scatter.layer));
     root.grown = spot.grown * saturate(4.0 * (surface.shares.z - 0.2 - 0.5 * spot.random.z));
     if root.grown == 0.0 {
         return root;
@@ -175,8 +175,14 @@ fn root_of(scatter: ScatterSettings, spot: Spot, height: f32) -> Root {
     return root;
 }
 
+// With bumps so many metres apart.
+fn noise_at(spot: Spot, metres: f32) -> vec4<f32> {
+    return value_noise((spot.site.position + settings.anchor) / metres);
+}
+
 // How far the wind pushes a top, over its height. Gusts roll across the ground, and each copy flutters.
-fn wind_at(position: vec3<f32>, phase: f32) -> vec3<f32> {
+fn wind_at(own: vec3<f32>, phase: f32) -> vec3<f32> {
+    let position = own + settings.anchor;
     let way = vec3(0.8, 0.0, 0.6);
     let turns = 6.2831853 * seconds_now();
     let travel = dot(position, way) + 1.5 * sin(0.4 * dot(position, way.zyx * vec3(1.0, 0.0, -1.0)));
@@ -192,8 +198,8 @@ fn grass_vertex(slot: u32, corner: Corner) -> InstanceVertex {
         return InstanceVertex();
     }
     // Blades are tallest in the middle of a clump, and lean away from there.
-    let clump = value_noise(spot.site.position / (0.9 * scatter.size));
-    let sward = value_noise(spot.site.position / (11.0 * scatter.size)).w;
+    let clump = noise_at(spot, 0.9 * scatter.size);
+    let sward = noise_at(spot, 11.0 * scatter.size).w;
     let random = spot.random;
     var height = scatter.size * (0.3 + 1.2 * clump.w * clump.w + 0.7 * sward) * (0.65 + 0.65 * random.x * random.x);
     let root = root_of(scatter, spot, height);
@@ -249,7 +255,7 @@ fn stone_vertex(slot: u32, corner: Corner) -> InstanceVertex {
     let spot = spot_of(scatter, slot, corner.copy);
     // Few are large, and those are seen farthest. They lie in drifts.
     var radius = 0.5 * scatter.size * min(0.2 * pow(spot.rank, -0.42), 1.0) * (0.8 + 0.4 * spot.random.x);
-    if spot.grown == 0.0 || radius < shadow_texel() || value_noise(spot.site.position / (9.0 * scatter.size)).w < 0.6 * spot.random.y {
+    if spot.grown == 0.0 || radius < shadow_texel() || noise_at(spot, 9.0 * scatter.size).w < 0.6 * spot.random.y {
         return InstanceVertex();
     }
     let root = root_of(scatter, spot, radius);

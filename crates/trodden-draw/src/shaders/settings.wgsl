@@ -62,6 +62,11 @@ struct Settings {
     up: vec4<f32>,
     // The planes that give a mesh's place on the map of its footing, in x and z, and its height there.
     footing: array<vec4<f32>, 3>,
+    // 1 where a terrain has a neighbour: at -x, +x, -z and +z.
+    seams: vec4<f32>,
+    // Where a terrain's origin lies in its patterns, so that they go on into its neighbours.
+    anchor: vec3<f32>,
+    padding: u32,
     heights_tiling: Tiling,
     paint_tiling: Tiling,
     // Of the terrain, in metres.

@@ -160,7 +160,7 @@ fn shade(in: Interpolants) -> Shading {
     let track = geometry.track;
     let position = in.base_lift.xyz + in.base_lift.w * geometry.along;
     let sharpness = exp2(mip_bias());
-    let footprint = Footprint(position, geometry.plain_normal, dpdx(position) * sharpness, dpdy(position) * sharpness);
+    let footprint = Footprint(position, geometry.plain_normal, dpdx(position) * sharpness, dpdy(position) * sharpness, settings.anchor);
     let request = Request(footprint, track.mark, true, 2u);
     var out = Shading(surface_at(geometry.site, geometry.cover, track.offset, request), track, footprint, geometry.normal, geometry.site.normal, 0.0, 0.0, 0.0, 0.0, vec2(0.0));
     out.footprint.normal = geometry.normal;
@@ -179,7 +179,7 @@ fn shade(in: Interpolants) -> Shading {
 #ifdef FINISH
     let blown = saturate(out.surface.finish.y + out.surface.finish.w) * (1.0 - track.mark);
     if blown > 0.0 {
-        let drift = drifts(position, out.pixel);
+        let drift = drifts(position + settings.anchor, out.pixel);
         // Sand that slides down a slip face keeps no ripples.
         let slip = min(out.surface.finish.w, 1.0) * (1.0 - smoothstep(0.84, 0.94, dot(geometry.normal, settings.up.xyz)));
         out.surface.tilt = out.surface.tilt * mix(1.0, drift.w * (1.0 - 0.8 * slip), blown) + drift.xyz * (blown * mix(0.35, 1.0, saturate(out.surface.finish.y)));
@@ -194,7 +194,7 @@ fn shade(in: Interpolants) -> Shading {
 #ifdef WATER
     var depth = -9.0;
     if out.surface.finish.z > 0.0 {
-        depth = water_depth(position, geometry.site.normal, out.surface, track, out.hollow, geometry.cover.total);
+        depth = water_depth(position + settings.anchor, geometry.site.normal, out.surface, track, out.hollow, geometry.cover.total);
     }
     var holds = out.surface.finish.z;
 #ifdef WEATHER

@@ -7,6 +7,7 @@
 #import trodden_draw::bindings::{patch_entry, settings}
 #import trodden_draw::bricks::{FieldPoint, NO_LEVEL, resident_level}
 #import trodden_draw::cover::Site
+#import trodden_draw::crags::crag_share
 #import trodden_draw::detail::{FIRST_PATCH, displacement, eye_distance}
 #import trodden_draw::maps::{MapPoint, terrain_height, terrain_normal}
 #import trodden_draw::vertex::Vertex
@@ -35,10 +36,29 @@ fn borders_at(index: vec2<i32>) -> vec4<bool> {
     return index.xxyy == vec4(0, QUADS, 0, QUADS);
 }
 
-// `corner` holds the vertex's column and row.
+// Hangs a vertex of a patch's outer ring under the neighbouring terrain, if there is one that `way`.
+// The two skirts cross, and so close the seam from every side.
+fn hang_skirt(placed: ptr<function, Vertex>, site: Site, way: vec2<f32>, spacing: f32) {
+    let is_on_border = site.position.xz * way > 0.5 * settings.size - 0.3 * settings.cell_size;
+    let outward = way * vec2<f32>(is_on_border) * select(settings.seams.xz, settings.seams.yw, way > vec2(0.0));
+    if all(outward == vec2(0.0)) {
+        return;
+    }
+    let run = 0.5 * spacing * outward;
+    let rise = -dot(site.normal.xz, run) / max(site.normal.y, 0.1);
+    let depth = 2.0 * spacing + 0.1 + settings.most_relief + (*placed).out.base_lift.w;
+    // Crags overhang, so there it goes into the rock.
+    let inward = -2.0 * settings.cliff_relief * crag_share(site.normal) * site.normal;
+    (*placed).position += vec3(run.x, min(rise, 0.0) - depth, run.y) + inward;
+    // It is shaded as if the ground went on.
+    (*placed).out.base_lift += vec4(run.x, rise, run.y, 0.0);
+    (*placed).out.within += run / settings.cell_size;
+}
+
+// `corner` holds the vertex's column and row, which on a skirt lie one past the patch's.
 fn terrain_vertex(slot: u32, corner: vec3<f32>) -> Vertex {
     let square = square_in(slot);
-    let index = vec2<i32>(corner.xy);
+    let index = clamp(vec2<i32>(corner.xy), vec2(0), vec2(QUADS));
     let own_level = square.level_and_tracks / 2u;
     // An inner vertex slides onto an even one, which may in turn follow a border.
     let is_inner = !any(borders_at(index));
@@ -71,6 +91,7 @@ fn terrain_vertex(slot: u32, corner: vec3<f32>) -> Vertex {
     placed.out.cell = square.origin >> vec2(1u);
     placed.out.within = vec2<f32>(field.cell - placed.out.cell) + field.within;
     placed.out.resident = select(NO_LEVEL, resident_level(distance), has_tracks);
+    hang_skirt(&placed, site, corner.xy - vec2<f32>(index), 0.5 * settings.cell_size * exp2(lod));
 #ifdef DEBUG_VIEW
     placed.out.lattice = vec3(corner.x, -corner.y, max(lod, square.lod));
 #endif

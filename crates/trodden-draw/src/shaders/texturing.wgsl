@@ -12,6 +12,8 @@ struct Footprint {
     // Its two sides.
     dx: vec3<f32>,
     dy: vec3<f32>,
+    // Where the origin of that space lies in the textures.
+    anchor: vec3<f32>,
 }
 
 struct Texel {
@@ -41,6 +43,8 @@ struct Projected {
     uv: vec2<f32>,
     dx: vec2<f32>,
     dy: vec2<f32>,
+    // Only its fraction is added to `uv`, which thus stays precise however far out a terrain lies.
+    anchor: vec2<f32>,
     // Anisotropic filtering costs several times as much as one mipmap level. The same for every pixel.
     is_anisotropic: bool,
 }
@@ -67,7 +71,7 @@ fn added(sum: Sum, more: Sum, weight: f32) -> Sum {
 }
 
 fn fetch(slice: u32, at: Projected, shift: vec2<f32>) -> Sum {
-    let uv = at.uv + shift;
+    let uv = at.uv + fract(at.anchor) + shift;
 #ifdef FINEST_DETAIL
     let is_anisotropic = true;
 #else ifdef FINE_DETAIL
@@ -85,11 +89,16 @@ fn fetch(slice: u32, at: Projected, shift: vec2<f32>) -> Sum {
     return Sum(color_height, textureSampleLevel(normal_maps, look_sampler, uv, slice, level), 1.0);
 }
 
+fn skew(uv: vec2<f32>) -> vec2<f32> {
+    return 1.5 * vec2(uv.x - 0.57735 * uv.y, 1.1547 * uv.y);
+}
+
 // Each hexagon of a lattice shows the texture at its own random shift (after Mikkelsen, "Practical
 // Real-Time Hex-Tiling", 2022). None is turned, so ripples and strata keep their direction.
 fn sample_plane(slice: u32, at: Projected) -> Sum {
 #ifdef BREAK_TILING
-    let skewed = 1.5 * vec2(at.uv.x - 0.57735 * at.uv.y, 1.1547 * at.uv.y);
+    let anchor = skew(at.anchor);
+    let skewed = skew(at.uv) + fract(anchor);
     let within = fract(skewed);
     let is_upper = within.x + within.y > 1.0;
     var shares = sharpen(abs(vec3(1.0 - within.x - within.y, within - f32(is_upper))));
@@ -98,7 +107,7 @@ fn sample_plane(slice: u32, at: Projected) -> Sum {
         let is_taken = first_of(shares);
         let share = dot(shares, vec3<f32>(is_taken));
         shares = select(shares, vec3(0.0), is_taken);
-        let more = fetch(slice, at, random_shift(vec2<i32>(floor(skewed)) + vec2<i32>(is_taken.yz != vec2(is_upper))));
+        let more = fetch(slice, at, random_shift(vec2<i32>(floor(skewed) + floor(anchor)) + vec2<i32>(is_taken.yz != vec2(is_upper))));
         sum = added(sum, more, share * share * exp2(HEIGHT_PREFERENCE * more.color_height.a));
         if !(shares.y + shares.z > 0.0) {
             break;
@@ -128,7 +137,7 @@ fn sample_sides(slice: u32, footprint: Footprint, tiles_per_metre: f32) -> Texel
         let right = select(vec3(facing, 0.0, 0.0), vec3(0.0, 0.0, -facing), is_taken.x);
         let down = select(vec3(0.0, -1.0, 0.0), vec3(0.0, 0.0, 1.0), is_taken.y);
         let project = mat2x3(right, down) * tiles_per_metre;
-        let more = sample_plane(slice, Projected(footprint.position * project, footprint.dx * project, footprint.dy * project, false));
+        let more = sample_plane(slice, Projected(footprint.position * project, footprint.dx * project, footprint.dy * project, footprint.anchor * project, false));
         let share = dot(shares * shares, vec3<f32>(is_taken));
         let slopes = slopes_of(more) * share * more.weight;
         tilt += slopes.x * right - slopes.y * down;
@@ -148,7 +157,7 @@ fn sample_slice(slice: u32, footprint: Footprint, tiles_per_metre: f32, is_aniso
         return sample_sides(slice, footprint, tiles_per_metre);
     }
 #endif
-    let sum = sample_plane(slice, Projected(footprint.position.xz * tiles_per_metre, footprint.dx.xz * tiles_per_metre, footprint.dy.xz * tiles_per_metre, is_anisotropic));
+    let sum = sample_plane(slice, Projected(footprint.position.xz * tiles_per_metre, footprint.dx.xz * tiles_per_metre, footprint.dy.xz * tiles_per_metre, footprint.anchor.xz * tiles_per_metre, is_anisotropic));
     let slopes = slopes_of(sum);
     return Texel(sum.color_height / sum.weight, vec3(slopes.x, 0.0, -slopes.y), sum.data.zw / sum.weight);
 }
@@ -163,7 +172,7 @@ fn sample_macro(slice: u32, footprint: Footprint, tiles_per_metre: f32) -> Texel
     let right = select(vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0), is_side && size.x > size.z);
     let down = select(vec3(0.0, 0.0, 1.0), vec3(0.0, -1.0, 0.0), is_side);
     let project = mat2x3(right, down) * tiles_per_metre;
-    let sum = fetch(slice, Projected(footprint.position * project, footprint.dx * project, footprint.dy * project, false), vec2(0.0));
+    let sum = fetch(slice, Projected(footprint.position * project, footprint.dx * project, footprint.dy * project, footprint.anchor * project, false), vec2(0.0));
     let slopes = slopes_of(sum);
     return Texel(sum.color_height, slopes.x * right - slopes.y * down, sum.data.zw);
 #endif

@@ -23,7 +23,13 @@ struct Viewer {
 impl Viewer {
     fn new(mut ground: Ground) -> Self {
         let mut engine = (Sizes(Limits::default()), LookCache::new(None));
-        let renderer = Renderer::new(&mut ground, &mut engine.0, &mut engine.1).unwrap();
+        let renderer = Renderer::new(
+            &mut ground,
+            &Default::default(),
+            &mut engine.0,
+            &mut engine.1,
+        )
+        .unwrap();
         Self {
             ground,
             engine,

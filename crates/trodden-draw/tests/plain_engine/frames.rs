@@ -64,7 +64,7 @@ fn draw(
         takes_bricks: true,
         ..Request::default()
     };
-    let mut renderer = Renderer::new(ground, &mut engine, &mut cache)?;
+    let mut renderer = Renderer::new(ground, &Default::default(), &mut engine, &mut cache)?;
     let added = renderer
         .update(ground, &request, &mut engine, &mut cache)?
         .patches
@@ -174,8 +174,9 @@ fn looks_are_compressed_once_and_shared() {
         ..Limits::default()
     });
     let mut cache = LookCache::new(Some(folder.path().into()));
-    let [mut first, second] =
-        [(); 2].map(|()| Renderer::new(&mut ground, &mut engine, &mut cache).unwrap());
+    let [mut first, second] = [(); 2].map(|()| {
+        Renderer::new(&mut ground, &Default::default(), &mut engine, &mut cache).unwrap()
+    });
     let plain = first.bindings().colors.clone();
     assert!(Rc::ptr_eq(&plain, &second.bindings().colors) && plain.0 == Some(Format::Rgba8Srgb));
     while first.is_compressing() {
@@ -187,6 +188,7 @@ fn looks_are_compressed_once_and_shared() {
     assert!(small.0 == Some(Format::Bc7Srgb) && 3 * small.1 < plain.1);
 
     let mut next_run = LookCache::new(Some(folder.path().into()));
-    let third = Renderer::new(&mut ground, &mut engine, &mut next_run).unwrap();
+    let third =
+        Renderer::new(&mut ground, &Default::default(), &mut engine, &mut next_run).unwrap();
     assert!(!third.is_compressing() && third.bindings().colors == *small);
 }

@@ -9,6 +9,7 @@ mod holes;
 mod looks;
 mod pipelines;
 mod references;
+mod seams;
 mod support;
 mod weather;
 mod window;
