@@ -123,7 +123,14 @@ impl<H: Clone> Details<H> {
             .iter()
             .filter(|_| is_lit);
         let mut kept = std::mem::take(&mut self.scatterings).into_iter();
-        let [min, max] = ground.surface().extent();
+        let ([min, max], is_chunk) = (ground.surface().extent(), layout.seams().any());
+        let ticks = request.seconds * f64::from(clock.tick_rate);
+        let shared = Clock {
+            tick: ticks as u64,
+            overstep: ticks.fract() as f32,
+            ..clock
+        };
+        let clock = if is_chunk { shared } else { clock };
         for (seed, scatter) in wanted.enumerate() {
             let same = kept.next().flatten().filter(|(old, _)| old == scatter);
             // Its meshes take megabytes, which only the chunks near an eye need. They go later than they come.
@@ -133,7 +140,7 @@ impl<H: Clone> Details<H> {
                 [] => same.is_none(),
                 _ => distance_to_square(eyes, min, max) > range.into(),
             };
-            if is_far && layout.seams().any() {
+            if is_far && is_chunk {
                 self.scatterings.push(None);
                 continue;
             }

@@ -17,9 +17,13 @@ pub(crate) struct Impact<'a> {
 }
 
 impl<'a> Impact<'a> {
-    /// None beside the ground.
+    /// None beside the ground, unless it reaches over the border, as from a neighbouring terrain.
     pub fn new(ground: &'a Ground, tick: u64, contact: &'a Contact) -> Option<Self> {
-        let (position, _, cover) = undisturbed(ground, contact.at)?;
+        let [min, max] = ground.surface().extent();
+        let reach = f64::from(contact.size.length() / 2.0 + contact.sweep.length());
+        let nearest =
+            Some(contact.at.clamp(min, max)).filter(|at| at.distance(contact.at) <= reach)?;
+        let (position, _, cover) = undisturbed(ground, nearest)?;
         let mut layers = ground.surface().material().all_layers().enumerate();
         let layer = cover.layer.and_then(|index| layers.nth(index));
         let soil = cover.layer.map(|layer| soil_of(ground, layer));

@@ -46,6 +46,8 @@ pub struct Request<'a> {
     pub has_spray: bool,
     /// The share of a tick that has passed since the ground's last.
     pub overstep: f32,
+    /// The game's time. The wind on a landscape follows it, since each chunk counts its own ticks.
+    pub seconds: f64,
     /// The haze is thinner by a factor of e for each 1 / this metres of height.
     pub haze_thinning: f32,
     /// What to show in place of the lit surface.

@@ -253,6 +253,7 @@ pub(super) fn draw(
             quality: (*quality).into(),
             has_spray: *spray == Spray::On,
             overstep: crate::ticking::overstep(ground, &time),
+            seconds: time.elapsed_secs_f64(),
             haze_thinning: thinning.0,
             view: view.debug_view(),
             takes_bricks: takes_bricks.get(),

@@ -21,6 +21,7 @@ fn a_hole_has_no_ground_no_grass_no_depth_and_no_shadow() {
     let mut darkroom = Darkroom::new();
     darkroom.picture("grey.png", 4, |_, _| [120; 3]);
     darkroom.show(&format!("{MEADOW}{}", from_above(0.0, 0.0, 4.0)));
+    darkroom.draw(GroundView::Shaded, 16);
     cut(&mut darkroom, -1.0, 0.8);
     darkroom.draw(GroundView::Albedo, 16);
     // This one is an edit of the mask that is drawn already.
