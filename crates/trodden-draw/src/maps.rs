@@ -3,9 +3,10 @@
 use bytemuck::Pod;
 use glam::{UVec2, UVec3, Vec2};
 use half::f16;
-use trodden::internal::reader::{differences, gradient};
-use trodden::{Grid, Heightfield, Surface};
+use trodden::internal::reader::differences;
+use trodden::{Grid, Surface, Terrain};
 
+use crate::neighbours::Heights;
 use crate::texels::{
     Format, Texels, average_bytes, average_halves, bilinear, halve, tabulate, to_halves,
 };
@@ -122,7 +123,7 @@ pub struct TexelWrite {
 }
 
 /// A heightfield for the shaders.
-pub struct HeightMaps {
+pub(crate) struct HeightMaps {
     /// One `f32` a sample.
     pub heights: Texels,
     /// Four `f16`: the rise per metre along x and z, the sky's visibility from 0 to 1, and the
@@ -131,20 +132,23 @@ pub struct HeightMaps {
 }
 
 /// The texels of the slope map, which are quick between two samples.
-fn slopes(field: &Heightfield, samples: [UVec2; 2]) -> impl Fn(UVec2) -> [f16; 4] + Sync {
-    let visibility = Visibility::new(field, samples);
+fn slopes(heights: Heights, samples: [UVec2; 2]) -> impl Fn(UVec2) -> [f16; 4] + Sync {
+    let visibility = Visibility::new(heights, samples);
     move |at| {
-        let slope = gradient(field, at).clamp(Vec2::splat(-6e4), Vec2::splat(6e4));
+        let slope = heights
+            .gradient(at)
+            .clamp(Vec2::splat(-6e4), Vec2::splat(6e4));
         to_halves((slope, visibility.at(at)).into())
     }
 }
 
 impl HeightMaps {
     /// The maps of a heightfield.
-    pub fn new(field: &Heightfield) -> Self {
+    pub fn new(around: Heights) -> Self {
+        let field = around.field;
         let tiling = Tiling::of(field.heights().size());
         let heights = tiling.cut(|at| field.heights().get(at.x, at.y));
-        let slopes = tiling.cut(slopes(field, [UVec2::ZERO, tiling.last]));
+        let slopes = tiling.cut(slopes(around, [UVec2::ZERO, tiling.last]));
         let size = tiling.tile_size();
         Self {
             heights: Texels::plain(Format::R32Float, size, &heights),
@@ -153,7 +157,8 @@ impl HeightMaps {
     }
 
     /// What brings the heights, and the slopes, up to date after an edit between two samples.
-    pub fn rewrite(field: &Heightfield, [first, last]: [UVec2; 2]) -> [Vec<TexelWrite>; 2] {
+    pub fn rewrite(heights: Heights, [first, last]: [UVec2; 2]) -> [Vec<TexelWrite>; 2] {
+        let field = heights.field;
         let tiling = Tiling::of(field.heights().size());
         let height = |at: UVec2| field.heights().get(at.x, at.y);
         let reach = UVec2::splat(Visibility::reach(field));
@@ -163,20 +168,21 @@ impl HeightMaps {
             tiling.rewrite(
                 0,
                 around,
-                |samples| slopes(field, samples),
+                |samples| slopes(heights, samples),
                 Some(average_halves),
             ),
         ]
     }
 }
 
-/// Blend maps, and after them one map whose channels are the overlays' masks. All are brought to the
-/// size of the largest, and an overlay without a mask is fully painted.
+/// Blend maps, then one map whose channels are the overlays' masks, and then the mask of holes. All
+/// are brought to the size of the largest, and an overlay without a mask is fully painted.
 pub struct PaintMaps {
     /// Of every map.
     pub tiling: Tiling,
     blend_maps: Vec<Grid<[u8; 4]>>,
     masks: Vec<Option<Grid<u8>>>,
+    holes: Option<Grid<u8>>,
 }
 
 impl PaintMaps {
@@ -187,20 +193,32 @@ impl PaintMaps {
             .overlays
             .iter()
             .map(|overlay| overlay.mask.clone());
-        Self::new(surface.blend_maps(), masks.collect())
+        let holes = surface.as_terrain().and_then(Terrain::holes);
+        Self::new(surface.blend_maps(), masks.collect(), holes.cloned())
     }
 
-    fn new(blend_maps: &[Grid<[u8; 4]>], masks: Vec<Option<Grid<u8>>>) -> Self {
+    fn new(
+        blend_maps: &[Grid<[u8; 4]>],
+        masks: Vec<Option<Grid<u8>>>,
+        holes: Option<Grid<u8>>,
+    ) -> Self {
         let sizes = blend_maps
             .iter()
             .map(Grid::size)
-            .chain(masks.iter().flatten().map(Grid::size));
+            .chain(masks.iter().flatten().chain(&holes).map(Grid::size));
         let tiling = Tiling::of(sizes.fold(UVec2::ONE, UVec2::max));
         Self {
             tiling,
             blend_maps: blend_maps.to_vec(),
             masks,
+            holes,
         }
+    }
+
+    /// The index of the mask of holes, which follows all others.
+    pub fn hole_map(&self) -> usize {
+        let has_masks = self.blend_maps.is_empty() || self.masks.iter().any(Option::is_some);
+        self.blend_maps.len() + usize::from(has_masks)
     }
 
     fn sample(&self, map: usize, at: UVec2) -> [u8; 4] {
@@ -211,6 +229,7 @@ impl PaintMaps {
         match self.blend_maps.get(map) {
             Some(map) if map.size() == self.tiling.last + 1 => map.get(at.x, at.y),
             Some(map) => bilinear(stretch(map.size()), |at| map.get(at.x, at.y)),
+            None if map == self.hole_map() => [self.holes.as_ref().map_or(0, level); 4],
             None => std::array::from_fn(|i| {
                 self.masks
                     .get(i)
@@ -222,8 +241,7 @@ impl PaintMaps {
 
     /// Four linear bytes a sample. All tiles of a map precede the next map.
     pub fn texels(&self) -> Texels {
-        let has_masks = self.blend_maps.is_empty() || self.masks.iter().any(Option::is_some);
-        let maps = 0..self.blend_maps.len() + usize::from(has_masks);
+        let maps = 0..self.hole_map() + usize::from(self.holes.is_some());
         let slices = maps
             .flat_map(|map| self.tiling.cut(|at| self.sample(map, at)))
             .collect();
@@ -241,11 +259,12 @@ impl PaintMaps {
         for (index, (new, old)) in self.blend_maps.iter().zip(&old.blend_maps).enumerate() {
             edits.extend(edited_part(new, old)?.map(|part| (index, new.size(), part)));
         }
-        for pair in self.masks.iter().zip(&old.masks) {
+        let masks = (self.masks.iter().zip(&old.masks)).map(|pair| (self.blend_maps.len(), pair));
+        for (index, pair) in masks.chain([(self.hole_map(), (&self.holes, &old.holes))]) {
             match pair {
-                (Some(new), Some(old)) => edits.extend(
-                    edited_part(new, old)?.map(|part| (self.blend_maps.len(), new.size(), part)),
-                ),
+                (Some(new), Some(old)) => {
+                    edits.extend(edited_part(new, old)?.map(|part| (index, new.size(), part)))
+                }
                 (None, None) => {}
                 _ => return None,
             }
@@ -277,6 +296,8 @@ pub fn edited_part<T: Copy>(new: &Grid<T>, old: &Grid<T>) -> Option<Option<[UVec
 
 #[cfg(test)]
 mod tests {
+    use trodden::Heightfield;
+
     use super::*;
 
     #[test]
@@ -288,7 +309,7 @@ mod tests {
 
     /// The texels of each mipmap of the slopes, with its size.
     fn slope_levels(field: &Heightfield) -> Vec<(UVec2, Vec<[f16; 4]>)> {
-        let slopes = HeightMaps::new(field).slopes;
+        let slopes = HeightMaps::new(Heights::new(field, &[])).slopes;
         let mut texels = slopes.bytes.chunks(8).map(bytemuck::pod_read_unaligned);
         let level = |level: u32| {
             let size = (slopes.size >> level).max(UVec2::ONE);
@@ -324,7 +345,7 @@ mod tests {
                     .unwrap()
             });
             let mut levels = slope_levels(&before);
-            let [_, writes] = HeightMaps::rewrite(&after, [edited; 2]);
+            let [_, writes] = HeightMaps::rewrite(Heights::new(&after, &[]), [edited; 2]);
             assert!(writes[0].size.max_element() <= 128);
             for write in writes {
                 let (size, texels) = &mut levels[write.level as usize];
@@ -355,7 +376,7 @@ mod tests {
     fn a_small_mask_is_stretched_between_its_corners() {
         let weights = Grid::new(3, 1, vec![[1, 2, 3, 4]; 3]).unwrap();
         let mask = Grid::new(2, 1, vec![0, 200]).unwrap();
-        let maps = PaintMaps::new(&[weights], vec![None, Some(mask)]).texels();
+        let maps = PaintMaps::new(&[weights], vec![None, Some(mask)], None).texels();
         let texels: &[[u8; 4]] = bytemuck::cast_slice(&maps.bytes);
         assert_eq!(texels[4..7], [0, 100, 200].map(|m| [255, m, 255, 255]));
     }
