@@ -62,6 +62,8 @@ fn terrain(chunk: IVec2) -> Result<Option<Terrain>> {
         (0..SAMPLES * SAMPLES).map(sample).collect(),
     )?;
     let hills = Heightfield::new(heights, DVec2::splat(SIZE))?;
+    // So that slopes agree along the borders.
+    let hills = hills.with_surroundings(|at| height(middle + at))?;
     let snow = Layer::from(Builtin::Snow).with_soil(Soil::snow(), 0.2);
     Ok(Some(Terrain::new(hills, GroundMaterial::new([snow]))?))
 }

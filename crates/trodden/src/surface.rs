@@ -5,6 +5,10 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
 use crate::cover::Location;
 use crate::{Error, Grid, Material, MeshSurface, Terrain, TrackMapping};
 
+/// Metres past its border at which a point is still over a terrain. Terrains that are placed side by
+/// side in 32-bit floats may leave such a gap.
+const HAIRLINE: f64 = 0.001;
+
 /// What a [`Ground`](crate::Ground) is before any track. Clones share their data, and so are cheap.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -122,8 +126,10 @@ impl Surface {
     /// The same, as if there were no holes.
     pub(crate) fn project(&self, point: DVec3) -> Option<Location<'_>> {
         match self {
-            Self::Terrain(terrain) if !terrain.heightfield().contains(point.xz()) => None,
-            Self::Terrain(_) => self.location(point.xz()),
+            Self::Terrain(_) => {
+                let is_over = point.xz().abs().cmple(self.extent()[1] + HAIRLINE).all();
+                is_over.then(|| self.location(point.xz()))?
+            }
             Self::Mesh(mesh) => point.is_finite().then(|| mesh.locate(point))?,
         }
     }

@@ -61,7 +61,7 @@ fn a_truck_drives_over_a_seam_as_over_one_ground() {
             Transform::from_xyz(-6.0, DEPTH, 0.0).looking_to(Vec3::X, Vec3::Y),
         ));
         game.get::<Truck>(truck).throttle = 1.0;
-        game.frames(200);
+        game.frames(260);
         (game.position(truck), profile(&mut game, 0.825))
     });
     assert!(

@@ -297,7 +297,14 @@ impl Surface {
     /// Whether [`Edits`] can give `old` this surface's maps. Otherwise it is another level.
     pub(crate) fn is_edit_of(&self, old: &Self) -> bool {
         let is_same_shape = match (self, old) {
-            (Self::Terrain(_), Self::Terrain(_)) => self.extent() == old.extent(),
+            (Self::Terrain(new), Self::Terrain(old)) => {
+                let (new, old) = (&new.heightfield, &old.heightfield);
+                // Resampling drops them.
+                let kept = old
+                    .surroundings()
+                    .filter(|_| new.heights().size() == old.heights().size());
+                new.size() == old.size() && new.surroundings() == kept
+            }
             (Self::Mesh(new), Self::Mesh(old)) => Arc::ptr_eq(&new.shell, &old.shell),
             _ => false,
         };

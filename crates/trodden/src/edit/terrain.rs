@@ -90,11 +90,7 @@ fn prepare_mask(mask: &mut Grid<u8>, blend_maps: &[Grid<[u8; 4]>], metres: DVec2
         .map(Grid::size)
         .filter(|_| mask.size().min_element() <= 2);
     let size = working_size(others.chain([mask.size()]), metres);
-    if mask.size() != size {
-        *mask = Grid::from_fn(size, |at| {
-            (mask.interpolate(uv_of(at, size), f64::from) + 0.5) as u8
-        });
-    }
+    *mask = maps::resampled(mask, size);
     size
 }
 
@@ -151,12 +147,7 @@ fn cut(terrain: &mut Terrain, dab: &Dab, combine: fn(u8, u8) -> u8) {
 
 fn sculpt(ground: &mut Heightfield, tool: &Tool, dab: &Dab) -> Result<(), Error> {
     let size = working_size([ground.heights().size()].into_iter(), ground.size());
-    if ground.heights().size() != size {
-        let heights = Grid::from_fn(size, |at| {
-            ground.heights().interpolate(uv_of(at, size), f64::from) as f32
-        });
-        *ground = Heightfield::new(heights, ground.size())?;
-    }
+    ground.resample(size)?;
     let before = ground.clone();
     let height = |at: UVec2| before.heights().get(at.x, at.y);
     for (at, amount) in reached(&before, size, dab) {

@@ -41,13 +41,72 @@ pub(super) struct Cutter<'a> {
 }
 
 /// How a stamp moves in its tick.
-struct Motion {
+pub(super) struct Motion {
     /// In cells.
     sweep: Vec2,
     /// In radians, at the end of the tick.
     heading: f32,
     turn: f32,
-    pieces: usize,
+    pub pieces: usize,
+}
+
+impl Motion {
+    #[inline(always)]
+    pub fn of(stamp: &Stamp, cell_size: f64) -> Self {
+        let still = Self {
+            sweep: Vec2::ZERO,
+            heading: f32::from(stamp.heading) * RADIANS,
+            turn: 0.0,
+            pieces: 1,
+        };
+        match stamp.is_still() {
+            true => still,
+            false => Self::swept(stamp, still.heading, cell_size as f32),
+        }
+    }
+
+    fn swept(stamp: &Stamp, heading: f32, cell: f32) -> Self {
+        let (sweep, size) = (stamp.sweep() / cell, stamp.size() / cell);
+        let turn = f32::from(stamp.turn) * RADIANS;
+        let whole = Self {
+            sweep,
+            heading,
+            turn,
+            pieces: 1,
+        };
+        let pieces = match stamp.shape {
+            _ if matches!(stamp.extra.action, Stamp::HEAP | Stamp::BLAST) => {
+                return Self {
+                    sweep: Vec2::ZERO,
+                    turn: 0.0,
+                    ..whole
+                };
+            }
+            // A brush shares its time among places a quarter of its radius apart.
+            Stamp::SOFT => 8.0 * sweep.length() / size.min_element().max(8.0),
+            Stamp::DISC | Stamp::SPHERE if size.x == size.y => {
+                return Self {
+                    heading: libm::atan2f(sweep.x, -sweep.y),
+                    turn: 0.0,
+                    ..whole
+                };
+            }
+            shape => {
+                let slide = along_axes(sweep, right_of(heading - turn / 2.0)).abs();
+                // A sole's tread must be dragged along, not stretched.
+                let aslant = if shape < Stamp::FIRST_SOLE {
+                    slide.min_element()
+                } else {
+                    slide.max_element() / 2.0
+                };
+                (aslant + turn.abs() * (size + slide).max_element() / 2.0) / TOLERANCE
+            }
+        };
+        Self {
+            pieces: pieces.ceil().clamp(1.0, MOST_PIECES_OF_A_STAMP) as usize,
+            ..whole
+        }
+    }
 }
 
 /// The different templates of some stamps, and which one each stamp has.
@@ -88,7 +147,7 @@ impl Cutter<'_> {
             let mut end = 0;
             for stamp in stamps {
                 let first = end;
-                end += self.motion(stamp).pieces as u32;
+                end += Motion::of(stamp, self.bed.cell_size).pieces as u32;
                 job.scoops
                     .extend((stamp.extra.action == Stamp::SCOOP).then_some([first, end]));
             }
@@ -115,7 +174,10 @@ impl Cutter<'_> {
         let mut fingerprints = Vec::with_capacity(output.pieces.len());
         let mut places = output.pieces.iter_mut();
         for (stamp, &choice) in stamps.iter().zip(&batch.choices) {
-            let (template, motion) = (&batch.templates[usize::from(choice)], self.motion(stamp));
+            let (template, motion) = (
+                &batch.templates[usize::from(choice)],
+                Motion::of(stamp, self.bed.cell_size),
+            );
             let form = output.first_form + u32::from(choice);
             let fingerprint = stamp.fingerprint(self.tick);
             for (index, piece) in (0..motion.pieces).zip(&mut places) {
@@ -141,7 +203,7 @@ impl Cutter<'_> {
         batch.choices.reserve(stamps.len());
         for stamp in stamps {
             let (unplaced, node) = (stamp.unplaced(), self.node_under(stamp));
-            let pieces = self.motion(stamp).pieces;
+            let pieces = Motion::of(stamp, self.bed.cell_size).pieces;
             // The pieces of a brush share what it digs.
             let sharers = if stamp.shape == Stamp::SOFT {
                 pieces as i32
@@ -209,64 +271,6 @@ impl Cutter<'_> {
             0xfff >> (node as u16).leading_zeros().min(15)
         };
         node | slack
-    }
-
-    #[inline(always)]
-    fn motion(&self, stamp: &Stamp) -> Motion {
-        let still = Motion {
-            sweep: Vec2::ZERO,
-            heading: f32::from(stamp.heading) * RADIANS,
-            turn: 0.0,
-            pieces: 1,
-        };
-        match stamp.is_still() {
-            true => still,
-            false => self.sweep(stamp, still.heading),
-        }
-    }
-
-    fn sweep(&self, stamp: &Stamp, heading: f32) -> Motion {
-        let cell = self.bed.cell_size as f32;
-        let (sweep, size) = (stamp.sweep() / cell, stamp.size() / cell);
-        let turn = f32::from(stamp.turn) * RADIANS;
-        let whole = Motion {
-            sweep,
-            heading,
-            turn,
-            pieces: 1,
-        };
-        let pieces = match stamp.shape {
-            _ if matches!(stamp.extra.action, Stamp::HEAP | Stamp::BLAST) => {
-                return Motion {
-                    sweep: Vec2::ZERO,
-                    turn: 0.0,
-                    ..whole
-                };
-            }
-            // A brush shares its time among places a quarter of its radius apart.
-            Stamp::SOFT => 8.0 * sweep.length() / size.min_element().max(8.0),
-            Stamp::DISC | Stamp::SPHERE if size.x == size.y => {
-                return Motion {
-                    heading: libm::atan2f(sweep.x, -sweep.y),
-                    turn: 0.0,
-                    ..whole
-                };
-            }
-            shape => {
-                let slide = along_axes(sweep, right_of(heading - turn / 2.0)).abs();
-                // A sole's tread must be dragged along, not stretched.
-                let aslant = if shape < Stamp::FIRST_SOLE {
-                    slide.min_element()
-                } else {
-                    slide.max_element() / 2.0
-                };
-                (aslant + turn.abs() * (size + slide).max_element() / 2.0) / TOLERANCE
-            }
-        };
-        Motion {
-            pieces: pieces.ceil().clamp(1.0, MOST_PIECES_OF_A_STAMP) as usize,
-            ..whole
-        }
     }
 
     #[inline(always)]

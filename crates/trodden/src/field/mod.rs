@@ -38,7 +38,7 @@ use self::bed::Bed;
 use self::bins::{Bin, Sorter};
 pub use self::changes::Changes;
 pub(crate) use self::compression::CompressedTile;
-use self::cut::Cutter;
+use self::cut::{Cutter, Motion};
 pub use self::events::Event;
 use self::events::EventLog;
 use self::pages::PageFile;
@@ -244,6 +244,11 @@ impl Field {
             tick: self.ticks,
         };
         cutter.cut(&tick.stamps, job, &mut self.sorter)
+    }
+
+    /// How many pieces a stamp is cut into.
+    pub fn pieces_of(&self, stamp: &Stamp) -> usize {
+        Motion::of(stamp, self.settings.cell_size).pieces
     }
 
     /// Brings what a tick needs into memory, and returns whether it is all there.

@@ -9,8 +9,9 @@ use crate::error::check_range;
 use crate::stamp::Stamp;
 use crate::{Error, Ground, Sole, Tick};
 
-/// An earthwork counts as so many contacts.
+/// An earthwork counts as so many contacts, and a contact as one for each so many square metres.
 const EARTHWORK: f32 = 60.0;
+const AREA: f32 = 4.0;
 /// Seconds of contacts that a client may save up, for when its packets come late and together.
 const BURST: f32 = 3.0;
 /// The most that a client may bring.
@@ -28,7 +29,8 @@ pub struct Limits {
     pub reach: f32,
     /// Metres of a contact's width, length and sweep: by default 5.
     pub size: f32,
-    /// Contacts a second: by default 2,000. A scoop, a heap, a blast or a melt counts as 60.
+    /// Contacts a second: by default 2,000. A scoop, a heap, a blast or a melt counts as 60, and one that
+    /// is large, or turns or slides far, by the work that it makes.
     pub rate: f32,
     /// Cubic metres in a heap: by default 1.
     pub volume: f32,
@@ -105,6 +107,13 @@ fn is_earthwork(stamp: &Stamp) -> bool {
     !matches!(stamp.extra.action, Stamp::PRESS | Stamp::PLOUGH)
 }
 
+/// What a stamp counts as. One that turns or slides is pressed in many pieces, each with a rim.
+fn cost(stamp: &Stamp, ground: &Ground) -> f32 {
+    let (size, pieces) = (stamp.size() + 0.3, ground.field.pieces_of(stamp) as f32);
+    let area = pieces * size.element_product() + stamp.sweep().length() * size.max_element();
+    (area / AREA).max(if is_earthwork(stamp) { EARTHWORK } else { 1.0 })
+}
+
 impl Gate {
     pub fn admit_sole(&mut self, sole: Sole, ground: &Ground) -> Result<(), Error> {
         if self.soles.iter().any(|own| own.id() == sole.id()) {
@@ -149,7 +158,7 @@ impl Gate {
         let mut spent = self.spent;
         for stamp in ticks.iter().flat_map(|tick| &tick.stamps) {
             self.check(stamp, ground, limits)?;
-            spent += if is_earthwork(stamp) { EARTHWORK } else { 1.0 };
+            spent += cost(stamp, ground);
         }
         check_range(
             "the number of a client's contacts in 3 seconds",
@@ -157,7 +166,11 @@ impl Gate {
             0.0..=most,
         )?;
         if let Some(last) = ticks.last() {
-            let a_second = held(&last.stamps).len() as f32 * ground.settings().tick_rate as f32;
+            let held: f32 = held(&last.stamps)
+                .iter()
+                .map(|stamp| cost(stamp, ground))
+                .sum();
+            let a_second = held * ground.settings().tick_rate as f32;
             check_range(
                 "the number of a client's contacts in a second",
                 a_second,

@@ -303,7 +303,7 @@ impl Client {
                 let own = ground.pose().inverse().transform_point3(player);
                 ground
                     .surface()
-                    .locate(own)
+                    .project(own)
                     .map_or(own.xz(), |place| place.at)
             };
             let players: Vec<_> = self.gate.players.iter().map(in_field).collect();

@@ -198,8 +198,8 @@ impl Subscriber {
                 let Some((_, save)) = self.decoded.take_if(|(own, _)| *own == transfer) else {
                     return Ok(false);
                 };
-                ground.field.load(save, true)?;
                 self.transfer = transfer;
+                ground.field.load(save, true)?;
                 (self.following).get_or_insert_with(|| (TickCoder::new(ground.settings()), [0; 2]));
             }
             (_, None) => {}

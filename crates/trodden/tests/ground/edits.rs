@@ -32,6 +32,7 @@ fn tools() -> impl Strategy<Value = Tool> {
         Tool::Smooth,
         Tool::Paint(1),
         Tool::Uncover(0),
+        Tool::CutHole,
     ])
 }
 

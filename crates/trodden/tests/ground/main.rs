@@ -13,7 +13,7 @@ mod seams;
 mod shapes;
 mod snapshots;
 mod soils;
-mod sync;
 mod surroundings;
+mod sync;
 mod traction;
 mod weather;

@@ -277,6 +277,10 @@ fn input_past_the_limits_is_refused_whole_and_its_prediction_goes() {
     let wide = disc(1.0).with_size(6.0, 1.0);
     let cases = [
         (vec![disc(21.0)], "distance of a client's contact"),
+        (
+            vec![disc(1.0).with_size(5.0, 4.0).swept_from(DVec2::X, 170.0); 10],
+            "contacts in 3 seconds",
+        ),
         (vec![wide], "size of a client's contact"),
         (vec![Contact::heap(DVec2::X, 1.5)], "volume"),
         (vec![disc(1.0); 7000], "number of contacts in a packet"),

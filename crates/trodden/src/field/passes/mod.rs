@@ -6,8 +6,6 @@ mod region;
 mod saved;
 mod shelves;
 
-use std::sync::Arc;
-
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -116,7 +114,6 @@ impl PassLog {
         work.into_par_iter()
             .with_min_len(least)
             .for_each(|(legs, shard)| {
-                let shard = Arc::make_mut(shard);
                 for legs in legs.chunk_by_mut(Leg::shares_region) {
                     shard.edit(legs[0].region(), tick.number, |records| {
                         intake.add(legs, records)

@@ -15,20 +15,30 @@ use crate::field::compression::CompressedTile;
 use crate::weather::WeatherSums;
 
 const SHARDS: usize = 32;
+/// The maps in a shard. A tick after a snapshot copies those that it changes.
+const MAPS: usize = 16;
 /// Bytes that a region takes in its map and the allocator.
 const OVERHEAD: usize = 96;
 
-pub(super) fn shard_of(region: Region) -> usize {
+/// Its map among those of all shards.
+fn map_of(region: Region) -> usize {
     let [x, z] = region.key.as_uvec2().to_array();
     let hash = (x.wrapping_mul(0x85eb_ca77)).wrapping_add(z.wrapping_mul(0x9e37_79b1));
-    (hash >> (32 - SHARDS.ilog2())) as usize
+    (hash >> (32 - (SHARDS * MAPS).ilog2())) as usize
 }
+
+pub(super) fn shard_of(region: Region) -> usize {
+    map_of(region) / MAPS
+}
+
+/// Each region's records, with the last tick that used it, plus 1.
+type Map = FxHashMap<Region, (u64, Vec<Record>)>;
 
 /// Regions that are ready for use. One thread works on a shard.
 #[derive(Clone, Default)]
 pub(super) struct Shard {
-    /// Each with the last tick that used it, plus 1.
-    regions: FxHashMap<Region, (u64, Vec<Record>)>,
+    maps: [Option<Arc<Map>>; MAPS],
+    count: usize,
     bytes: usize,
 }
 
@@ -43,20 +53,33 @@ fn bytes_of(records: &[Record]) -> usize {
 impl Shard {
     /// Changes the records of a region that is not at rest, in the tick with that number.
     pub fn edit(&mut self, region: Region, tick: u64, edit: impl FnOnce(&mut Vec<Record>)) {
-        let (used, records) = self.regions.entry(region).or_default();
+        let map = Arc::make_mut(self.maps[map_of(region) % MAPS].get_or_insert_default());
+        self.count -= map.len();
+        let (used, records) = map.entry(region).or_default();
         *used = tick + 1;
         self.bytes -= bytes_of(records);
         edit(records);
         match records.is_empty() {
-            true => _ = self.regions.remove(&region),
+            true => _ = map.remove(&region),
             false => self.bytes += bytes_of(records),
         }
+        self.count += map.len();
     }
 
     fn take(&mut self, region: Region) -> Vec<Record> {
-        let (_, records) = self.regions.remove(&region).unwrap_or_default();
-        self.bytes -= bytes_of(&records);
-        records
+        let mut taken = Vec::new();
+        self.edit(region, 0, |records| taken = std::mem::take(records));
+        taken
+    }
+
+    fn get(&self, region: Region) -> Option<&[Record]> {
+        Some(&self.maps[map_of(region) % MAPS].as_ref()?.get(&region)?.1)
+    }
+
+    /// Each with the last tick that used it, plus 1.
+    fn regions(&self) -> impl Iterator<Item = (u64, Region)> {
+        let all = self.maps.iter().flatten().flat_map(|map| map.iter());
+        all.map(|(&region, (used, _))| (*used, region))
     }
 }
 
@@ -70,13 +93,10 @@ pub(super) fn unpack(packed: &CompressedTile) -> Vec<Record> {
     records.map(bytemuck::pod_read_unaligned).collect()
 }
 
-/// Copied on write.
-type Shards = [Arc<Shard>; SHARDS];
+type Shards = [Shard; SHARDS];
 
 fn ready(shards: &Shards) -> impl Iterator<Item = Region> {
-    shards
-        .iter()
-        .flat_map(|shard| shard.regions.keys().copied())
+    (shards.iter().flat_map(Shard::regions)).map(|(_, region)| region)
 }
 
 fn get(
@@ -84,8 +104,8 @@ fn get(
     region: Region,
     at_rest: impl FnOnce() -> Result<Option<CompressedTile>, Error>,
 ) -> Result<Cow<'_, [Record]>, Error> {
-    Ok(match shards[shard_of(region)].regions.get(&region) {
-        Some((_, records)) => records.into(),
+    Ok(match shards[shard_of(region)].get(region) {
+        Some(records) => records.into(),
         None => at_rest()?.as_ref().map(unpack).unwrap_or_default().into(),
     })
 }
@@ -138,7 +158,7 @@ impl Shelves {
     /// The regions that may have records, within a margin of a rectangle as for [`Region::around`].
     pub fn around(&self, area @ [low, high]: [DVec2; 2], margin: f64) -> Vec<Region> {
         let (regions, count) = Region::around(area, margin);
-        let ready = self.shards.iter().map(|shard| shard.regions.len());
+        let ready = self.shards.iter().map(|shard| shard.count);
         if count <= ready.chain(self.cold.counts()).sum::<usize>().max(256) as u64 {
             return regions.collect();
         }
@@ -164,11 +184,11 @@ impl Shelves {
     }
 
     pub fn edit(&mut self, region: Region, tick: u64, edit: impl FnOnce(&mut Vec<Record>)) {
-        Arc::make_mut(&mut self.shards[shard_of(region)]).edit(region, tick, edit);
+        self.shards[shard_of(region)].edit(region, tick, edit);
     }
 
     pub fn remove(&mut self, region: Region) {
-        Arc::make_mut(&mut self.shards[shard_of(region)]).take(region);
+        self.shards[shard_of(region)].take(region);
         self.cold.remove(region.key);
     }
 
@@ -177,9 +197,7 @@ impl Shelves {
     pub fn trim(&mut self, budget: usize, now: u64, weather: &WeatherSums) -> Result<(), Error> {
         let limit = budget / 4 * 3 / SHARDS;
         for shard in self.shards.iter_mut().filter(|shard| shard.bytes > limit) {
-            let shard = Arc::make_mut(shard);
-            let ages = (shard.regions.iter()).map(|(&region, (used, _))| (*used, region));
-            let mut idle: Vec<_> = ages.filter(|&(used, _)| used < now).collect();
+            let mut idle: Vec<_> = shard.regions().filter(|&(used, _)| used < now).collect();
             idle.sort_unstable_by_key(|&(used, _)| std::cmp::Reverse(used));
             while shard.bytes > limit / 8 * 7
                 && let Some((_, region)) = idle.pop()
