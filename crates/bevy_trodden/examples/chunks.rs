@@ -16,7 +16,7 @@ const SIZE: f64 = 128.0;
 const EDGE: f64 = 15_000.0;
 const SAMPLES: u32 = 65;
 /// Metres a second.
-const SPEED: f32 = 25.0;
+const SPEED: f32 = 18.0;
 
 fn main() -> AppExit {
     let mut app = App::new();

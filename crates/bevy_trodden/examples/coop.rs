@@ -27,7 +27,7 @@ use bevy_trodden::{Figure, Truck};
 use serde::{Deserialize, Serialize};
 
 /// Seconds of silence that end a connection.
-const TIMEOUT: i32 = 4;
+const TIMEOUT: i32 = 15;
 
 fn main() -> Result<AppExit> {
     let mut arguments = std::env::args().skip(1);
@@ -48,10 +48,8 @@ fn main() -> Result<AppExit> {
         Some("client") => {
             app.add_plugins(DefaultPlugins)
                 .add_systems(Startup, set_stage);
-            join(
-                app.add_systems(Update, (read_keys.before(play), watch.after(play))),
-                address,
-            )?;
+            app.add_systems(Update, (read_keys.before(play), watch.after(play)));
+            join(&mut app, address, TIMEOUT)?;
         }
         _ => return Err("say `server` or `client`".into()),
     }
@@ -159,10 +157,11 @@ pub(crate) struct Controls {
     pub raises_mound: bool,
 }
 
+/// Its address, and the timeout.
 #[derive(Resource)]
-struct Server(SocketAddr);
+struct Server(SocketAddr, i32);
 
-pub(crate) fn join(app: &mut App, server: SocketAddr) -> Result {
+pub(crate) fn join(app: &mut App, server: SocketAddr, timeout: i32) -> Result {
     share(app)?;
     let id = now().subsec_nanos() ^ std::process::id();
     let start = Vec3::new((id % 13) as f32, 0.0, (id % 11) as f32);
@@ -172,7 +171,7 @@ pub(crate) fn join(app: &mut App, server: SocketAddr) -> Result {
         Figure::Walker,
         Transform::from_translation(start),
     ));
-    app.insert_resource(Server(server))
+    app.insert_resource(Server(server, timeout))
         .init_resource::<Controls>()
         .add_systems(
             Update,
@@ -201,7 +200,7 @@ fn connect(
     }
     let (id, address) = (now().as_nanos() as u64, server.0);
     let connect_token =
-        ConnectToken::generate(now(), 0, 300, id, TIMEOUT, vec![address], None, &[0; 32])?;
+        ConnectToken::generate(now(), 0, 300, id, server.1, vec![address], None, &[0; 32])?;
     let socket = match address.ip().is_loopback() {
         true => UdpSocket::bind((address.ip(), 0))?,
         false => UdpSocket::bind("0.0.0.0:0")?,

@@ -114,7 +114,7 @@ fn the_example_drives_in_flat_memory_and_its_first_ruts_are_there_on_its_return(
     let (world, truck) = (game.all::<Chunks>()[0], game.all::<Figure>()[0]);
     let start = *game.get::<Transform>(truck);
     let mut most = [(0, 0); 2];
-    for (metres, most) in [900.0, 1800.0].into_iter().zip(&mut most) {
+    for (metres, most) in [700.0, 1400.0].into_iter().zip(&mut most) {
         game.until("the truck", |game| {
             let all = game.all::<Ground>();
             let bytes = all

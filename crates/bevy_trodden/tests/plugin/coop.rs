@@ -29,7 +29,7 @@ fn be(role: &str) {
         let autosave = GroundAutosave::new(argument).with_interval(Duration::from_millis(500));
         example::serve(&mut app, socket, autosave).unwrap();
     } else {
-        example::join(&mut app, argument.parse().unwrap()).unwrap();
+        example::join(&mut app, argument.parse().unwrap(), 4).unwrap();
     }
     let (sender, orders) = channel();
     std::thread::spawn(move || {
