@@ -82,6 +82,19 @@ fn a_save_and_the_tick_after_it_of_version_2_open() {
     );
 }
 
+/// Its first entry has a dent, and its second a mound and a hole. The tick mends the hole.
+#[test]
+fn an_autosave_of_version_1_and_a_tick_with_edits_open() {
+    let mut ground = blank();
+    trodden_io::load_tracks(fixture("v2/edited.tracks"), &mut [&mut ground]).unwrap();
+    let height = |ground: &Ground, x| ground.probe(dvec2(x, 0.0)).map(|probe| probe.position.y);
+    assert_eq!((depth(&ground, 0.0), height(&ground, -0.6)), (5.0, None));
+    assert!(height(&ground, 0.6) > height(&blank(), 0.6));
+    let tick = Tick::from_bytes(&std::fs::read(fixture("v2/edited.tick")).unwrap()).unwrap();
+    ground.apply(&tick).unwrap();
+    assert_eq!(height(&ground, -0.6), height(&blank(), -0.6));
+}
+
 #[test]
 fn a_scene_of_a_newer_version_is_refused_as_that_and_not_for_its_keys() {
     let parse = |text| Scene::parse(text, ".", &Default::default());
