@@ -51,6 +51,12 @@ pub const BENCHMARKS: &[Benchmark] = &[
         run: |_| on_cpu::against_window(),
     },
     Benchmark {
+        name: "cores",
+        about: "10,000 boots a tick on eight cores, against one",
+        needs_gpu: false,
+        run: |_| on_cpu::on_eight_cores(),
+    },
+    Benchmark {
         name: "long_drive",
         about: "The last of 100 km against the first, and whether the first print is intact",
         needs_gpu: false,
@@ -103,6 +109,12 @@ pub const BENCHMARKS: &[Benchmark] = &[
         about: "100,000 boots a tick on the GPU, against copying their tiles",
         needs_gpu: true,
         run: |gpu| on_gpu::crowd(required(gpu)?),
+    },
+    Benchmark {
+        name: "million",
+        about: "1,000,000 boots a tick on the GPU",
+        needs_gpu: true,
+        run: |gpu| on_gpu::million(required(gpu)?),
     },
     Benchmark {
         name: "walkers",

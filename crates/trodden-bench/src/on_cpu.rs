@@ -89,6 +89,31 @@ pub fn against_scalar() -> Fallible<Vec<Measurement>> {
     Ok(results)
 }
 
+pub fn on_eight_cores() -> Fallible<Vec<Measurement>> {
+    let mut results = Vec::new();
+    for (name, soil) in soils("cores") {
+        let workload = Workload::boots(10_000, 50.0, soil);
+        let start = |count| -> Fallible<_> { Ok((threads(count)?, workload.ground(CpuExecutor::default())?, Times::default())) };
+        let mut runs = [start(1)?, start(8)?];
+        // They take turns, and the first round warms up.
+        for round in 0..4 {
+            for (pool, ground, times) in &mut runs {
+                let more = pool.install(|| run(&workload, ground, 6))?;
+                times.0.extend(more.0.iter().filter(|_| round > 0));
+            }
+        }
+        let [(_, alone, one), (pool, shared, eight)] = &mut runs;
+        check_same(shared, alone)?;
+        results.extend([
+            Measurement::new(&name, one.mean() / eight.mean(), "x"),
+            Measurement::new(format!("{name}_one"), one.mean(), "ms"),
+            Measurement::new(format!("{name}_eight"), eight.mean(), "ms"),
+        ]);
+        results.extend(pool.install(|| profile(&name, &workload, shared, 6, |_| Ok(())))?);
+    }
+    Ok(results)
+}
+
 pub fn against_window() -> Fallible<Vec<Measurement>> {
     threads(1)?.install(|| {
         let mut results = Vec::new();

@@ -167,6 +167,12 @@ pub fn crowd(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
     Ok(session.results)
 }
 
+pub fn million(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
+    let mut session = Session::new(gpu)?;
+    session.run("million", &Workload::boots(1_000_000, 80.0, Soil::snow()), 3, 8)?;
+    Ok(session.results)
+}
+
 pub fn walkers(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
     let workload = |snowfall| Workload {
         traffic: Traffic::Walkers {
@@ -192,7 +198,6 @@ pub fn query_lag(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
     for frame in 0..120 {
         ground.press(&mark(frame))?;
         step(&mut ground, &workload.contacts(frame))?;
-        ground.refresh()?;
         std::thread::sleep(Duration::from_secs(1) / 60);
         let shows = |&frame: &u64| {
             ground

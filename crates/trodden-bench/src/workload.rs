@@ -106,10 +106,11 @@ impl Workload {
     }
 }
 
-/// The whole tick, from contacts to cells.
+/// What a game pays in a frame of one tick: from contacts to cells, and back to the host for queries.
 pub fn step(ground: &mut Ground, contacts: &[Contact]) -> Fallible<()> {
     ground.press_all(contacts)?;
     ground.tick()?;
+    ground.refresh()?;
     Ok(())
 }
 

@@ -461,6 +461,7 @@ impl Ground {
     /// It also reports, once, a failure of the page file that a tick or a query got past. Tiles
     /// that could not be written stay in memory; a query takes one that it cannot read as untouched.
     pub fn refresh(&mut self) -> Result<bool, Error> {
+        let _span = tracing::trace_span!("refresh").entered();
         let is_current = self.field.poll(Freshness::Soon);
         self.field.keep_budget();
         self.prediction.update(&mut self.field)?;
