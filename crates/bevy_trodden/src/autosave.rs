@@ -3,32 +3,38 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use bevy::ecs::entity::EntityIndexSet;
 use bevy::prelude::*;
 
-use crate::Ground;
+use crate::sync::HasFollowed;
+use crate::{Ground, GroundMesh};
 
 /// How often a world is saved, unless the game says otherwise.
 pub(crate) const INTERVAL: Duration = Duration::from_secs(30);
 
-/// Keeps the tracks and edits of its entity's [`Ground`], or of its children's, in a file.
+/// Keeps the tracks and edits of its entity's [`Ground`], and of its children's, in a file.
 ///
 /// It loads the file if there is one, once the grounds exist. Then it saves what has changed every 30
-/// seconds, on another thread. It also saves when it is despawned and when the app exits, and then waits.
-/// A file that does not load is reported, and never written over.
+/// seconds, on another thread. A file that does not load is reported, and never written over.
+///
+/// It saves a last time, and waits for that, when the app exits, and when it or any of those grounds is
+/// removed, replaced or begins to follow a server.
 #[derive(Component, Debug)]
 pub struct GroundAutosave {
     file: trodden_io::Autosave,
     interval: Duration,
     state: State,
+    /// Those that the file was loaded into.
+    grounds: EntityIndexSet,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum State {
     Unloaded,
-    Unreadable,
     /// With the real time of the last save, or of the load.
     Saved(Duration),
     Due,
+    Stopped,
 }
 
 impl GroundAutosave {
@@ -38,6 +44,7 @@ impl GroundAutosave {
             file: trodden_io::Autosave::new(path),
             interval: INTERVAL,
             state: State::Unloaded,
+            grounds: default(),
         }
     }
 
@@ -53,17 +60,23 @@ impl GroundAutosave {
         }
     }
 
-    /// Starts a save if one is due. The last one always is, and is waited for.
-    fn save(&mut self, mut grounds: Vec<&mut trodden::Ground>, now: Duration, is_last: bool) {
+    fn own<'a>(&self, grounds: &'a mut Query<&mut Ground>) -> Vec<&'a mut trodden::Ground> {
+        let own = grounds.iter_many_unique_mut(self.grounds.clone());
+        own.map(|ground| &mut **ground.into_inner()).collect()
+    }
+
+    /// Starts a save if one is due at the real time `now`. None is the last one, which is waited for.
+    fn save(&mut self, grounds: &mut Query<&mut Ground>, now: Option<Duration>) {
         let is_due = match self.state {
-            State::Saved(then) => is_last || now - then >= self.interval,
+            State::Saved(then) => now.is_none_or(|now| now - then >= self.interval),
             other => other == State::Due,
         };
         let mut started = Ok(());
-        if is_due && !grounds.is_empty() {
-            (self.state, started) = (State::Saved(now), self.file.start(&mut grounds));
+        if is_due {
+            self.state = now.map_or(State::Stopped, State::Saved);
+            started = self.file.start(&mut self.own(grounds));
         }
-        if let Err(error) = started.and(finish(&mut self.file, is_last)) {
+        if let Err(error) = started.and(finish(&mut self.file, now.is_none())) {
             error!("the autosave has failed: {error}");
         }
     }
@@ -80,74 +93,54 @@ pub(crate) fn finish(
     }
 }
 
-type Saved<'w, 's> = Query<
-    'w,
-    's,
-    (
-        Entity,
-        &'static mut GroundAutosave,
-        Option<&'static Children>,
-    ),
->;
-
-/// Its own and its children's, in that order.
-fn grounds_of<'a>(
-    entity: Entity,
-    children: Option<&Children>,
-    grounds: &'a mut Query<&mut Ground>,
-) -> Vec<&'a mut trodden::Ground> {
-    let all = [entity]
-        .into_iter()
-        .chain(children.into_iter().flatten().copied());
-    let all = bevy::ecs::entity::EntityIndexSet::from_iter(all);
-    let own = grounds.iter_many_unique_mut(all);
-    own.map(|ground| &mut **ground.into_inner()).collect()
-}
-
-pub(crate) fn load(mut autosaves: Saved, mut grounds: Query<&mut Ground>, time: Res<Time<Real>>) {
-    for (entity, mut autosave, children) in autosaves
-        .iter_mut()
-        .filter(|(_, own, _)| own.state == State::Unloaded)
-    {
-        let (mut own, path) = (
-            grounds_of(entity, children, &mut grounds),
-            autosave.file.path(),
-        );
-        if own.is_empty() {
+pub(crate) fn load(
+    mut autosaves: Query<(Entity, &mut GroundAutosave, Option<&Children>)>,
+    mut grounds: Query<&mut Ground>,
+    (unmade, followers): (Query<(), With<GroundMesh>>, Query<(), With<HasFollowed>>),
+    time: Res<Time<Real>>,
+) {
+    for (entity, mut autosave, children) in &mut autosaves {
+        let all = (children.into_iter().flatten().copied()).chain([entity]);
+        let is_late = |entity| unmade.contains(entity) || followers.contains(entity);
+        if autosave.state != State::Unloaded || all.clone().any(is_late) {
             continue;
         }
+        autosave.grounds = all.filter(|&entity| grounds.contains(entity)).collect();
+        if autosave.grounds.is_empty() {
+            continue;
+        }
+        let path = autosave.file.path();
         let loaded = match path.try_exists() {
             Ok(false) => Ok(()),
-            _ => trodden_io::load_tracks(path, &mut own),
+            _ => trodden_io::load_tracks(path, &mut autosave.own(&mut grounds)),
         };
         let loaded = loaded
             .inspect_err(|error| error!("{error}; it is left as it is, and nothing is saved"));
-        autosave.state = loaded.map_or(State::Unreadable, |()| State::Saved(time.elapsed()));
+        autosave.state = loaded.map_or(State::Stopped, |()| State::Saved(time.elapsed()));
     }
 }
 
 pub(crate) fn save(
-    mut autosaves: Saved,
+    mut autosaves: Query<&mut GroundAutosave>,
     mut grounds: Query<&mut Ground>,
     time: Res<Time<Real>>,
     exits: MessageReader<AppExit>,
 ) {
-    for (entity, mut autosave, children) in &mut autosaves {
-        let own = grounds_of(entity, children, &mut grounds);
-        autosave.save(own, time.elapsed(), !exits.is_empty());
+    for mut autosave in &mut autosaves {
+        autosave.save(&mut grounds, exits.is_empty().then(|| time.elapsed()));
     }
 }
 
-pub(crate) fn save_removed(
-    removed: On<Remove, GroundAutosave>,
-    mut autosaves: Saved,
+/// Has the autosave on an entity, or of its ground, save for the last time.
+pub(crate) fn stop<E: EntityEvent, C: Component>(
+    event: On<E, C>,
+    mut autosaves: Query<(Entity, &mut GroundAutosave)>,
     mut grounds: Query<&mut Ground>,
 ) {
-    if let Ok((entity, mut autosave, children)) = autosaves.get_mut(removed.entity) {
-        autosave.save(
-            grounds_of(entity, children, &mut grounds),
-            Duration::ZERO,
-            true,
-        );
+    let target = event.event_target();
+    for (entity, mut autosave) in &mut autosaves {
+        if entity == target || autosave.grounds.contains(&target) {
+            autosave.save(&mut grounds, None);
+        }
     }
 }

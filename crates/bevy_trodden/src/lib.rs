@@ -156,8 +156,13 @@ impl Plugin for TroddenPlugin {
                     .chain()
                     .in_set(Tick),
             )
-            .add_systems(Last, (autosave::save, chunks::unload))
-            .add_observer(autosave::save_removed)
+            .add_systems(
+                Last,
+                (autosave::save, chunks::unload).after(bevy::window::ExitSystems),
+            )
+            .add_observer(autosave::stop::<Discard, GroundAutosave>)
+            .add_observer(autosave::stop::<Discard, Ground>)
+            .add_observer(autosave::stop::<Add, sync::HasFollowed>)
             .add_observer(chunks::save_removed)
             .add_observer(trace::forget_removed)
             .register_type::<ChunkLoader>()

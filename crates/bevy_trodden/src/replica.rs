@@ -18,6 +18,7 @@ const PATIENCE: usize = 10;
 /// says which deformers are its own. A [`GroundSubscriber`](crate::GroundSubscriber) does all this in far
 /// fewer bytes, and joins without a stall.
 #[derive(Component, Debug, Default)]
+#[require(crate::sync::HasFollowed)]
 pub struct Replica {
     received: BTreeMap<u64, Tick>,
     input: VecDeque<Tick>,

@@ -15,4 +15,9 @@ pub struct GroundPublisher(Publisher);
 /// The plugin takes the input of each [`LocalPlayer`](crate::LocalPlayer), and runs what has arrived.
 /// Carrying the packets is left to `TroddenRepliconPlugin`, or to your own transport.
 #[derive(Component, Debug, Default, Deref, DerefMut)]
+#[require(HasFollowed)]
 pub struct GroundSubscriber(Subscriber);
+
+/// Stays on a ground that has followed a server. Its tracks must not replace the player's own saves.
+#[derive(Component, Default)]
+pub(crate) struct HasFollowed;

@@ -93,7 +93,13 @@ pub fn on_eight_cores() -> Fallible<Vec<Measurement>> {
     let mut results = Vec::new();
     for (name, soil) in soils("cores") {
         let workload = Workload::boots(10_000, 50.0, soil);
-        let start = |count| -> Fallible<_> { Ok((threads(count)?, workload.ground(CpuExecutor::default())?, Times::default())) };
+        let start = |count| -> Fallible<_> {
+            Ok((
+                threads(count)?,
+                workload.ground(CpuExecutor::default())?,
+                Times::default(),
+            ))
+        };
         let mut runs = [start(1)?, start(8)?];
         // They take turns, and the first round warms up.
         for round in 0..4 {

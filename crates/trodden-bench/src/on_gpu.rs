@@ -169,7 +169,12 @@ pub fn crowd(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
 
 pub fn million(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
     let mut session = Session::new(gpu)?;
-    session.run("million", &Workload::boots(1_000_000, 80.0, Soil::snow()), 3, 8)?;
+    session.run(
+        "million",
+        &Workload::boots(1_000_000, 80.0, Soil::snow()),
+        3,
+        8,
+    )?;
     Ok(session.results)
 }
 

@@ -11,7 +11,7 @@ use trodden::{
 };
 use trodden_figures::{Driving, Floor, Steering};
 
-use crate::timing::time;
+use crate::timing::{Times, time};
 use crate::{Fallible, Measurement};
 
 const RATE: u64 = 60;
@@ -90,7 +90,7 @@ struct Server {
     /// What the same ticks take by `Tick::to_bytes`.
     plain_bytes: usize,
     /// Milliseconds that sharing adds to each frame.
-    waits: Vec<f64>,
+    waits: Times,
 }
 
 impl Server {
@@ -110,7 +110,7 @@ impl Server {
         let (ticked, start) = (milliseconds(start), Instant::now());
         self.publisher.publish(&mut self.ground, &tick)?;
         let packets = self.publisher.take_packets(&mut self.ground)?;
-        self.waits.push(milliseconds(start));
+        self.waits.0.push(milliseconds(start));
         self.plain_bytes += tick.to_bytes().len();
         for packet in packets {
             let (_, subscriber, bytes) = &mut self.clients[packet.client as usize];
@@ -145,26 +145,16 @@ impl Server {
 
     /// Also returns its milliseconds, with what copying on write adds to the next tick.
     fn snapshot(&mut self, players: &mut Players) -> Fallible<(Snapshot, f64)> {
-        let mut ticks = Vec::new();
+        let mut ticks = Times::default();
         for _ in 0..11 {
             players.press(&mut self.ground)?;
-            ticks.push(self.frame()?);
+            ticks.0.push(self.frame()?);
         }
-        ticks.sort_by(f64::total_cmp);
         let start = Instant::now();
         let snapshot = self.ground.snapshot()?;
         let wait = milliseconds(start);
         players.press(&mut self.ground)?;
-        Ok((snapshot, wait + (self.frame()? - ticks[5]).max(0.0)))
-    }
-
-    /// The mean and the most that sharing has added to a frame since the last call.
-    fn take_waits(&mut self) -> [f64; 2] {
-        let waits = std::mem::take(&mut self.waits);
-        [
-            waits.iter().sum::<f64>() / waits.len() as f64,
-            waits.iter().fold(0.0, |a, &b| b.max(a)),
-        ]
+        Ok((snapshot, wait + (self.frame()? - ticks.median()).max(0.0)))
     }
 }
 
@@ -178,14 +168,14 @@ pub fn coop() -> Fallible<Vec<Measurement>> {
         publisher: Publisher::default(),
         clients: Vec::new(),
         plain_bytes: 0,
-        waits: Vec::new(),
+        waits: Times::default(),
     };
     let mut players = Players::new();
     server.join(DVec2::ZERO)?;
     let [stream, plain] = server.run(600, |ground| players.press(ground))?;
     note("stream", stream / 1000.0, "kB/s");
     note("stream_plain", plain / 1000.0, "kB/s");
-    note("stream_wait", server.take_waits()[0], "ms");
+    note("stream_wait", server.waits.mean(), "ms");
 
     let (snapshot, wait) = server.snapshot(&mut players)?;
     note("snapshot_wait", wait, "ms");
@@ -203,7 +193,7 @@ pub fn coop() -> Fallible<Vec<Measurement>> {
     note("autosave", changed.len() as f64 / 1.0e6, "MB");
 
     // In real time, since parts are encoded beside the frames. The joiner stands where all began.
-    server.take_waits();
+    server.waits.0.clear();
     server.join(DVec2::ZERO)?;
     let (start, mut playing) = (Instant::now(), None);
     while !server.clients[1].1.is_complete() {
@@ -224,7 +214,9 @@ pub fn coop() -> Fallible<Vec<Measurement>> {
     );
     note("join_whole", server.clients[1].2 as f64 / 1.0e6, "MB");
     note("join_time", start.elapsed().as_secs_f64(), "s");
-    note("join_longest_wait", server.take_waits()[1], "ms");
+    note("join_wait_first", server.waits.0[0], "ms");
+    note("join_wait_p99", server.waits.quantile(0.99), "ms");
+    note("join_wait_most", server.waits.quantile(1.0), "ms");
 
     let crates = |ground: &mut Ground| {
         let sleeping = |index: u8| {

@@ -9,18 +9,18 @@ use trodden::internal::world::Background;
 
 use super::slot::Slot;
 use super::{Chunk, ChunkLoader, Chunks};
+use crate::Ground;
 use crate::autosave::finish;
+use crate::sync::HasFollowed;
 use crate::ticking::due_ticks;
-use crate::{Ground, GroundSubscriber, Replica};
 
 /// A chunk unloads a quarter of its size farther away than it loads, so that none flickers.
 const SLACK: f64 = 0.25;
 /// Chunks that are made at a time.
 const MOST_LOADING: usize = 2;
 
-/// Those that follow no server.
-type OwnGrounds<'w, 's> =
-    Query<'w, 's, &'static mut Ground, (Without<GroundSubscriber>, Without<Replica>)>;
+/// Those that have followed no server.
+type OwnGrounds<'w, 's> = Query<'w, 's, &'static mut Ground, Without<HasFollowed>>;
 type IsLoader = Or<(With<ChunkLoader>, With<Camera3d>)>;
 
 #[derive(SystemParam)]

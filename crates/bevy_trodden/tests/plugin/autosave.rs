@@ -41,3 +41,27 @@ fn a_file_that_does_not_load_is_reported_and_never_written_over() {
     assert_eq!(std::fs::read(path).unwrap(), b"something else");
     assert_eq!(times_logged("precious: these are not saved tracks"), 1);
 }
+
+#[test]
+fn a_ground_that_is_replaced_or_follows_a_server_is_saved_a_last_time() {
+    let changes: [fn(EntityWorldMut); 2] = [
+        |mut ground| _ = ground.insert(snow()),
+        |mut ground| _ = ground.insert(Replica::default()),
+    ];
+    for change in changes {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut game) = (folder.path().join("world"), Game::server(()));
+        let ground = game.spawn((snow(), GroundAutosave::new(&path)));
+        let foot = game.spawn(block(0.0, 0.0));
+        game.frames(2);
+        game.world_mut().despawn(foot);
+        change(game.world_mut().entity_mut(ground));
+        game.get::<Ground>(ground)
+            .load(&snow().save().unwrap())
+            .unwrap();
+        game.world_mut().write_message(AppExit::Success);
+        game.update();
+        load_tracks(&path, &mut [&mut game.get::<Ground>(ground)]).unwrap();
+        assert_near(game.depth(ground, 0.0, 0.0), 0.05, 0.002);
+    }
+}

@@ -82,17 +82,46 @@ fn a_save_and_the_tick_after_it_of_version_2_open() {
     );
 }
 
-/// Its first entry has a dent, and its second a mound and a hole. The tick mends the hole.
+/// Its first entry has a dent, and its second a mound and a hole in two corners. The tick mends the hole.
 #[test]
 fn an_autosave_of_version_1_and_a_tick_with_edits_open() {
     let mut ground = blank();
     trodden_io::load_tracks(fixture("v2/edited.tracks"), &mut [&mut ground]).unwrap();
-    let height = |ground: &Ground, x| ground.probe(dvec2(x, 0.0)).map(|probe| probe.position.y);
-    assert_eq!((depth(&ground, 0.0), height(&ground, -0.6)), (5.0, None));
-    assert!(height(&ground, 0.6) > height(&blank(), 0.6));
+    let height = |ground: &Ground, x| ground.probe(dvec2(x, x)).map(|probe| probe.position.y);
+    assert_eq!((depth(&ground, 0.0), height(&ground, -1.0)), (5.0, None));
+    assert!(height(&ground, 1.0) > height(&blank(), 1.0));
     let tick = Tick::from_bytes(&std::fs::read(fixture("v2/edited.tick")).unwrap()).unwrap();
     ground.apply(&tick).unwrap();
-    assert_eq!(height(&ground, -0.6), height(&blank(), -0.6));
+    assert_eq!(height(&ground, -1.0), height(&blank(), -1.0));
+}
+
+#[test]
+fn tmp_make() {
+    use trodden::edit::*;
+    use trodden::*;
+    let mut g = blank();
+    let mut a = trodden_io::Autosave::new(fixture("v2/edited.tracks"));
+    g.press(
+        &Contact::new(Shape::Disc, dvec2(0.0, 0.0))
+            .with_size(0.3, 0.3)
+            .with_depth(0.05),
+    )
+    .unwrap();
+    g.tick().unwrap();
+    a.start(&mut [&mut g]).unwrap();
+    a.wait().unwrap();
+    let dab = |g: &mut Ground, tool, x, r| {
+        Stroke::new(tool, Brush::new(r))
+            .to(g, glam::dvec3(x, 0.0, x), 0.0)
+            .unwrap()
+    };
+    dab(&mut g, Tool::Raise, 1.0, 0.1);
+    dab(&mut g, Tool::CutHole, -1.0, 0.1);
+    g.tick().unwrap();
+    a.start(&mut [&mut g]).unwrap();
+    a.wait().unwrap();
+    dab(&mut g, Tool::MendHole, -1.0, 0.9);
+    std::fs::write(fixture("v2/edited.tick"), g.tick().unwrap().to_bytes()).unwrap();
 }
 
 #[test]

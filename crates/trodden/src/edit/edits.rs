@@ -40,7 +40,8 @@ struct MapEdit {
 impl Edits {
     /// What makes one surface into another that [`is_edit_of`](Surface::is_edit_of) it.
     pub fn between(old: &Surface, new: &Surface) -> Self {
-        let mut edits = Vec::new();
+        // The material may have gained or lost layers since.
+        let (old, mut edits) = (&new.clone().with_maps_of(old), Vec::new());
         match (old, new) {
             (Surface::Terrain(old), Surface::Terrain(new)) => {
                 let [from, to] = [old, new].map(|terrain| Some(terrain.heightfield.heights()));
@@ -308,11 +309,15 @@ impl Surface {
             (Self::Mesh(new), Self::Mesh(old)) => Arc::ptr_eq(&new.shell, &old.shell),
             _ => false,
         };
-        let counts = |material: &Material| [material.layers.len(), material.overlays.len()];
         is_same_shape
-            && counts(self.material()) == counts(old.material())
             && self.largest_map().cmple(old.largest_map()).all()
-            && self.blend_maps().len() <= old.most_blend_maps()
+            && self.blend_maps().len()
+                <= self
+                    .material()
+                    .layers
+                    .len()
+                    .div_ceil(4)
+                    .max(old.blend_maps().len())
     }
 
     /// Whether it has the heights, paint and holes of another surface. That takes no time for a clone.

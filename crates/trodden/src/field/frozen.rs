@@ -1,5 +1,7 @@
 //! What a snapshot takes of a store, kept up to date a few tiles in each tick so that taking it is quick.
 
+use std::collections::VecDeque;
+
 use glam::IVec2;
 
 use super::cold::FrozenTiles;
@@ -9,9 +11,8 @@ use super::tile_map::TileMap;
 use crate::executor::{SharedCells, Slot};
 use crate::{Error, Exposed, TileCells, Weathering};
 
-/// The slots that a tick looks at, and the most of them that it shares.
-const SWEPT: usize = 256;
-const MOST_SHARED: usize = 48;
+/// The slots that a tick looks at.
+const SWEPT: usize = 64;
 /// Ticks for which a tile must have been left alone.
 const IDLE: u64 = 8;
 
@@ -28,14 +29,16 @@ pub(super) struct SectorVersion {
 pub(super) const SHARED_BYTES: usize = size_of::<(u8, SharedCells, Exposed)>() * 3 / 2 + 32;
 
 /// The resident tiles that have not changed since they were shared, and every sector's version.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Shared {
-    tiles: TileMap<(SharedCells, Exposed)>,
+    tiles: Tiles,
     /// By sector. A tile counts once it is shared or evicted.
     pub versions: TileMap<SectorVersion>,
-    /// The slot that was looked at last.
-    hand: usize,
+    /// Every slot that holds another tile, and some that have been freed since.
+    waiting: VecDeque<u32>,
 }
+
+type Tiles = TileMap<(SharedCells, Exposed)>;
 
 impl Shared {
     pub fn note(&mut self, tile: IVec2, used: u64, edited: u64) {
@@ -49,43 +52,56 @@ impl Shared {
         }
     }
 
-    /// Call this before a slot changes or is freed.
+    /// Call this when a slot changes, is filled or is freed.
     #[inline(always)]
-    pub fn withdraw(&mut self, state: &mut SlotState) {
-        if std::mem::take(&mut state.is_shared) {
+    pub fn withdraw(&mut self, slot: u32, state: &mut SlotState) {
+        if !std::mem::replace(&mut state.is_waiting, true) {
             self.tiles.remove(state.tile);
+            self.waiting.push_back(slot);
         }
     }
 
-    /// Shares a slot that is in use and not stale.
-    pub fn share(&mut self, slot: &mut Slot, state: &mut SlotState) {
-        state.is_shared = true;
-        self.tiles
-            .insert(state.tile, (slot.cells.share(), slot.exposed()));
-        self.note(state.tile, state.used, 0);
+    /// Shares some of the tiles that are idle before the tick `now`.
+    pub fn sweep(&mut self, slots: &mut [Slot], states: &mut [SlotState], now: u64) {
+        self.share(slots, states, SWEPT, |slot, state| {
+            state.used + IDLE < now && !slot.stale
+        });
     }
 
-    /// Shares some of the `resident` tiles that are idle before the tick `now`.
-    pub fn sweep(
+    /// No slot may be stale.
+    pub fn freeze(
         &mut self,
         slots: &mut [Slot],
         states: &mut [SlotState],
-        resident: usize,
-        now: u64,
+        epoch: u64,
+        cold: FrozenTiles,
+    ) -> FrozenStore {
+        self.share(slots, states, usize::MAX, |_, _| true);
+        FrozenStore {
+            epoch,
+            resident: self.tiles.clone(),
+            versions: self.versions.clone(),
+            cold,
+        }
+    }
+
+    fn share(
+        &mut self,
+        slots: &mut [Slot],
+        states: &mut [SlotState],
+        most: usize,
+        is_ready: impl Fn(&Slot, &SlotState) -> bool,
     ) {
-        let most = resident.min(self.tiles.len() + MOST_SHARED);
-        for _ in 0..SWEPT.min(slots.len()) {
-            if self.tiles.len() >= most {
-                break;
-            }
-            self.hand = if self.hand + 1 < slots.len() {
-                self.hand + 1
-            } else {
-                0
-            };
-            let state = &mut states[self.hand];
-            if state.is_unshared() && state.used + IDLE < now && !slots[self.hand].stale {
-                self.share(&mut slots[self.hand], state);
+        for _ in 0..self.waiting.len().min(most) {
+            let index = self.waiting.pop_front().unwrap_or_default();
+            let (slot, state) = (&mut slots[index as usize], &mut states[index as usize]);
+            state.is_waiting = !is_ready(slot, state);
+            if state.is_waiting {
+                self.waiting.push_back(index);
+            } else if !slot.cells.is_empty() {
+                self.tiles
+                    .insert(state.tile, (slot.cells.share(), slot.exposed()));
+                self.note(state.tile, state.used, 0);
             }
         }
     }
@@ -95,26 +111,23 @@ impl Shared {
 pub(super) struct FrozenStore {
     /// That of the store.
     pub epoch: u64,
-    pub resident: Shared,
-    pub cold: FrozenTiles,
+    resident: Tiles,
+    versions: TileMap<SectorVersion>,
+    cold: FrozenTiles,
 }
 
 impl FrozenStore {
     pub fn version(&self, sector: IVec2) -> SectorVersion {
-        self.resident
-            .versions
-            .get(sector)
-            .copied()
-            .unwrap_or_default()
+        self.versions.get(sector).copied().unwrap_or_default()
     }
 
     pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
-        self.resident.tiles.tiles().chain(self.cold.tiles())
+        self.resident.tiles().chain(self.cold.tiles())
     }
 
     /// A tile's cells, caught up with the weather. Waits for the disk if need be.
     pub fn caught_up(&self, tile: IVec2, now: Weathering) -> Result<(TileCells, Exposed), Error> {
-        Ok(match self.resident.tiles.get(tile) {
+        Ok(match self.resident.get(tile) {
             Some((cells, exposed)) => caught_up(Some((cells[..].into(), *exposed)), now),
             None => (self.cold.get(tile)?)
                 .map_or_else(|| caught_up(None, now), |tile| tile.decompress(now)),

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
 use super::Field;
-use super::scheduler::{LiveTile, Scheduler};
+use super::scheduler::LiveTile;
 use super::tally::Tally;
 use crate::bytes::{Reader, Writer};
 use crate::error::check_range;
@@ -85,7 +85,7 @@ impl Head {
             },
             weather: field.weather,
             atlas: field.atlas.clone(),
-            live: Scheduler::live_tiles(&field.store, field.ticks),
+            live: field.scheduler.live_tiles(&field.store, field.ticks),
         }
     }
 

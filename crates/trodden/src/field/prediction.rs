@@ -84,6 +84,7 @@ impl Prediction {
     /// For a ground that goes on without its server.
     pub fn give_up(&mut self) {
         self.pending.clear();
+        self.done = None;
     }
 
     fn is_idle(&self) -> bool {

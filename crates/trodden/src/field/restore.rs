@@ -122,7 +122,7 @@ impl Field {
             return Err(Error::Mismatch(why));
         }
         self.poll(Freshness::Exact);
-        let live = Scheduler::live_tiles(&self.store, self.ticks);
+        let live = self.scheduler.live_tiles(&self.store, self.ticks);
         self.scheduler.halt(&mut self.store);
         self.ticks = self.ticks.max(clock.ticks);
         self.weather = clock.weather.at_least(&self.weather);

@@ -52,6 +52,8 @@ pub(super) struct Scheduler {
     awake: Vec<u32>,
     /// The slots whose thin walls are yet to topple.
     shaken: Vec<u32>,
+    /// The slots that lay under contacts in the last tick.
+    standing: Vec<u32>,
     /// The weather that the last tick pressed in. None if cells or the bed have been edited since.
     pressed_in: Option<Weathering>,
 }
@@ -81,17 +83,19 @@ impl Scheduler {
         Self {
             awake,
             shaken,
+            standing: slots.to_vec(),
             pressed_in,
         }
     }
 
     /// What a save must keep of the schedule before tick `now`, in order of tile.
-    pub fn live_tiles(store: &Store, now: u64) -> Vec<LiveTile> {
-        let slots = 0..store.states.len() as u32;
+    pub fn live_tiles(&self, store: &Store, now: u64) -> Vec<LiveTile> {
+        let slots = (self.awake.iter().chain(&self.shaken).chain(&self.standing)).copied();
         let mut live: Vec<_> = slots
             .filter_map(|slot| Self::live_tile(store, slot, now))
             .collect();
         live.sort_unstable_by_key(|live| (live.tile.y, live.tile.x));
+        live.dedup_by_key(|live| live.tile);
         live
     }
 
@@ -183,6 +187,7 @@ impl Scheduler {
             ..Bin::default()
         });
         let settling: Vec<_> = settling.collect();
+        self.standing.clear();
         job.tiles.clear();
         job.tiles.shrink_to(2 * (bins.len() + settling.len()));
         for (slot, bin) in (bins.iter().chain(&settling)).filter_map(|bin| Some((bin.slot?, bin))) {
@@ -193,7 +198,8 @@ impl Scheduler {
             }
             let soils = state.soils;
             state.is_recent = true;
-            store.shared.withdraw(state);
+            store.shared.withdraw(slot, state);
+            self.standing.extend((bin.fingerprint != 0).then_some(slot));
             if soils & woken_soils != 0 && bin.ticks > 0 {
                 if state.sleeps_at <= now {
                     self.awake.push(slot);

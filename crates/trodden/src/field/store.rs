@@ -60,8 +60,7 @@ pub(super) struct SlotState {
     pub fingerprint: u64,
     /// Its index among the tiles of the job that it was last in.
     pub in_job: u32,
-    /// The [`Store::bed`] that its lattice and what follows here were worked out for. None in a
-    /// slot that is free.
+    /// The [`Store::bed`] that its lattice and what follows here were worked out for.
     bed: Option<u64>,
     /// A bit for each soil in it.
     pub soils: u8,
@@ -73,16 +72,11 @@ pub(super) struct SlotState {
     pub is_shaken: bool,
     /// The reference bit of the clock algorithm: it spares the tile from eviction once.
     pub is_recent: bool,
-    /// Whether [`Store::shared`] has it as it is.
-    pub is_shared: bool,
+    /// Whether [`Store::shared`] has yet to take it as it is.
+    pub is_waiting: bool,
 }
 
 impl SlotState {
-    /// Whether it holds a tile that a snapshot would have yet to take.
-    pub fn is_unshared(&self) -> bool {
-        self.bed.is_some() && !self.is_shared
-    }
-
     /// Whether contacts stood on it in the tick before `now`.
     pub fn stands(&self, now: u64) -> bool {
         self.used == now && self.fingerprint != 0
@@ -119,21 +113,17 @@ impl Store {
 
     /// No slot may be stale.
     pub fn freeze(&mut self) -> FrozenStore {
-        for (slot, state) in self.slots.iter_mut().zip(&mut self.states) {
-            if state.is_unshared() {
-                self.shared.share(slot, state);
-            }
-        }
-        FrozenStore {
-            epoch: self.epoch,
-            resident: self.shared.clone(),
-            cold: self.cold.freeze(),
-        }
+        (self.shared).freeze(
+            &mut self.slots,
+            &mut self.states,
+            self.epoch,
+            self.cold.freeze(),
+        )
     }
 
     /// Readies some tiles for a snapshot, before the tick `now`.
     pub fn share_idle(&mut self, now: u64) {
-        (self.shared).sweep(&mut self.slots, &mut self.states, self.resident.len(), now);
+        self.shared.sweep(&mut self.slots, &mut self.states, now);
     }
 
     pub fn slot_of(&self, tile: IVec2) -> Option<u32> {
@@ -329,7 +319,7 @@ impl Store {
         for &tile in &tiles {
             self.shared.note(tile, 0, self.changes.revision + 1);
             if let Some(slot) = self.slot_of(tile) {
-                self.shared.withdraw(&mut self.states[slot as usize]);
+                self.shared.withdraw(slot, &mut self.states[slot as usize]);
             }
         }
         self.redraw(tiles);
@@ -454,10 +444,13 @@ impl Store {
             self.states.push(SlotState::default());
             self.slots.len() as u32 - 1
         });
-        self.states[index as usize] = SlotState {
+        let state = &mut self.states[index as usize];
+        *state = SlotState {
             tile,
+            is_waiting: state.is_waiting,
             ..SlotState::default()
         };
+        self.shared.withdraw(index, state);
         self.resident.insert(tile, index);
         index
     }
@@ -487,9 +480,8 @@ impl Store {
             met_stale |= slot.stale;
             if !slot.stale {
                 leaving.push((state.tile, std::mem::take(&mut slot.cells), slot.exposed()));
-                self.shared.withdraw(state);
+                self.shared.withdraw(self.clock_hand as u32, state);
                 self.shared.note(state.tile, state.used, 0);
-                state.bed = None;
                 self.resident.remove(&state.tile);
                 self.free.push(self.clock_hand as u32);
             }

@@ -370,7 +370,9 @@ impl Ground {
 
     /// A tick that is refused leaves its edits, which have been made, to the next.
     fn run_own(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
+        // A client that has lost its server goes on with what it has.
         self.prediction.give_up();
+        self.field.awaited.clear();
         self.run(tick, wait).inspect_err(|_| {
             let edits = tick
                 .edits()
@@ -386,6 +388,12 @@ impl Ground {
             self.prediction.confirm(tick);
         }
         Ok(has_run)
+    }
+
+    /// Queues the edits so far, so that any later ones count from the surface as it is now.
+    pub(crate) fn queue_edits(&mut self) {
+        let edits = self.take_edits();
+        (self.delayed.as_mut().unwrap_or(&mut self.queued).commands).extend(edits);
     }
 
     fn take_edits(&mut self) -> Option<Command> {

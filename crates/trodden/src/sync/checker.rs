@@ -8,9 +8,9 @@ use super::message::MOST_SECTORS;
 use crate::field::{Sectors, sector_of};
 use crate::{Error, Ground};
 
-/// Checks a second while tracks change, and the tiles that each may hash: about 0.2 ms.
-const RATE: u32 = 4;
-const TILES: usize = 256;
+/// Checks a second while tracks change, and the tiles after which each takes no more sectors.
+const RATE: u32 = 6;
+const TILES: usize = 128;
 /// Seconds from one sector at rest to the next.
 const SWEEP: u32 = 8;
 

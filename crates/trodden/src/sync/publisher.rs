@@ -226,6 +226,7 @@ impl Publisher {
         self.follow(ground, ground.ticks());
         if self.clients.values().any(|client| client.is_due(ground)) {
             self.flush();
+            ground.queue_edits();
             let snapshot = Arc::new(ground.snapshot()?);
             let due = self
                 .clients

@@ -13,12 +13,15 @@ use super::tick_coder::TickCoder;
 use crate::background::Background;
 use crate::bytes::Reader;
 use crate::field::Save;
+use crate::shape::FEET;
 use crate::stamp::Stamp;
 use crate::tick::Command;
 use crate::{Error, Ground, Tick};
 
 /// Packets of input a second.
 const INPUT_RATE: u32 = 30;
+/// Seconds after which what stands still is sent again, in case it was refused.
+const REMINDER: u32 = 5;
 /// The most seconds of busy ticks that one update runs.
 const CATCH_UP: f64 = 0.2;
 
@@ -46,6 +49,8 @@ pub struct Subscriber {
     input: Vec<Tick>,
     /// What the server goes on pressing.
     held: Vec<Stamp>,
+    /// Ticks since its last input.
+    silence: u32,
     soles: FxHashSet<u32>,
     /// They wait until it has heard from the server.
     requests: Vec<Request>,
@@ -101,14 +106,20 @@ impl Subscriber {
         let was_edited = undo_edits(ground);
         let mut input = ground.take_tick();
         ground.predict(&input);
-        let new = input.soles().filter(|sole| self.soles.insert(sole.id()));
-        self.requests.extend(new.cloned().map(Request::Sole));
+        for stamp in &input.stamps {
+            let known = ground.field.atlas.get(stamp.shape).map(|baked| &baked.sole);
+            let sole = known.or_else(|| input.soles().find(|sole| sole.id() == stamp.shape));
+            let new = sole.filter(|sole| self.soles.insert(sole.id()) && !FEET.contains(sole));
+            self.requests.extend(new.cloned().map(Request::Sole));
+        }
         let is_allowed = |command: Command| matches!(command, Command::Sole(_) | Command::Apron);
         let is_allowed = input.commands.drain(..).all(is_allowed) && !was_edited;
         // The server passes contacts across seams itself.
         input.stamps.retain(|stamp| !stamp.is_copy());
-        let is_news = input.stamps != self.held;
-        if is_news || !self.input.is_empty() {
+        self.silence = self.silence.saturating_add(1);
+        let is_due = !self.held.is_empty() && self.silence > REMINDER * ground.settings().tick_rate;
+        if input.stamps != self.held || is_due || !self.input.is_empty() {
+            self.silence = 0;
             self.held = held(&input.stamps);
             self.input.push(input);
         }
@@ -149,11 +160,11 @@ impl Subscriber {
     /// If a tick cannot be run, it asks for a new snapshot. If that is from another level, it stops.
     pub fn update(&mut self, ground: &mut Ground, mut ran: impl FnMut(Tick)) -> Result<(), Error> {
         let was_edited = undo_edits(ground);
-        let was_playing = self.is_playing();
         let outcome = self.follow(ground, &mut ran);
         if outcome.is_err() {
+            self.requests
+                .extend(self.is_playing().then_some(Request::Join));
             self.stop();
-            self.requests.extend(was_playing.then_some(Request::Join));
         }
         self.awaited = ground.field.awaited.len();
         outcome.and((!was_edited).then_some(()).ok_or_else(not_allowed))
@@ -199,6 +210,12 @@ impl Subscriber {
                     return Ok(false);
                 };
                 self.transfer = transfer;
+                let (rule, own) = (save.info().rule, ground.settings().rule);
+                if rule != own {
+                    let why = format!("the server follows rule {rule}, and this ground rule {own}");
+                    return Err(Error::Mismatch(why));
+                }
+                self.held.clear();
                 ground.field.load(save, true)?;
                 (self.following).get_or_insert_with(|| (TickCoder::new(ground.settings()), [0; 2]));
             }

@@ -138,3 +138,17 @@ fn forgotten_edits_are_in_no_save() {
     ground.forget_edits();
     assert!(field().load(&ground.save().unwrap()).is_err());
 }
+
+#[test]
+fn edits_stay_in_saves_when_the_material_gains_a_layer() {
+    let (mut ground, mut later) = (field(), field());
+    dab(&mut ground, Tool::Raise, DVec3::ZERO);
+    for ground in [&mut ground, &mut later] {
+        let material = ground.surface().material().clone();
+        ground
+            .set_material(material.with_overlay(Overlay::new(Builtin::Grass)))
+            .unwrap();
+    }
+    later.load(&ground.save().unwrap()).unwrap();
+    assert_eq!(later.surface(), ground.surface());
+}

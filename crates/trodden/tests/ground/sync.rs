@@ -222,7 +222,7 @@ fn a_wheel_takes_a_few_bytes_a_tick_and_what_stands_still_takes_none() {
         session.frame();
     }
     assert!(
-        session.bytes.iter().sum::<usize>() < 20 * 10,
+        session.bytes.iter().sum::<usize>() < 20 * 25,
         "{:?}",
         session.bytes
     );
@@ -437,19 +437,70 @@ fn a_load_on_either_side_leads_to_a_new_join() {
 }
 
 #[test]
-fn a_client_on_another_level_is_told_so() {
+fn a_client_on_another_level_or_of_another_rule_is_told_so() {
+    let rule_1 = Ground::new(
+        level(Soil::snow(), 0.3, 400.0),
+        FieldSettings::default().with_rule(1),
+    );
+    for (server, cause) in [
+        (ground_of(Soil::snow(), 0.2), "other ground"),
+        (rule_1.unwrap(), "rule 1"),
+    ] {
+        let mut session = Session::new(server, ground_of(Soil::snow(), 0.3), 0);
+        let error = loop {
+            for packet in session.publisher.take_packets(&mut session.server).unwrap() {
+                session.subscriber.receive(&packet.bytes).unwrap();
+            }
+            if let Err(error) = session.subscriber.update(&mut session.client, drop) {
+                break error.to_string();
+            }
+            assert!(!session.subscriber.is_playing());
+        };
+        assert!(error.contains(cause) && session.subscriber.take_packets().is_empty());
+    }
+}
+
+#[test]
+fn a_client_that_loses_its_server_in_a_join_goes_on_alone_without_its_prediction() {
+    let mut server = ground_of(Soil::snow(), 0.3);
+    (0..380).for_each(|tick| press(&mut server, wheel(tick, 30.0, 9.0)));
+    let mut session = Session::new(server, ground_of(Soil::snow(), 0.3), 20);
+    session.until(|session| session.subscriber.is_playing());
+    session.client.press(&disc(0.0)).unwrap();
+    session.frame();
+    assert!(!session.subscriber.is_complete() && session.drawn(DVec2::ZERO) < -0.09);
+    session.client.reset().unwrap();
+    assert!(session.client.try_tick().unwrap().is_some());
+    session.client.refresh().unwrap();
+    assert!(session.client.save().is_ok() && session.drawn(DVec2::ZERO) == 0.0);
+}
+
+#[test]
+fn an_edit_that_is_undone_between_a_join_and_the_next_tick_is_undone_for_the_joiner() {
     let mut session = Session::new(
         ground_of(Soil::snow(), 0.3),
-        ground_of(Soil::snow(), 0.2),
+        ground_of(Soil::snow(), 0.3),
         0,
     );
-    let error = loop {
-        for packet in session.publisher.take_packets(&mut session.server).unwrap() {
-            session.subscriber.receive(&packet.bytes).unwrap();
+    let level = session.server.surface().clone();
+    let mut stroke = Stroke::new(Tool::CutHole, Brush::new(3.0));
+    stroke.to(&mut session.server, DVec3::ZERO, 0.1).unwrap();
+    session.exchange();
+    session.server.set_surface(level.clone());
+    session.assert_agreement();
+    assert_eq!(session.client.surface(), &level);
+}
+
+#[test]
+fn what_stands_still_is_pressed_once_the_server_knows_where_its_player_is() {
+    let mut session = Session::joined(Soil::snow(), 0);
+    for players in [None, Some(DVec3::ZERO)] {
+        assert_eq!(session.server.summary().unwrap().contacts, 0);
+        session.publisher.set_players(CLIENT, players);
+        for _ in 0..200 {
+            session.client.press(&disc(0.0)).unwrap();
+            session.frame();
         }
-        if let Err(error) = session.subscriber.update(&mut session.client, drop) {
-            break error.to_string();
-        }
-    };
-    assert!(error.contains("other ground") && session.subscriber.take_packets().is_empty());
+    }
+    assert!(session.server.probe(DVec2::ZERO).unwrap().offset < -0.099);
 }
