@@ -96,35 +96,6 @@ fn an_autosave_of_version_1_and_a_tick_with_edits_open() {
 }
 
 #[test]
-fn tmp_make() {
-    use trodden::edit::*;
-    use trodden::*;
-    let mut g = blank();
-    let mut a = trodden_io::Autosave::new(fixture("v2/edited.tracks"));
-    g.press(
-        &Contact::new(Shape::Disc, dvec2(0.0, 0.0))
-            .with_size(0.3, 0.3)
-            .with_depth(0.05),
-    )
-    .unwrap();
-    g.tick().unwrap();
-    a.start(&mut [&mut g]).unwrap();
-    a.wait().unwrap();
-    let dab = |g: &mut Ground, tool, x, r| {
-        Stroke::new(tool, Brush::new(r))
-            .to(g, glam::dvec3(x, 0.0, x), 0.0)
-            .unwrap()
-    };
-    dab(&mut g, Tool::Raise, 1.0, 0.1);
-    dab(&mut g, Tool::CutHole, -1.0, 0.1);
-    g.tick().unwrap();
-    a.start(&mut [&mut g]).unwrap();
-    a.wait().unwrap();
-    dab(&mut g, Tool::MendHole, -1.0, 0.9);
-    std::fs::write(fixture("v2/edited.tick"), g.tick().unwrap().to_bytes()).unwrap();
-}
-
-#[test]
 fn a_scene_of_a_newer_version_is_refused_as_that_and_not_for_its_keys() {
     let parse = |text| Scene::parse(text, ".", &Default::default());
     assert!(parse("version = 1").is_ok());
