@@ -12,7 +12,7 @@ use crate::baselines::{Floor, FullTexture, GpuWindow, wait};
 use crate::census::{Census, Work};
 use crate::profile::profile;
 use crate::timing::{GpuClock, Times, time};
-use crate::workload::{Traffic, Workload, step};
+use crate::workload::{Traffic, Workload, step, tick};
 use crate::{Fallible, Measurement};
 
 struct Session<'a> {
@@ -61,7 +61,8 @@ impl<'a> Session<'a> {
     ) -> Fallible<Outcome> {
         let (gpu, warm_up, ticks) = (self.gpu, self.scaled(warm_up), self.scaled(ticks));
         let mut ground = workload.ground(GpuExecutor::new(gpu.device(), gpu.queue())?)?;
-        let [mut host, mut wall, mut on_gpu] = std::array::from_fn(|_| Times::default());
+        let [mut host, mut wall, mut on_gpu, mut readback] =
+            std::array::from_fn(|_| Times::default());
         for tick in 0..warm_up + ticks {
             if tick == warm_up {
                 self.clock.warm_up()?;
@@ -74,18 +75,27 @@ impl<'a> Session<'a> {
                 wall.0.push(queueing + waiting);
             }
         }
+        // A clock spins for as long as the host took over its last work, so each kind needs its own.
+        let mut readback_clock = GpuClock::new(gpu)?;
+        self.clock
+            .time(|| tick(&mut ground, &workload.contacts(warm_up + ticks)))?;
+        ground.synchronize();
         self.clock.warm_up()?;
         for _ in 0..ticks.div_ceil(4) {
             let contacts = workload.contacts(ground.ticks());
             on_gpu
                 .0
-                .push(self.clock.time(|| step(&mut ground, &contacts))?);
+                .push(self.clock.time(|| tick(&mut ground, &contacts))?);
+            readback
+                .0
+                .push(readback_clock.time(|| Ok(ground.refresh().map(drop)?))?);
         }
         let steps = profile(name, workload, &mut ground, ticks.div_ceil(2), |_| {
             wait(gpu)
         })?;
         check_on_gpu(&ground)?;
         self.report(name, "gpu", on_gpu.mean(), self.clock.unit());
+        self.report(name, "gpu_readback", readback.mean(), self.clock.unit());
         self.report(name, "host", host.median(), "ms");
         self.report(name, "wall", wall.median(), "ms");
         self.report(name, "wall_mean", wall.mean(), "ms");

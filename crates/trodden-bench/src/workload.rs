@@ -106,12 +106,16 @@ impl Workload {
     }
 }
 
-/// What a game pays in a frame of one tick: from contacts to cells, and back to the host for queries.
-pub fn step(ground: &mut Ground, contacts: &[Contact]) -> Fallible<()> {
+/// The whole tick, from contacts to cells.
+pub fn tick(ground: &mut Ground, contacts: &[Contact]) -> Fallible<()> {
     ground.press_all(contacts)?;
-    ground.tick()?;
-    ground.refresh()?;
-    Ok(())
+    Ok(ground.tick().map(drop)?)
+}
+
+/// What a game pays in a frame of one tick: that, and bringing a GPU's cells back for queries.
+pub fn step(ground: &mut Ground, contacts: &[Contact]) -> Fallible<()> {
+    tick(ground, contacts)?;
+    Ok(ground.refresh().map(drop)?)
 }
 
 fn wheel(index: u64, tick: u64, speed: f64, radius: f64) -> Contact {
