@@ -13,22 +13,27 @@ from pathlib import Path
 AT_MOST, AT_LEAST = 1, -1
 # A label, a measurement, and its target.
 ROWS: list[tuple[str, str, int, float]] = [
-    ("16 wheels, GPU, snow", "wheels_snow_gpu", AT_MOST, 0.06),
-    ("16 wheels, GPU, sand", "wheels_sand_gpu", AT_MOST, 0.06),
-    ("16 wheels, one core, snow", "cpu_vs_window", AT_LEAST, 10),
-    ("16 wheels, one core, sand", "cpu_vs_window_sand", AT_LEAST, 10),
-    ("1,000 boots, GPU, snow", "boots_snow_gpu", AT_MOST, 0.15),
-    ("1,000 boots, GPU, sand", "boots_sand_gpu", AT_MOST, 0.15),
-    ("100,000 boots, GPU, snow", "crowd_snow_gpu", AT_MOST, 1.5),
-    ("100,000 boots, GPU, sand", "crowd_sand_gpu", AT_MOST, 1.5),
-    ("100,000 boots, wall, snow", "crowd_snow_wall", AT_MOST, 4),
-    ("100,000 boots, wall, sand", "crowd_sand_wall", AT_MOST, 4),
-    ("10,000 walkers, wall", "walkers_wall", AT_MOST, 8),
-    ("10,000 walkers in snowfall", "walkers_snowing_wall", AT_MOST, 8),
+    ("16 wheels, GPU, snow", "wheels_snow_gpu", AT_MOST, 0.045),
+    ("16 wheels, GPU, sand", "wheels_sand_gpu", AT_MOST, 0.045),
+    ("16 wheels, one core, sand", "cpu_vs_window_sand", AT_LEAST, 8),
+    ("1,000 boots, GPU, snow", "boots_snow_vs_window", AT_LEAST, 1),
+    ("1,000 boots, GPU, sand", "boots_sand_vs_window", AT_LEAST, 1),
+    ("100,000 boots, GPU, snow", "crowd_snow_over_floor", AT_MOST, 10),
+    ("100,000 boots, GPU, sand", "crowd_sand_over_floor", AT_MOST, 10),
+    ("100,000 boots, wall, snow", "crowd_snow_wall", AT_MOST, 2.5),
+    ("100,000 boots, wall, sand", "crowd_sand_wall", AT_MOST, 2.5),
+    ("A million boots, wall", "million_wall", AT_MOST, 16),
+    ("10,000 walkers, wall", "walkers_wall", AT_MOST, 3),
+    ("10,000 walkers in snowfall", "walkers_snowing_wall", AT_MOST, 3),
     ("SIMD against scalar, snow", "cpu_vs_scalar", AT_LEAST, 4),
     ("SIMD against scalar, sand", "cpu_vs_scalar_sand", AT_LEAST, 4),
     ("A second core, snow", "cpu_vs_scalar_second_core", AT_LEAST, 1.7),
     ("A second core, sand", "cpu_vs_scalar_sand_second_core", AT_LEAST, 1.7),
+    ("Eight cores, snow", "cores", AT_LEAST, 5.5),
+    ("Eight cores, sand", "cores_sand", AT_LEAST, 5.5),
+    ("Bytes to a client", "sharing_stream", AT_MOST, 8),
+    ("The wait for a save", "sharing_snapshot_wait", AT_MOST, 2),
+    ("Bytes until a joiner plays", "sharing_join_playing", AT_MOST, 2),
     ("The 100th km against the first", "long_drive", AT_MOST, 1.1),
     ("A frame at medium", "draw", AT_MOST, 67),
     ("A frame at low", "draw_low", AT_MOST, 43),
@@ -40,7 +45,7 @@ ROWS: list[tuple[str, str, int, float]] = [
     ("Its drawing, under 16 wheels", "driving_draw_p99", AT_MOST, 0.5),
 ]
 # In pixels: where a figure that just meets its target ends, a factor of two, and a row.
-TARGET, OCTAVE, ROW = 410, 66, 20
+TARGET, OCTAVE, ROW = 370, 64, 20
 
 
 def plot(results: dict[str, list[float]]) -> str:
