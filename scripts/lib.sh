@@ -4,6 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
 
+# A first build is sooner done without it.
+export CARGO_INCREMENTAL=${CARGO_INCREMENTAL:-0}
+
 # Without this Mesa prints an error, though it needs nothing there.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 
