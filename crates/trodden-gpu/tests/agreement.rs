@@ -247,3 +247,42 @@ fn tracks_survive_a_lost_device() {
     ground.set_executor(executor());
     assert_eq!(pinned_play(&mut ground), pinned_play(&mut reference));
 }
+
+#[test]
+fn a_server_and_a_client_on_the_gpu_agree_through_a_late_join_and_a_prediction() {
+    let [mut server, mut client] = [(); 2].map(|()| playground(executor(), 256.0));
+    let (mut publisher, mut subscriber) = (sync::Publisher::default(), sync::Subscriber::default());
+    press(&mut server, Contact::heap(dvec2(-0.5, 1.0), 0.03));
+    publisher.add(0);
+    publisher.set_players(0, [glam::DVec3::ZERO]);
+    let mut played = 0;
+    while played < 40 || client.ticks() < server.ticks() {
+        if played < 40 {
+            played += i32::from(subscriber.is_playing());
+            let at = dvec2(0.08 * f64::from(played) - 1.8, 0.0);
+            client.press(&Contact::new(Shape::LeftBoot, at)).unwrap();
+            subscriber.take_input(&mut client).unwrap();
+            for bytes in subscriber.take_packets() {
+                publisher.receive(0, &server, &bytes).unwrap();
+            }
+            publisher.queue_input(&mut server).unwrap();
+            // A tick with a command is sent at once.
+            server
+                .set_weather(Weather::default().with_wind(3.0))
+                .unwrap();
+            let tick = server.tick().unwrap();
+            publisher.publish(&mut server, &tick).unwrap();
+        }
+        for packet in publisher.take_packets(&mut server).unwrap() {
+            subscriber.receive(&packet.bytes).unwrap();
+        }
+        subscriber.update(&mut client, drop).unwrap();
+        client.refresh().unwrap();
+    }
+    assert!(server.summary().unwrap().contacts > 35);
+    assert!(state(&mut client) == state(&mut server));
+    assert_eq!(
+        (subscriber.differences(), client.executor().name()),
+        (0, "gpu")
+    );
+}
