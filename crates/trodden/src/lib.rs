@@ -30,6 +30,7 @@ mod material;
 mod mesh;
 mod mesh_surface;
 mod model;
+mod planes;
 mod range_coder;
 mod scatter;
 mod script;

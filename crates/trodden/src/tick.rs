@@ -78,6 +78,13 @@ impl Tick {
         self
     }
 
+    /// A client's input without what it has passed across seams. The server does that itself.
+    pub(crate) fn without_copies(mut self) -> Self {
+        self.stamps.retain(|stamp| !stamp.is_copy());
+        self.commands.retain(|command| *command != Command::Apron);
+        self
+    }
+
     /// 26 bytes, and 32 for each contact, or 48 for one with an action, a spin, an id or a negative
     /// depth. A [`Sole`] is in the first tick that uses it.
     pub fn to_bytes(&self) -> Vec<u8> {

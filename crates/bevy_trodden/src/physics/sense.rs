@@ -7,7 +7,6 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use trodden::internal::reader::deepest_soil;
 use trodden::internal::traction::{BURIED, imprint};
-use trodden::internal::world::seam_offset;
 use trodden::{Action, SoilForces, Traction};
 
 use super::bed::{Bed, BedTile, Carrier};
@@ -208,7 +207,7 @@ impl Grounds<'_, '_> {
         let place = to_pose * place;
         let others = self.grounds.iter().map(|(other, _)| &**other);
         let others: Vec<_> = others
-            .filter(|other| seam_offset(ground, other).is_some())
+            .filter(|other| !std::ptr::eq(*other, &**ground))
             .collect();
         let position = place.translation.as_dvec3();
         if let Err(error) =

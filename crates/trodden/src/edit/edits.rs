@@ -5,14 +5,12 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, bytes_of, pod_read_unaligned};
 use glam::UVec2;
-use miniz_oxide::deflate::compress_to_vec;
-use miniz_oxide::inflate::decompress_to_vec_with_limit;
 
 use super::maps::{Sample, WORKING_SIDES, resampled};
 use crate::bytes::{Reader, Writer};
 use crate::error::check_range;
 use crate::grid::{blocks_of, within};
-use crate::{Error, Grid, Heightfield, Material, Surface};
+use crate::{Error, Grid, Heightfield, Material, Surface, planes};
 
 /// The numbers of the maps. The last two are those of the first overlay's mask and the first blend map.
 const HEIGHTS: u8 = 0;
@@ -98,15 +96,7 @@ impl Edits {
             out.put(edit.map);
             out.put(edit.size);
             out.list(&edit.areas);
-            let stride = sample_bytes(edit.map);
-            let mut planes = Vec::with_capacity(edit.samples.len());
-            for plane in 0..stride {
-                let (bytes, mut before) = (edit.samples.iter().skip(plane).step_by(stride), 0);
-                planes.extend(
-                    bytes.map(|&byte| byte.wrapping_sub(std::mem::replace(&mut before, byte))),
-                );
-            }
-            out.list(&compress_to_vec(&planes, 2));
+            out.list(&planes::compress(&edit.samples, sample_bytes(edit.map), 2));
         }
     }
 
@@ -259,21 +249,10 @@ impl MapEdit {
         let count = (areas.iter().all(is_inside) && (size.x == 0) == (size.y == 0))
             .then(|| areas.iter().fold(0, sum))
             .filter(|&count| count <= area(size).min(u32::MAX.into()));
-        let (stream, stride) = (input.list()?, sample_bytes(map));
-        let planes = count.and_then(|count| {
-            let length = (count as usize).checked_mul(stride)?;
-            (decompress_to_vec_with_limit(&stream, length + 1).ok())
-                .filter(|all| all.len() == length)
-        });
-        let planes = planes.ok_or_else(|| input.refuse("is corrupt: an edit does not unpack"))?;
-        let (mut samples, count) = (vec![0; planes.len()], planes.len() / stride);
-        for (plane, steps) in planes.chunks(count.max(1)).enumerate() {
-            let mut byte = 0u8;
-            for (sample, &step) in samples[plane..].iter_mut().step_by(stride).zip(steps) {
-                byte = byte.wrapping_add(step);
-                *sample = byte;
-            }
-        }
+        let stream = input.list()?;
+        let samples = count
+            .and_then(|count| planes::decompress(&stream, sample_bytes(map), count as usize))
+            .ok_or_else(|| input.refuse("is corrupt: an edit does not unpack"))?;
         let floats = samples.chunks(4).map(pod_read_unaligned::<f32>);
         let (name, range) = match map {
             HEIGHTS => (

@@ -43,7 +43,6 @@ impl Field {
     /// Goes on from a save. One of some sectors leaves the others as they are.
     pub fn load(&mut self, mut save: Save, is_exact: bool) -> Result<(), Error> {
         let surface = self.fit(&save, is_exact)?;
-        self.poll(Freshness::Exact);
         if save.scope.replaced.is_some() {
             let live = save.head.live.iter().map(|live| live.tile);
             self.store.fetch(live, std::iter::empty(), true)?;

@@ -214,11 +214,9 @@ impl Ground {
 
     /// Queues a sole, if that is new.
     pub(crate) fn bring_sole(&mut self, sole: &Sole) -> Result<(), Error> {
-        let is_known = self.field.atlas.get(sole.id()).is_some()
-            || self.queued.soles().any(|queued| queued.id() == sole.id());
-        match is_known {
-            true => Ok(()),
-            false => self.command(Command::Sole(sole.clone())),
+        match self.field.atlas.sole(sole.id(), &self.queued) {
+            Some(_) => Ok(()),
+            None => self.command(Command::Sole(sole.clone())),
         }
     }
 

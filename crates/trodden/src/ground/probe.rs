@@ -216,6 +216,12 @@ impl Ground {
         )
     }
 
+    /// The point of the world under a terrain's soil, in a hole and past its border too. None on a mesh.
+    pub(crate) fn hard_ground(&self, at: DVec2) -> Option<DVec3> {
+        let height = self.surface().as_terrain()?.heightfield().height(at);
+        Some(self.pose.transform_point3(DVec3::new(at.x, height, at.y)))
+    }
+
     /// The point of the world that a place in the field had before any track.
     pub(crate) fn undisturbed(&self, at: DVec2) -> Option<DVec3> {
         let ground_point = GroundPoint::undisturbed(self.location(at)?);

@@ -66,19 +66,16 @@ impl Ground {
         for stamp in stamps {
             let at = stamp.at(cell_size) + offset;
             let border = at.clamp(low, high);
-            let hard = |ground: &Self, at: DVec2| {
-                let height = ground.surface().as_terrain()?.heightfield().height(at);
-                Some(ground.pose.transform_point3(at.extend(height).xzy()))
-            };
             if at.distance(border) > stamp.reach()
-                || hard(self, border - offset)?.distance(hard(other, border)?) > LEDGE
+                || self
+                    .hard_ground(border - offset)?
+                    .distance(other.hard_ground(border)?)
+                    > LEDGE
             {
                 continue;
             }
             Tick::check_counts(other.queued.stamps.len() + 1, 0).ok()?;
-            let baked = self.field.atlas.get(stamp.shape).map(|baked| &baked.sole);
-            if let Some(sole) = baked.or(self.queued.soles().find(|sole| sole.id() == stamp.shape))
-            {
+            if let Some(sole) = self.field.atlas.sole(stamp.shape, &self.queued) {
                 other.bring_sole(sole).ok()?;
             }
             for ground in [&mut *self, other] {

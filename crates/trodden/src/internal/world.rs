@@ -6,7 +6,6 @@ pub use crate::background::{Background, alone};
 pub use crate::field::Baseline;
 use crate::field::Save;
 use crate::sync::Snapshot;
-use crate::tick::Command;
 use crate::{Error, Ground, SaveInfo, Tick};
 
 /// A save of all that differs from `baseline`, or a whole one without that. Also returns the baseline
@@ -47,10 +46,8 @@ pub fn describe_series(series: &[&[u8]]) -> Result<SaveInfo, Error> {
 }
 
 /// A client's input without what it has passed across seams.
-pub fn without_copies(mut input: Tick) -> Tick {
-    input.stamps.retain(|stamp| !stamp.is_copy());
-    input.commands.retain(|command| *command != Command::Apron);
-    input
+pub fn without_copies(input: Tick) -> Tick {
+    input.without_copies()
 }
 
 /// What to add to a place in one terrain's field for that in another's, if they meet at a seam.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{FEET, Sole};
 use crate::error::check_range;
-use crate::{Error, Grid};
+use crate::{Error, Grid, Tick};
 
 /// Every sole that a field has met, each at several resolutions.
 ///
@@ -46,6 +46,12 @@ impl Atlas {
 
     pub fn get(&self, id: u32) -> Option<&Baked> {
         self.soles.get(&id)
+    }
+
+    /// The sole with that id, whether it is here or a tick brings it.
+    pub fn sole<'a>(&'a self, id: u32, tick: &'a Tick) -> Option<&'a Sole> {
+        let known = self.get(id).map(|baked| &baked.sole);
+        known.or_else(|| tick.soles().find(|sole| sole.id() == id))
     }
 
     /// The soles that are not built in, by id.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::DVec3;
 
 use super::tick_coder::TickCoder;
 use crate::error::check_range;
@@ -211,14 +211,7 @@ impl Gate {
     /// Metres from the nearest player. Infinite without one, or beside a mesh.
     fn distance(&self, stamp: &Stamp, ground: &Ground) -> f64 {
         let at = stamp.at(ground.settings().cell_size);
-        let point = match ground.surface().as_terrain() {
-            Some(terrain) => Some(
-                ground
-                    .pose()
-                    .transform_point3(at.extend(terrain.heightfield().height(at)).xzy()),
-            ),
-            None => ground.undisturbed(at),
-        };
+        let point = ground.hard_ground(at).or_else(|| ground.undisturbed(at));
         let distances = self
             .players
             .iter()

@@ -104,18 +104,16 @@ impl Subscriber {
     /// Resets, weather and edits are the server's alone. They are undone, with an error.
     pub fn take_input(&mut self, ground: &mut Ground) -> Result<(), Error> {
         let was_edited = undo_edits(ground);
-        let mut input = ground.take_tick();
+        let input = ground.take_tick();
         ground.predict(&input);
         for stamp in &input.stamps {
-            let known = ground.field.atlas.get(stamp.shape).map(|baked| &baked.sole);
-            let sole = known.or_else(|| input.soles().find(|sole| sole.id() == stamp.shape));
+            let sole = ground.field.atlas.sole(stamp.shape, &input);
             let new = sole.filter(|sole| self.soles.insert(sole.id()) && !FEET.contains(sole));
             self.requests.extend(new.cloned().map(Request::Sole));
         }
-        let is_allowed = |command: Command| matches!(command, Command::Sole(_) | Command::Apron);
-        let is_allowed = input.commands.drain(..).all(is_allowed) && !was_edited;
-        // The server passes contacts across seams itself.
-        input.stamps.retain(|stamp| !stamp.is_copy());
+        let mut input = input.without_copies();
+        let is_sole = |command: Command| matches!(command, Command::Sole(_));
+        let is_allowed = input.commands.drain(..).all(is_sole) && !was_edited;
         self.silence = self.silence.saturating_add(1);
         let is_due = !self.held.is_empty() && self.silence > REMINDER * ground.settings().tick_rate;
         if input.stamps != self.held || is_due || !self.input.is_empty() {
@@ -154,8 +152,8 @@ impl Subscriber {
             .collect()
     }
 
-    /// Loads the parts and runs the ticks that have arrived, and calls `ran` with each tick. It never
-    /// waits: a tick whose tiles are still on their way is tried again in the next call.
+    /// Loads the parts and runs the ticks that have arrived, and calls `ran` with each tick. It waits only
+    /// for a GPU: a tick whose tiles are still on their way is tried again in the next call.
     ///
     /// If a tick cannot be run, it asks for a new snapshot. If that is from another level, it stops.
     pub fn update(&mut self, ground: &mut Ground, mut ran: impl FnMut(Tick)) -> Result<(), Error> {

@@ -1,17 +1,15 @@
 //! Records in a save. `docs/formats.md` describes the bytes.
 
 use glam::IVec2;
-use miniz_oxide::deflate::compress_to_vec;
-use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
 use super::intake::MOST_RECORDS;
 use super::record::Record;
 use super::region::Region;
 use super::shelves::FrozenPasses;
-use crate::Error;
 use crate::bytes::{Reader, Writer};
 use crate::weather::WeatherSums;
+use crate::{Error, planes};
 
 /// The most regions in a block.
 const BLOCK: usize = 256;
@@ -53,14 +51,10 @@ fn read_block((regions, stream): &Block, ticks: u64) -> Option<Vec<(Region, Vec<
     };
     let count: usize = (regions.len() <= BLOCK && regions.iter().all(is_sound))
         .then(|| regions.iter().map(|region| region[2] as usize).sum())?;
-    let planes = decompress_to_vec_with_limit(stream, count * RECORD).ok();
-    let planes = planes.filter(|planes| planes.len() == count * RECORD)?;
-    let mut bytes = [0u8; RECORD];
-    let mut records = (0..count).map(|index| {
-        bytes =
-            std::array::from_fn(|plane| bytes[plane].wrapping_add(planes[plane * count + index]));
-        bytemuck::pod_read_unaligned::<Record>(&bytes)
-    });
+    let bytes = planes::decompress(stream, RECORD, count)?;
+    let mut records = bytes
+        .chunks(RECORD)
+        .map(bytemuck::pod_read_unaligned::<Record>);
     let region = |&[x, z, count]: &[i32; 3]| {
         let records: Vec<_> = records.by_ref().take(count as usize).collect();
         let is_valid = records.iter().all(|record| record.is_valid(ticks));
@@ -108,13 +102,8 @@ fn write_block(
         records.extend((shelves.get(region)?.iter()).filter(|record| !record.is_erased(weather)));
         heads.push([region.key.x, region.key.y, (records.len() - first) as i32]);
     }
-    let mut planes = Vec::with_capacity(records.len() * RECORD);
-    for plane in 0..RECORD {
-        let mut before = 0;
-        planes.extend(records.iter().map(|record| {
-            let byte = bytemuck::bytes_of(record)[plane];
-            byte.wrapping_sub(std::mem::replace(&mut before, byte))
-        }));
-    }
-    Ok((heads, compress_to_vec(&planes, 4)))
+    Ok((
+        heads,
+        planes::compress(bytemuck::cast_slice(&records), RECORD, 4),
+    ))
 }
