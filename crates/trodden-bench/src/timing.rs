@@ -1,9 +1,12 @@
 //! Clocks for the host and the GPU. All times are in milliseconds.
 
+use std::any::Any;
 use std::time::Instant;
 
-use trodden_gpu::Gpu;
+use trodden::Ground;
+use trodden::internal::reader;
 use trodden_gpu::wgpu::{self, BufferUsages, Features};
+use trodden_gpu::{ENTRY_POINTS, Gpu, GpuExecutor};
 
 use crate::Fallible;
 use crate::baselines::{Kernel, buffer, download, submit, wait};
@@ -58,7 +61,6 @@ pub struct GpuClock<'a> {
     gpu: &'a Gpu,
     /// None where timestamps are missing or wrong, and wall time stands in.
     queries: Option<wgpu::QuerySet>,
-    resolved: wgpu::Buffer,
     spin: Kernel,
     spin_time: f64,
     host_time: f64,
@@ -67,17 +69,10 @@ pub struct GpuClock<'a> {
 impl<'a> GpuClock<'a> {
     pub fn new(gpu: &'a Gpu) -> Fallible<Self> {
         let needed = Features::TIMESTAMP_QUERY | Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
-        let queries = (!gpu.is_software() && gpu.device().features().contains(needed)).then(|| {
-            gpu.device().create_query_set(&wgpu::QuerySetDescriptor {
-                label: None,
-                ty: wgpu::QueryType::Timestamp,
-                count: 2,
-            })
-        });
+        let has_timestamps = !gpu.is_software() && gpu.device().features().contains(needed);
         let mut clock = Self {
             gpu,
-            queries,
-            resolved: buffer(gpu, 16, BufferUsages::QUERY_RESOLVE),
+            queries: has_timestamps.then(|| timestamps(gpu, 2)),
             spin: Kernel::new(gpu, SPIN, "spin", &[&buffer(gpu, 4, BufferUsages::STORAGE)]),
             spin_time: 1.0,
             host_time: 0.0,
@@ -133,13 +128,47 @@ impl<'a> GpuClock<'a> {
         self.host_time = time(work)?;
         submit(gpu, |encoder| encoder.write_timestamp(queries, 1));
         wait(gpu)?;
-        submit(gpu, |encoder| {
-            encoder.resolve_query_set(queries, 0..2, &self.resolved, 0)
-        });
-        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&download(gpu, &self.resolved)?);
-        Ok(
-            end.saturating_sub(start) as f64 * f64::from(gpu.queue().get_timestamp_period())
-                / 1.0e6,
-        )
+        Ok(intervals(gpu, queries, 1)?[0])
     }
+
+    /// Runs a tick of a ground on the GPU, and gives the time of each of its shaders by name. Where
+    /// there are no timestamps it gives none.
+    pub fn time_shaders(
+        &mut self,
+        ground: &mut Ground,
+        tick: impl FnOnce(&mut Ground) -> Fallible<()>,
+    ) -> Fallible<Vec<(&'static str, f64)>> {
+        let count = 2 * ENTRY_POINTS.len() as u32;
+        let queries = self.queries.as_ref().map(|_| timestamps(self.gpu, count));
+        let set = |ground: &mut Ground, queries| {
+            let executor: &mut dyn Any = reader::executor(ground);
+            let executor = executor.downcast_mut::<GpuExecutor>();
+            executor.map(|executor| executor.set_timestamps(queries))
+        };
+        set(ground, queries.clone()).ok_or("the ground does not tick on the GPU")?;
+        self.time(|| tick(ground))?;
+        set(ground, None);
+        let times = queries.map_or(Ok(Vec::new()), |queries| intervals(self.gpu, &queries, 4))?;
+        Ok(ENTRY_POINTS.into_iter().zip(times).collect())
+    }
+}
+
+fn timestamps(gpu: &Gpu, count: u32) -> wgpu::QuerySet {
+    gpu.device().create_query_set(&wgpu::QuerySetDescriptor {
+        label: None,
+        ty: wgpu::QueryType::Timestamp,
+        count,
+    })
+}
+
+/// The time between each of the first pairs of timestamps.
+fn intervals(gpu: &Gpu, queries: &wgpu::QuerySet, pairs: u32) -> Fallible<Vec<f64>> {
+    let resolved = buffer(gpu, 16 * pairs as usize, BufferUsages::QUERY_RESOLVE);
+    submit(gpu, |encoder| {
+        encoder.resolve_query_set(queries, 0..2 * pairs, &resolved, 0)
+    });
+    let pairs: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&download(gpu, &resolved)?);
+    let period = f64::from(gpu.queue().get_timestamp_period()) / 1.0e6;
+    let interval = |[start, end]: [u64; 2]| end.saturating_sub(start) as f64 * period;
+    Ok(pairs.into_iter().map(interval).collect())
 }

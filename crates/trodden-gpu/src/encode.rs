@@ -2,11 +2,9 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast, cast_slice};
 use rayon::prelude::*;
-use trodden::internal::executor::{Cell, Form, Job, Noise, Piece, Slot, SoilRule, Weathering};
+use trodden::internal::executor::{Cell, Form, Job, Piece, Slot, SoilRule, Weathering};
 
 const NONE: u32 = u32::MAX;
-/// Words of a tile, of which the last has its flags.
-const TILE_WORDS: usize = 9;
 
 /// A count of entries, and where in the words they start.
 type Part = [u32; 2];
@@ -28,10 +26,10 @@ pub(crate) struct Header {
     toppling: Part,
     scoops: Part,
     first_receipt: u32,
-    exchanges: u32,
+    exchanges: [u8; 4],
     turn: u32,
     rims: Rims,
-    tiles: u32,
+    tiles: Part,
     lists: u32,
     /// Counted in pieces and in forms from the start of the buffer.
     pieces: u32,
@@ -49,7 +47,7 @@ impl Input {
     /// Only a list of slots to read back.
     pub fn of_slots(slots: Vec<u32>) -> Self {
         let header = Header {
-            tiles: slots.len() as u32,
+            tiles: [slots.len() as u32, 0],
             ..Header::default()
         };
         Self {
@@ -58,47 +56,25 @@ impl Input {
         }
     }
 
-    /// `on_gpu` gives the weather of a slot whose newest cells the GPU holds. Of the others, those
-    /// that are edited are uploaded. Its scoops get the receipts from `first_receipt` on.
+    /// Uploads the slots that are edited, unless the GPU `holds` newer cells. The job's scoops get the
+    /// receipts from `first_receipt` on.
     pub fn set_job(
         &mut self,
         job: &Job,
         slots: &[Slot],
         first_receipt: u32,
-        on_gpu: impl Fn(u32) -> Option<Weathering>,
+        holds: impl Fn(u32) -> bool,
     ) {
+        // The first words say where each tile's upload is.
         self.words.clear();
-        let (mut edited, mut behind) = (Vec::new(), Vec::new());
-        for tile in &job.tiles {
-            let then = on_gpu(tile.slot).unwrap_or_else(|| {
-                let slot = &slots[tile.slot as usize];
-                edited.extend(slot.edited.then_some((self.words.len() + 6, slot)));
-                slot.weathering
-            });
-            let [x, z] = tile.corner.map(i32::cast_unsigned);
-            behind.extend(
-                (then != job.weathering).then(|| (self.words.len() + 5, tile.exposed(then))),
-            );
-            let (slot, first, count) = (tile.slot, tile.first, tile.count);
-            let flags = (Noise::start(tile.corner) as u32) << 3
-                | u32::from(tile.stays_awake) << 1
-                | u32::from(tile.conserves);
-            self.append(&[slot, x, z, first, count, NONE, NONE, cast(tile.tilt), flags]);
-        }
-        for tiles in &job.toppling {
-            self.words[TILE_WORDS * (tiles.tile() + 1) - 1] |= 4;
-        }
-        for (word, exposed) in behind {
-            self.words[word] = self.append(cast_slice(&[exposed]));
-        }
-        let settling = [
-            job.settling.len() as u32,
-            self.append(cast_slice(&job.settling)),
-        ];
-        let toppling = [
-            job.toppling.len() as u32,
-            self.append(cast_slice(&job.toppling)),
-        ];
+        self.words.resize(job.tiles.len(), NONE);
+        let not_held = job
+            .tiles
+            .iter()
+            .enumerate()
+            .filter(|(_, tile)| !holds(tile.slot));
+        let edited = not_held.map(|(index, tile)| (index, &slots[tile.slot as usize]));
+        let edited = Vec::from_iter(edited.filter(|(_, slot)| slot.edited));
         let scoops = [
             job.scoops.len() as u32,
             self.append(job.scoops.as_flattened()),
@@ -112,22 +88,32 @@ impl Input {
             self.words[upload] = self.append(&[cells.unwrap_or(NONE)]);
             self.append(&*slot.lattice);
             self.append(&cast::<_, [u32; 2]>(slot.surplus));
+            self.append(cast_slice(&[slot.weathering]));
         }
-        let end = size_of::<Header>() + 4 * (self.words.len() + job.lists.len());
+        let mut words = self.words.len();
+        let [tiles, settling, toppling, lists] = word_lists(job).map(|list| {
+            words += list.len();
+            (words - list.len()) as u32
+        });
+        let end = size_of::<Header>() + 4 * words;
         let pieces = end.div_ceil(size_of::<Piece>());
         let forms = ((pieces + job.pieces.len()) * size_of::<Piece>()).div_ceil(size_of::<Form>());
         self.header = Header {
             soils: job.soils,
             weathering: job.weathering,
-            settling,
-            toppling,
+            settling: [job.settling.len() as u32, settling],
+            toppling: [job.toppling.len() as u32, toppling],
             scoops,
             first_receipt,
-            exchanges: job.rounds().last().unwrap_or(0),
+            exchanges: if job.rounds > 0 {
+                job.exchanges
+            } else {
+                [0; 4]
+            },
             turn: job.turn,
             rims: Rims::default(),
-            tiles: job.tiles.len() as u32,
-            lists: self.words.len() as u32,
+            tiles: [job.tiles.len() as u32, tiles],
+            lists,
             pieces: pieces as u32,
             forms: forms as u32,
         };
@@ -139,22 +125,16 @@ impl Input {
 
     /// The buffer's parts, each after its place in bytes. Those of a job are not copied here.
     pub fn parts<'a>(&'a self, job: Option<&'a Job>) -> Vec<(usize, &'a [u8])> {
-        let Header {
-            lists,
-            pieces,
-            forms,
-            ..
-        } = self.header;
+        let Header { pieces, forms, .. } = self.header;
         let mut parts = vec![
             (0, bytes_of(&self.header)),
             (size_of::<Header>(), cast_slice(&self.words)),
         ];
         if let Some(job) = job {
+            for list in word_lists(job) {
+                parts.push((length(&parts), cast_slice(list)));
+            }
             parts.extend([
-                (
-                    size_of::<Header>() + 4 * lists as usize,
-                    cast_slice(&job.lists),
-                ),
                 (
                     pieces as usize * size_of::<Piece>(),
                     cast_slice(&job.pieces),
@@ -171,6 +151,16 @@ impl Input {
         self.words.extend(words);
         start as u32
     }
+}
+
+/// The parts of a job that follow the words.
+fn word_lists(job: &Job) -> [&[u32]; 4] {
+    [
+        cast_slice(&job.tiles),
+        cast_slice(&job.settling),
+        cast_slice(&job.toppling),
+        &job.lists,
+    ]
 }
 
 /// The length of a buffer that holds some parts.

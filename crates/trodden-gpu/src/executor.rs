@@ -1,6 +1,7 @@
 use trodden::internal::executor::{Freshness, Job, JobResults, Ledger, Slot, Weathering};
 use trodden::{CpuExecutor, Executor};
 
+use crate::checkpoint::Checkpoints;
 use crate::encode::Input;
 use crate::journal::Journal;
 use crate::kernels::{Kernels, RECEIPTS};
@@ -11,10 +12,11 @@ use crate::{Error, Pipelines};
 ///
 /// Ticks do not wait for it, so queries lag: they see the tiles as they last came back. Those are
 /// sent for by [`Ground::refresh`](trodden::Ground::refresh), which makes queries a frame old, plus
-/// as many as the GPU is behind. Saves, hashes and
+/// as many as the GPU is behind. Once over 4,096 tiles change in a frame, that holds only around the
+/// places that are being queried, and the others are up to 16 times as old. Saves, hashes and
 /// [`Ground::synchronize`](trodden::Ground::synchronize) wait, and are exact.
 ///
-/// If the device is lost, the ticks since tiles last came back are run again on the CPU, and so are
+/// If the device is lost, the ticks since all tiles last came back are run again on the CPU, and so are
 /// all later ones. No track is lost.
 pub struct GpuExecutor {
     /// None once the device is lost.
@@ -24,7 +26,7 @@ pub struct GpuExecutor {
     journal: Journal,
     /// The jobs that last left the journal.
     spare_jobs: Vec<Job>,
-    stale: Vec<u32>,
+    checkpoints: Checkpoints,
     readback: Option<Readback>,
     spare_buffer: Option<wgpu::Buffer>,
     /// The GPU's volumes as they last came back.
@@ -49,7 +51,7 @@ impl GpuExecutor {
             input: Input::default(),
             journal: Journal::default(),
             spare_jobs: Vec::new(),
-            stale: Vec::new(),
+            checkpoints: Checkpoints::default(),
             readback: None,
             spare_buffer: None,
             ledger: Ledger::default(),
@@ -64,6 +66,15 @@ impl GpuExecutor {
         (self.kernels.as_ref()).is_some_and(|kernels| kernels.pipelines == *pipelines)
     }
 
+    /// Has each kernel write a timestamp before and after it runs, at twice its index among
+    /// [`ENTRY_POINTS`](crate::ENTRY_POINTS). For `trodden-bench`.
+    #[doc(hidden)]
+    pub fn set_timestamps(&mut self, queries: Option<wgpu::QuerySet>) {
+        if let Some(kernels) = &mut self.kernels {
+            kernels.timestamps = queries;
+        }
+    }
+
     /// Copies stale slots into a new storage buffer, each as its cells and two more words. None if
     /// the device is lost. For `bevy_trodden`.
     #[doc(hidden)]
@@ -73,19 +84,16 @@ impl GpuExecutor {
             .attempt(|kernels| kernels.copy(slots))
     }
 
-    /// Reads back every stale tile at once, so that the journal can be replayed on the host's slots.
-    fn send_for_tiles(&mut self, slots: &mut [Slot]) {
+    /// Starts a readback, unless one is on its way or none is needed.
+    fn send_for_tiles(&mut self, slots: &mut [Slot], is_urgent: bool) {
         if let (Some(kernels), None, false) =
-            (&mut self.kernels, &self.readback, self.stale.is_empty())
+            (&mut self.kernels, &self.readback, self.journal.is_empty())
         {
-            let wanted = self
-                .stale
-                .iter()
-                .filter_map(|&slot| Some((slot, self.journal.weathering(slot)?)))
-                .collect();
+            let part = self
+                .checkpoints
+                .next_part(&mut self.journal, is_urgent, kernels.capacity());
             let spare = self.spare_buffer.take();
-            self.readback = kernels
-                .attempt(|kernels| Readback::start(kernels, wanted, self.journal.end(), spare));
+            self.readback = kernels.attempt(|kernels| Readback::start(kernels, part, spare));
             if self.readback.is_none() {
                 self.replay(slots);
             }
@@ -104,40 +112,31 @@ impl GpuExecutor {
         if outcome == Some(false) {
             return self.replay(slots);
         }
-        let (ledger, receipts) = readback.store(slots);
-        self.results.ledger += ledger - std::mem::replace(&mut self.ledger, ledger);
-        self.results
-            .arrived
-            .extend(readback.slots.iter().map(|&(slot, _)| slot));
-        self.spare_jobs = self.journal.drain_to(readback.jobs).collect();
-        for _ in self.spare_jobs.iter().flat_map(|job| &job.scoops) {
-            self.results.scooped.push(receipts[self.next_receipt]);
-            self.next_receipt = (self.next_receipt + 1) % RECEIPTS;
+        let mut tiles = self.checkpoints.spare_tiles(&readback.part);
+        let (ledger, receipts) = readback.read(&mut tiles);
+        let (part, arrived) = ((&readback.part, tiles), &mut self.results.arrived);
+        if let Some(job) = self.checkpoints.store(part, &self.journal, slots, arrived) {
+            self.results.ledger += ledger - std::mem::replace(&mut self.ledger, ledger);
+            self.spare_jobs = self.journal.drain_to(job, slots);
+            for _ in self.spare_jobs.iter().flat_map(|job| &job.scoops) {
+                self.results.scooped.push(receipts[self.next_receipt]);
+                self.next_receipt = (self.next_receipt + 1) % RECEIPTS;
+            }
         }
-        self.stale.retain(|&slot| {
-            slots[slot as usize].stale = self.journal.holds(slot);
-            slots[slot as usize].stale
-        });
         self.spare_buffer = Some(readback.buffer);
     }
 
     fn catch_up(&mut self, slots: &mut [Slot]) {
-        while !self.stale.is_empty() {
-            self.send_for_tiles(slots);
+        while !self.journal.is_empty() {
+            self.send_for_tiles(slots, true);
             self.receive(slots, true);
         }
     }
 
     fn replay(&mut self, slots: &mut [Slot]) {
         (self.kernels, self.readback) = (None, None);
-        self.stale
-            .drain(..)
-            .for_each(|slot| slots[slot as usize].stale = false);
-        for job in self
-            .journal
-            .drain_to(self.journal.end())
-            .collect::<Vec<_>>()
-        {
+        self.checkpoints.roll_back(slots);
+        for job in self.journal.drain_to(self.journal.end(), slots) {
             self.run_on_cpu(job, slots);
         }
     }
@@ -164,9 +163,8 @@ impl Executor for GpuExecutor {
             self.catch_up(slots);
         }
         let receipt = (self.next_receipt + self.journal.scoops()) as u32;
-        let on_gpu = |slot| self.journal.weathering(slot);
-        tracing::trace_span!("encode")
-            .in_scope(|| self.input.set_job(&job, slots, receipt, on_gpu));
+        let holds = |slot| self.journal.holds(slot);
+        tracing::trace_span!("encode").in_scope(|| self.input.set_job(&job, slots, receipt, holds));
         let Some(kernels) = self
             .kernels
             .as_mut()
@@ -183,11 +181,7 @@ impl Executor for GpuExecutor {
             return self.run_on_cpu(job, slots);
         }
         (self.results.started).extend(job.tiles.iter().map(|tile| tile.slot));
-        self.journal.push(job, slots.len(), |index| {
-            let slot = &mut slots[index as usize];
-            (slot.stale, slot.edited) = (true, false);
-            self.stale.push(index);
-        });
+        self.journal.push(job, slots);
     }
 
     fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> JobResults {
@@ -195,12 +189,20 @@ impl Executor for GpuExecutor {
         match freshness {
             Freshness::Exact => self.catch_up(slots),
             Freshness::Any if self.journal.load() == 0 => {}
-            _ => self.send_for_tiles(slots),
+            _ => self.send_for_tiles(slots, false),
         }
         JobResults {
-            is_complete: self.stale.is_empty(),
+            is_complete: self.journal.is_empty(),
             ..std::mem::take(&mut self.results)
         }
+    }
+
+    fn lags(&self) -> bool {
+        self.checkpoints.is_in_parts()
+    }
+
+    fn watch(&mut self, slots: Vec<u32>) {
+        self.checkpoints.watch(slots);
     }
 
     fn weathering(&self, slot: u32) -> Option<Weathering> {

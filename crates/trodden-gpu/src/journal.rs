@@ -1,10 +1,11 @@
-//! The jobs that the GPU has run since the last readback, kept to be replayed if it is lost.
+//! The jobs that the GPU has run since the last checkpoint, kept to be replayed if it is lost.
 
 use std::collections::VecDeque;
 
-use trodden::internal::executor::{Job, Weathering};
+use trodden::internal::executor::{Job, Slot, Weathering};
 
-/// Past either of these limits a readback starts, and past twice the limit it is waited for.
+/// Once so many jobs or bytes are new since a readback started, another is due. At twice as many
+/// the tick waits for it.
 const JOBS: usize = 120;
 const BYTES: usize = 64 << 20;
 
@@ -17,6 +18,10 @@ pub(crate) struct Journal {
     /// For each slot, the number of the last job that it was in. A tick reads this for each of its
     /// tiles in place of the far larger slot.
     last_jobs: Vec<u64>,
+    /// The slots that are in any of its jobs.
+    stale: Vec<u32>,
+    new_jobs: usize,
+    new_bytes: usize,
 }
 
 impl Journal {
@@ -25,53 +30,79 @@ impl Journal {
         self.done + self.jobs.len() as u64
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.jobs.is_empty()
+    }
+
     /// How many scoops its jobs have.
     pub fn scoops(&self) -> usize {
         self.jobs.iter().map(|job| job.scoops.len()).sum()
     }
 
+    pub fn last_job(&self, slot: u32) -> u64 {
+        self.last_jobs.get(slot as usize).copied().unwrap_or(0)
+    }
+
     /// Whether a slot is in any of its jobs.
     pub fn holds(&self, slot: u32) -> bool {
-        self.weathering(slot).is_some()
+        self.last_job(slot) > self.done
+    }
+
+    /// All that it holds, in order.
+    pub fn stale_slots(&mut self) -> &[u32] {
+        self.stale.sort();
+        &self.stale
+    }
+
+    /// The weather of one of its jobs.
+    pub fn weathering_after(&self, job: u64) -> Weathering {
+        self.jobs[(job - self.done - 1) as usize].weathering
     }
 
     /// The weather of the last of its jobs that a slot is in.
     pub fn weathering(&self, slot: u32) -> Option<Weathering> {
-        let index = self
-            .last_jobs
-            .get(slot as usize)?
-            .checked_sub(self.done + 1)?;
-        Some(self.jobs[index as usize].weathering)
+        (self.holds(slot)).then(|| self.weathering_after(self.last_job(slot)))
     }
 
-    /// Calls `on_new` with each of the job's slots that it did not hold.
-    pub fn push(&mut self, job: Job, slots: usize, mut on_new: impl FnMut(u32)) {
+    /// Marks the job's slots as stale.
+    pub fn push(&mut self, job: Job, slots: &mut [Slot]) {
         let number = self.end() + 1;
-        self.last_jobs.resize(slots.max(self.last_jobs.len()), 0);
+        (self.last_jobs).resize(slots.len().max(self.last_jobs.len()), 0);
         for tile in &job.tiles {
             if std::mem::replace(&mut self.last_jobs[tile.slot as usize], number) <= self.done {
-                on_new(tile.slot);
+                let slot = &mut slots[tile.slot as usize];
+                (slot.stale, slot.edited) = (true, false);
+                self.stale.push(tile.slot);
             }
         }
+        self.new_jobs += 1;
+        self.new_bytes += size_of_val(&job.pieces[..])
+            + size_of_val(&job.forms[..])
+            + size_of_val(&job.tiles[..])
+            + size_of_val(&job.lists[..])
+            + size_of_val(&job.settling[..])
+            + size_of_val(&job.toppling[..]);
         self.jobs.push_back(job);
     }
 
-    /// Removes the jobs up to that number.
-    pub fn drain_to(&mut self, number: u64) -> impl Iterator<Item = Job> {
+    /// Removes the jobs up to that number. Slots that are in no later one are no longer stale.
+    pub fn drain_to(&mut self, number: u64, slots: &mut [Slot]) -> Vec<Job> {
         let count = number - std::mem::replace(&mut self.done, number);
-        self.jobs.drain(..count as usize)
+        let is_current = |slot: &mut u32| self.last_jobs[*slot as usize] <= number;
+        for slot in self.stale.extract_if(.., is_current) {
+            slots[slot as usize].stale = false;
+        }
+        self.jobs.drain(..count as usize).collect()
     }
 
-    /// How full it is: 1 when it is time to empty it.
+    /// How much is new since a readback started: 1 when another is due.
     pub fn load(&self) -> usize {
-        let bytes = |job: &Job| {
-            size_of_val(&job.pieces[..])
-                + size_of_val(&job.forms[..])
-                + size_of_val(&job.tiles[..])
-                + size_of_val(&job.lists[..])
-                + size_of_val(&job.settling[..])
-                + size_of_val(&job.toppling[..])
-        };
-        (self.jobs.len() / JOBS).max(self.jobs.iter().map(bytes).sum::<usize>() / BYTES)
+        (self.new_jobs / JOBS).max(self.new_bytes / BYTES)
+    }
+
+    /// Call this as a readback starts.
+    pub fn take_new_bytes(&mut self) -> usize {
+        self.new_jobs = 0;
+        std::mem::take(&mut self.new_bytes)
     }
 }

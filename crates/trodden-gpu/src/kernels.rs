@@ -5,9 +5,10 @@ use std::sync::Arc;
 use bytemuck::cast_slice;
 use rayon::prelude::*;
 use tracing::trace_span;
-use trodden::internal::executor::{Job, Lattice, Ledger, Noise, TileCells};
+use trodden::internal::executor::{Job, Lattice, Ledger, Noise, TileCells, Weathering};
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
+use crate::checkpoint::Part;
 use crate::encode::{Input, Rims, length};
 use crate::pipelines::{BINDINGS, Binding, Kernel, Pipelines};
 
@@ -18,11 +19,13 @@ pub(crate) const DOWNLOAD_BYTES: usize = TILE_BYTES + 8;
 pub(crate) const RECEIPTS: usize = 1024;
 /// The volumes and those receipts, at the start of the buffer of sums.
 pub(crate) const BOOKS_BYTES: usize = size_of::<Ledger>() + 8 * RECEIPTS;
+/// A slot's lattice, its surplus and the weather that it has had.
+const BED_BYTES: usize = size_of::<Lattice>() + 8 + size_of::<Weathering>();
 /// A piece's sums, on both sides.
 const RIM_BYTES: usize = 48;
 
 /// Bytes that one thread copies in a row.
-const CHUNK: usize = 1 << 18;
+const CHUNK: usize = 1 << 16;
 /// Fewer tiles than this would leave a GPU idle, so each is shared among four workgroups.
 const FEW_TILES: usize = 512;
 /// The most workgroups along an axis.
@@ -32,7 +35,7 @@ pub(crate) struct Kernels {
     pub device: Device,
     pub queue: Queue,
     pub pipelines: Pipelines,
-    buffers: [Buffer; 6],
+    buffers: [Buffer; 7],
     /// None after a buffer has grown.
     group: Option<wgpu::BindGroup>,
     /// What is in the buffer of tables.
@@ -41,6 +44,8 @@ pub(crate) struct Kernels {
     largest_buffer: usize,
     /// For the next job.
     rims: Rims,
+    /// Two for each kernel: before and after it last ran.
+    pub timestamps: Option<wgpu::QuerySet>,
 }
 
 fn storage(device: &Device, bytes: usize) -> Buffer {
@@ -65,6 +70,7 @@ impl Kernels {
             atlas: Arc::default(),
             noise: Noise::default(),
             rims: Rims::default(),
+            timestamps: None,
             largest_buffer: limits
                 .max_storage_buffer_binding_size
                 .min(limits.max_buffer_size)
@@ -74,12 +80,12 @@ impl Kernels {
 
     /// The most slots.
     pub fn capacity(&self) -> usize {
-        self.largest_buffer / DOWNLOAD_BYTES
+        self.largest_buffer.saturating_sub(BOOKS_BYTES) / DOWNLOAD_BYTES
     }
 
     /// Whether a job is within the device's limits.
     pub fn can_run(&self, job: &Job, input: &Input, slots: usize) -> bool {
-        let tables = 4 * (Noise::LENGTH + job.atlas.len());
+        let tables = 4 * (Noise::LENGTH + job.atlas.len()) + TILE_BYTES;
         let sums = BOOKS_BYTES + RIM_BYTES * job.pieces.len();
         let largest = length(&input.parts(Some(job))).max(tables).max(sums);
         slots <= self.capacity() && largest <= self.largest_buffer && job.scoops.len() <= RECEIPTS
@@ -110,6 +116,8 @@ impl Kernels {
                 (0, cast_slice(job.noise.cells())),
                 (4 * Noise::LENGTH, cast_slice(&job.atlas)),
             ];
+            // A sole reads up to a row past its last texel, and gives that no weight.
+            self.reserve(Binding::Tables, length(&parts) + TILE_BYTES);
             self.write(Binding::Tables, &parts);
         }
         trace_span!("upload").in_scope(|| self.write(Binding::Input, &input.parts(Some(job))));
@@ -117,7 +125,7 @@ impl Kernels {
         self.reserve(Binding::Scratch, job.tiles.len() * TILE_BYTES);
         let kept = [
             (Binding::Cells, slots * TILE_BYTES),
-            (Binding::Beds, slots * (size_of::<Lattice>() + 8)),
+            (Binding::Beds, slots * BED_BYTES),
             (Binding::Sums, BOOKS_BYTES + RIM_BYTES * job.pieces.len()),
         ];
         for (binding, bytes) in kept {
@@ -137,10 +145,7 @@ impl Kernels {
             (Kernel::Press, parts, job.tiles.len()),
             (Kernel::Spill, parts, job.tiles.len()),
         ];
-        let early = job
-            .rounds()
-            .skip(1)
-            .flat_map(|_| [Kernel::SettleEarly, Kernel::Snapshot]);
+        let early = (1..job.rounds).flat_map(|_| [Kernel::SettleEarly, Kernel::Snapshot]);
         steps.extend(
             early
                 .chain([Kernel::Settle])
@@ -150,30 +155,52 @@ impl Kernels {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// Copies the volumes so far and the receipts, and then some slots, into `target`.
-    pub fn download(&mut self, slots: Vec<u32>, target: &Buffer) -> wgpu::SubmissionIndex {
-        let (books, sums) = (BOOKS_BYTES as u64, Binding::Sums as usize);
-        let mut encoder = self.gather(slots, target, books);
-        encoder.copy_buffer_to_buffer(&self.buffers[sums], 0, target, 0, books);
+    /// Copies the checkpoint's volumes and receipts, and then a part's tiles, into `target`.
+    pub fn download(&mut self, part: &Part, target: &Buffer) -> wgpu::SubmissionIndex {
+        let previews = part.previews.iter().map(|&(slot, _)| slot);
+        let mut encoder = self.gather(part.begun.iter().copied().chain(previews).collect());
+        let [begun, first, count, previews] = [
+            part.begun.len(),
+            part.range.start,
+            part.range.len(),
+            part.previews.len(),
+        ]
+        .map(|tiles| tiles * DOWNLOAD_BYTES);
+        self.reserve(Binding::Checkpoint, BOOKS_BYTES + begun);
+        let [sums, scratch, checkpoint] = [Binding::Sums, Binding::Scratch, Binding::Checkpoint]
+            .map(|binding| &self.buffers[binding as usize]);
+        let copies = [
+            (sums, 0, checkpoint, 0, BOOKS_BYTES * usize::from(begun > 0)),
+            (scratch, 0, checkpoint, BOOKS_BYTES, begun),
+            (checkpoint, 0, target, 0, BOOKS_BYTES),
+            (checkpoint, BOOKS_BYTES + first, target, BOOKS_BYTES, count),
+            (scratch, begun, target, BOOKS_BYTES + count, previews),
+        ];
+        for (source, from, target, to, bytes) in copies.into_iter().filter(|copy| copy.4 > 0) {
+            encoder.copy_buffer_to_buffer(source, from as u64, target, to as u64, bytes as u64);
+        }
         self.queue.submit([encoder.finish()])
     }
 
     /// Copies some slots into a new storage buffer.
     pub fn copy(&mut self, slots: Vec<u32>) -> Buffer {
         let target = storage(&self.device, slots.len() * DOWNLOAD_BYTES);
-        let encoder = self.gather(slots, &target, 0);
+        let mut encoder = self.gather(slots);
+        let scratch = &self.buffers[Binding::Scratch as usize];
+        encoder.copy_buffer_to_buffer(scratch, 0, &target, 0, target.size());
         self.queue.submit([encoder.finish()]);
         target
     }
 
-    fn gather(&mut self, slots: Vec<u32>, target: &Buffer, offset: u64) -> CommandEncoder {
-        let (count, bytes) = (slots.len(), slots.len() * DOWNLOAD_BYTES);
+    /// Copies some slots into the scratch.
+    fn gather(&mut self, slots: Vec<u32>) -> CommandEncoder {
+        let count = slots.len();
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.write(Binding::Input, &Input::of_slots(slots).parts(None));
-        self.reserve(Binding::Scratch, bytes);
-        self.dispatch(&mut encoder, &[(Kernel::Download, 1, count)]);
-        let scratch = &self.buffers[Binding::Scratch as usize];
-        encoder.copy_buffer_to_buffer(scratch, 0, target, offset, bytes as u64);
+        if count > 0 {
+            self.write(Binding::Input, &Input::of_slots(slots).parts(None));
+            self.reserve(Binding::Scratch, count * DOWNLOAD_BYTES);
+            self.dispatch(&mut encoder, &[(Kernel::Download, 1, count)]);
+        }
         encoder
     }
 
@@ -190,12 +217,25 @@ impl Kernels {
                 entries: &entries,
             })
         });
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_bind_group(0, &*group, &[]);
-        for (kernel, parts, tiles) in steps.iter().filter(|step| step.2 > 0) {
-            pass.set_pipeline(self.pipelines.of(*kernel));
-            let layers = tiles.div_ceil(MOST_GROUPS);
-            pass.dispatch_workgroups(*parts, tiles.div_ceil(layers) as u32, layers as u32);
+        // Only a whole pass can be timed.
+        let together = self.timestamps.as_ref().map_or(steps.len(), |_| 1);
+        for steps in steps.chunks(together) {
+            let first = 2 * steps[0].0 as u32;
+            let writes = |query_set| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(first),
+                end_of_pass_write_index: Some(first + 1),
+            };
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                label: None,
+                timestamp_writes: self.timestamps.as_ref().map(writes),
+            });
+            pass.set_bind_group(0, &*group, &[]);
+            for (kernel, parts, tiles) in steps.iter().filter(|step| step.2 > 0) {
+                pass.set_pipeline(self.pipelines.of(*kernel));
+                let layers = tiles.div_ceil(MOST_GROUPS);
+                pass.dispatch_workgroups(*parts, tiles.div_ceil(layers) as u32, layers as u32);
+            }
         }
     }
 
@@ -210,17 +250,23 @@ impl Kernels {
         else {
             return;
         };
+        let (mut rest, mut end, mut copies) = (view.slice(..), 0, Vec::new());
         for &(start, bytes) in parts {
-            let (targets, mut rest) = view
-                .slice(start..start + bytes.len())
-                .into_chunks::<CHUNK>();
-            let (chunks, tail) = bytes.as_chunks::<CHUNK>();
-            let copies: Vec<_> = targets.into_iter().zip(chunks).collect();
-            copies.into_par_iter().for_each(|(target, chunk)| {
+            rest.split_off(..start - std::mem::replace(&mut end, start + bytes.len()));
+            let Some(target) = rest.split_off(..bytes.len()) else {
+                continue;
+            };
+            let ((targets, mut last), (chunks, tail)) =
+                (target.into_chunks::<CHUNK>(), bytes.as_chunks::<CHUNK>());
+            copies.extend(targets.into_iter().zip(chunks));
+            last.copy_from_slice(tail);
+        }
+        copies
+            .into_par_iter()
+            .with_min_len(4)
+            .for_each(|(target, chunk)| {
                 wgpu::WriteOnly::<[u8]>::from(target).copy_from_slice(chunk)
             });
-            rest.copy_from_slice(tail);
-        }
     }
 
     /// Returns the old buffer if it had to grow.

@@ -18,6 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod checkpoint;
 mod device;
 mod encode;
 mod executor;
@@ -28,7 +29,7 @@ mod readback;
 
 pub use device::Gpu;
 pub use executor::GpuExecutor;
-pub use pipelines::{Pipelines, kernels_wgsl};
+pub use pipelines::{ENTRY_POINTS, Pipelines, kernels_wgsl};
 pub use {trodden, wgpu};
 
 /// Why the GPU cannot be used.

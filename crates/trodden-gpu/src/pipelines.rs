@@ -34,6 +34,8 @@ pub(crate) enum Binding {
     Beds,
     Scratch,
     Sums,
+    /// No shader sees it.
+    Checkpoint,
 }
 
 /// In the order of their numbers in `job.wgsl`, which reads the input as three types.
@@ -47,19 +49,21 @@ pub(crate) enum Kernel {
     Topple,
     Press,
     Spill,
+    Settle,
     SettleEarly,
     Snapshot,
-    Settle,
     Download,
 }
 
-const ENTRY_POINTS: [&str; 7] = [
+/// The kernels' names. Every job has the first four, if only over no tiles.
+#[doc(hidden)]
+pub const ENTRY_POINTS: [&str; 7] = [
     "topple",
     "press",
     "spill",
+    "settle",
     "settle_early",
     "snapshot",
-    "settle",
     "download",
 ];
 

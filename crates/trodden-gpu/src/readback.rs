@@ -1,22 +1,23 @@
-//! A copy of tiles on its way from the GPU to the host.
+//! Tiles on their way from the GPU to the host.
 
 use std::sync::{Arc, OnceLock};
 
-use bytemuck::{pod_collect_to_vec, pod_read_unaligned};
+use bytemuck::{cast_slice_mut, pod_collect_to_vec, pod_read_unaligned};
 use rayon::prelude::*;
-use trodden::internal::executor::{Ledger, Slot, TileCells, Weathering};
+use trodden::internal::executor::{Ledger, TileCells};
 use wgpu::{Buffer, BufferUsages, Device, PollType};
 
+use crate::checkpoint::{Part, Tile};
 use crate::kernels::{BOOKS_BYTES, DOWNLOAD_BYTES, Kernels};
 
 /// Where in a tile that has come back its surplus starts.
 const SURPLUS: usize = size_of::<TileCells>();
 
+/// The volumes since the executor was made, and the ring of receipts.
+pub(crate) type Books = (Ledger, Vec<u64>);
+
 pub(crate) struct Readback {
-    /// Each slot, with the weather that it had had.
-    pub slots: Vec<(u32, Weathering)>,
-    /// How many jobs had been started.
-    pub jobs: u64,
+    pub part: Part,
     pub buffer: Buffer,
     submission: wgpu::SubmissionIndex,
     /// Whether the buffer could be mapped, once that is known.
@@ -25,15 +26,10 @@ pub(crate) struct Readback {
 
 impl Readback {
     /// Uses the `spare` buffer if that is about the right size.
-    pub fn start(
-        kernels: &mut Kernels,
-        slots: Vec<(u32, Weathering)>,
-        jobs: u64,
-        spare: Option<Buffer>,
-    ) -> Self {
-        let size = (BOOKS_BYTES + slots.len() * DOWNLOAD_BYTES) as u64;
+    pub fn start(kernels: &mut Kernels, part: Part, spare: Option<Buffer>) -> Self {
+        let size = (BOOKS_BYTES + part.tiles() * DOWNLOAD_BYTES) as u64;
         let buffer = spare
-            .filter(|spare| (size..8 * size).contains(&spare.size()))
+            .filter(|spare| (size..16 * size).contains(&spare.size()))
             .unwrap_or_else(|| {
                 kernels.device.create_buffer(&wgpu::BufferDescriptor {
                     label: Some("trodden readback"),
@@ -42,15 +38,14 @@ impl Readback {
                     mapped_at_creation: false,
                 })
             });
-        let submission = kernels.download(slots.iter().map(|&(slot, _)| slot).collect(), &buffer);
+        let submission = kernels.download(&part, &buffer);
         let outcome = Arc::new(OnceLock::new());
         let shared = outcome.clone();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| {
             _ = shared.set(result.is_ok())
         });
         Self {
-            slots,
-            jobs,
+            part,
             buffer,
             submission,
             outcome,
@@ -78,23 +73,20 @@ impl Readback {
         self.outcome.get().copied()
     }
 
-    /// Stores the tiles that have arrived, and returns the volumes since the executor was made, and the
-    /// ring of receipts.
-    pub fn store(&self, slots: &mut [Slot]) -> (Ledger, Vec<u64>) {
+    /// Copies what has arrived into one of `tiles` each, and returns the checkpoint's books.
+    pub fn read(&self, tiles: &mut [Tile]) -> Books {
         let bytes = self.buffer.get_mapped_range(..);
-        let (books, tiles) = bytes.split_at(BOOKS_BYTES);
-        let tiles = tiles.as_chunks::<DOWNLOAD_BYTES>().0;
-        let take = |&(slot, _): &(u32, _)| slots[slot as usize].cells.take();
-        let mut taken: Vec<_> = self.slots.iter().map(take).collect();
-        let copies = taken.par_iter_mut().zip(tiles);
-        (copies.with_min_len(256)).for_each(|(cells, tile)| {
-            bytemuck::cast_slice_mut(cells).copy_from_slice(&tile[..SURPLUS])
+        let (books, rest) = bytes.split_at(BOOKS_BYTES);
+        let copies = tiles
+            .par_iter_mut()
+            .zip(rest.as_chunks::<DOWNLOAD_BYTES>().0);
+        copies.with_min_len(64).for_each(|(tile, bytes)| {
+            match tile.cells.is_empty() {
+                true => tile.cells = pod_collect_to_vec(&bytes[..SURPLUS]).into(),
+                false => cast_slice_mut(&mut tile.cells).copy_from_slice(&bytes[..SURPLUS]),
+            }
+            tile.surplus = pod_read_unaligned(&bytes[SURPLUS..]);
         });
-        for ((&(slot, weathering), cells), tile) in self.slots.iter().zip(taken).zip(tiles) {
-            let slot = &mut slots[slot as usize];
-            (slot.cells, slot.surplus) = (cells.into(), pod_read_unaligned(&tile[SURPLUS..]));
-            (slot.weathering, slot.restless_rows) = (weathering, !0);
-        }
         let (ledger, receipts) = books.split_at(size_of::<Ledger>());
         let books = (pod_read_unaligned(ledger), pod_collect_to_vec(receipts));
         drop(bytes);

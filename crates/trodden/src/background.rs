@@ -21,6 +21,18 @@ pub fn alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     }
 }
 
+/// Does two things, on two threads of rayon's pool if they are `long` enough to pay for that.
+pub(crate) fn both<A: Send, B: Send>(
+    long: bool,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    match long {
+        true => rayon::join(first, second),
+        false => (first(), second()),
+    }
+}
+
 /// Work that goes on meanwhile. Dropping this does not stop it.
 #[derive(Debug)]
 pub struct Background<T>(Mutex<Receiver<T>>);

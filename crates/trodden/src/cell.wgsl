@@ -36,14 +36,22 @@ fn counted_since(then: vec4<u32>, now: vec4<u32>, shifts: vec3<u32>) -> vec3<u32
     return min(((now.xyz >> shifts) - (then.xyz >> shifts)) & (vec3(0xffffffffu) >> shifts), vec3(65536u));
 }
 
-// The cell after the weather between two readings of the counters. `exposure` is 1 or 0 for each kind.
-fn weathered(cell: u32, exposure: vec3<u32>, then: Weathering, now: Weathering) -> u32 {
+// What hollows rise by, rims sink by, and marks fade by between two readings of the counters.
+// `exposure` is 1 or 0 for each kind.
+fn wear(exposure: vec3<u32>, then: Weathering, now: Weathering) -> vec3<i32> {
     let exposed = vec3(
         dot(exposure, counted_since(then.exposed, now.exposed, vec3(1u, 0u, 0u))),
         dot(exposure, counted_since(then.exposed, now.exposed, vec3(0u))),
         dot(exposure, counted_since(then.exposed, now.exposed, vec3(3u, 2u, 7u))),
     );
-    let since = vec3<i32>(counted_since(then.everywhere, now.everywhere, vec3(0u)) + exposed);
-    let offset = min(cell_offset(cell) + since.x, 0) + max(cell_offset(cell) - since.y, 0);
-    return new_cell(offset, max(cell_packing(cell) - since.z, 0), max(cell_trail(cell) - since.z, 0));
+    return vec3<i32>(counted_since(then.everywhere, now.everywhere, vec3(0u)) + exposed);
+}
+
+fn worn(cell: u32, by: vec3<i32>) -> u32 {
+    let offset = min(cell_offset(cell) + by.x, 0) + max(cell_offset(cell) - by.y, 0);
+    return new_cell(offset, max(cell_packing(cell) - by.z, 0), max(cell_trail(cell) - by.z, 0));
+}
+
+fn weathered(cell: u32, exposure: vec3<u32>, then: Weathering, now: Weathering) -> u32 {
+    return worn(cell, wear(exposure, then, now));
 }

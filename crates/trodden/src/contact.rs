@@ -180,7 +180,7 @@ impl Contact {
     }
 
     /// Checks that every setting is within its range.
-    #[inline]
+    #[inline(always)]
     pub fn validate(&self) -> Result<(), Error> {
         self.shape.validate()?;
         check_position("at", self.at)?;
@@ -211,7 +211,7 @@ impl Contact {
     }
 
     /// As [`validate`](Self::validate), for a ground whose ticks follow that rule.
-    #[inline]
+    #[inline(always)]
     pub fn validate_under(&self, rule: u32) -> Result<(), Error> {
         self.validate()?;
         if rule > 1 {
@@ -231,6 +231,7 @@ impl Contact {
 }
 
 /// Refuses a point that is far off even the largest terrain.
+#[inline(always)]
 pub(crate) fn check_position(name: &str, at: DVec2) -> Result<(), Error> {
     check_range(name, at.x, -Heightfield::MAX_SIZE..=Heightfield::MAX_SIZE)?;
     check_range(name, at.y, -Heightfield::MAX_SIZE..=Heightfield::MAX_SIZE)

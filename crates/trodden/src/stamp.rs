@@ -243,6 +243,7 @@ impl Stamp {
     }
 
     /// Whether a foot makes it on the way to or from its print.
+    #[inline(always)]
     pub fn is_scuff(&self) -> bool {
         self.extra.marks & Extra::SHIN != 0 || self.shape == FEET[4].id()
     }
@@ -295,6 +296,7 @@ impl Stamp {
     }
 
     /// In cells.
+    #[inline(always)]
     pub fn within(&self) -> Vec2 {
         Vec2::from(self.within.map(f32::from)) / 256.0
     }
@@ -313,47 +315,42 @@ impl Stamp {
         tread_period(self.size().x, cell_size)
     }
 
-    /// The stamp without what differs from one step of a walk to the next.
-    pub fn unplaced(&self) -> Self {
-        let pattern = if self.shape == Self::SOFT {
-            self.pattern
-        } else {
-            0
-        };
-        let Self {
-            shape,
-            size,
-            load,
-            depth,
-            ..
-        } = *self;
-        Self {
-            shape,
-            size,
-            load,
-            depth,
-            pattern,
-            extra: self.extra.anonymous(),
-            ..Self::zeroed()
-        }
+    /// All of it that a form depends on, and nothing that differs from one step of a walk to the next.
+    #[inline(always)]
+    pub fn kind(&self) -> [u64; 3] {
+        let falloff = self.pattern * u16::from(self.shape == Self::SOFT);
+        let wide = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
+        let pair = |low: u16, high: u16| u32::from(low) | u32::from(high) << 16;
+        [
+            wide(self.shape, pair(self.size[0], self.size[1])),
+            wide(
+                pair(self.load, self.depth),
+                pair(falloff, self.extra.height),
+            ),
+            wide(self.extra.amount, self.extra.action.into()),
+        ]
     }
 
     /// A hash of all of its plain part but the cell.
+    #[inline(always)]
     pub fn seed(&self) -> u32 {
         XxHash3_64::oneshot(&bytemuck::bytes_of(self)[8..size_of::<Plain>()]) as u32
     }
 
     /// A hash that is the same in two ticks only if pressing the stamp again would change nothing.
+    #[inline(always)]
     pub fn fingerprint(&self, tick: u64) -> u64 {
         let hash = XxHash3_64::oneshot(bytemuck::bytes_of(self));
         hash.wrapping_add(if self.goes_on() { tick } else { 0 })
     }
 
     /// A brush and a spinning wheel dig on, and a heap is poured on.
+    #[inline(always)]
     pub fn goes_on(&self) -> bool {
         self.shape == Self::SOFT || self.extra.amount != 0
     }
 
+    #[inline(always)]
     pub fn is_still(&self) -> bool {
         self.sweep == [0; 2] && self.turn == 0
     }

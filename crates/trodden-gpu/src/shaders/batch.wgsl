@@ -1,126 +1,98 @@
-// Brings a tile's bed and pieces into the workgroup's memory, and finds which blocks of 8 x 4 cells
-// each piece reaches. So a thread looks only at the pieces that reach its cell's block.
+// Finds which blocks of 4 x 4 cells each of a tile's pieces reaches, a batch of pieces at a time. So a
+// thread looks only at the pieces that reach its cell's block.
 
-const BATCH = 32u;
-
-struct Member {
-    piece: Piece,
-    form: Form,
-}
-
+const BATCH = 256u;
 // Sums are split this many ways, so that threads seldom add to the same word at once.
-const WAYS = 256u / BATCH;
+const WAYS = 2u;
 
-// What each member has displaced, or has laid down.
-var<workgroup> batch_volumes: array<atomic<u32>, 256>;
 var<workgroup> lattice: array<u32, LATTICE_AREA>;
-var<workgroup> members: array<Member, BATCH>;
-var<workgroup> shares: array<u32, BATCH>;
-// For each block, a bit for each member that may hold it down, and for each whose rim reaches it.
-var<workgroup> bodies: array<atomic<u32>, 32>;
-var<workgroup> rims: array<atomic<u32>, 32>;
-// The cells that a rim can land on. In a crowd they are few, and a list keeps the threads busy.
-var<workgroup> open_cells: array<u32, TILE_AREA>;
-var<workgroup> open_count: atomic<u32>;
+// The indices of each member's piece and form.
+var<workgroup> members: array<vec2<u32>, BATCH>;
+// For each 32 members and each block, a bit for those that may reach it.
+var<workgroup> reaches: array<atomic<u32>, 2u * BATCH>;
+// What each member has displaced, or has laid down.
+var<workgroup> batch_volumes: array<atomic<u32>, BATCH * WAYS>;
 
 // A cell and the bed under it.
 struct BedCell {
     in_tile: vec2<u32>,
     in_field: vec2<i32>,
-    nodes: vec4<u32>,
+    // Whether the four nodes around it are alike.
+    is_even: bool,
     depth: i32,
     soil: u32,
     noise: u32,
 }
 
-fn bed_cell_of(tile: JobTile, cell: u32) -> BedCell {
-    let at = vec2(cell % 32u, cell / 32u);
+fn nodes_around(at: vec2<u32>) -> vec4<u32> {
     let first = at.y / 4u * 9u + at.x / 4u;
-    let nodes = vec4(lattice[first], lattice[first + 1u], lattice[first + 9u], lattice[first + 10u]);
-    let depth = between_nodes(vec4<i32>(nodes & vec4(0xffffu)), at);
-    return BedCell(at, tile.corner + vec2<i32>(at), nodes, depth, square_soil(nodes.x), tables[tile.noise + cell]);
+    return vec4(lattice[first], lattice[first + 1u], lattice[first + 9u], lattice[first + 10u]);
 }
 
-// A thread's cell in a quarter of the tile. Each 32 threads take one block.
+fn bed_cell_of(tile: JobTile, cell: u32) -> BedCell {
+    let at = vec2(cell % 32u, cell / 32u);
+    let nodes = nodes_around(at);
+    let is_even = ((nodes.x ^ nodes.y) | (nodes.x ^ nodes.z) | (nodes.x ^ nodes.w)) << 12u == 0u;
+    var depth = i32(nodes.x & 0xffffu);
+    if !is_even {
+        depth = between_nodes(vec4<i32>(nodes & vec4(0xffffu)), at);
+    }
+    return BedCell(at, tile.corner + vec2<i32>(at), is_even, depth, square_soil(nodes.x), tables[tile.noise + cell]);
+}
+
+// A thread's cell in a quarter of the tile. Each 16 threads take one block.
 fn cell_of(quarter: u32, thread: u32) -> u32 {
-    let block = 8u * quarter + thread / 32u;
-    return (block / 4u * 4u + thread / 8u % 4u) * 32u + block % 4u * 8u + thread % 8u;
+    return (8u * quarter + thread / 128u * 4u + thread / 8u % 4u) * 32u + thread / 32u % 4u * 8u + thread % 8u;
 }
 
 fn block_of(cell: u32) -> u32 {
-    return cell / 128u * 4u + cell / 8u % 4u;
+    return cell / 128u * 8u + cell / 4u % 8u;
 }
 
-// For spilling, a piece that has nothing to lay down reaches nothing.
-fn load_member(member: u32, index: u32, spills: bool) {
-    var share = 1u;
-    if spills {
-        let rim = rim_of(index, job.side);
-        share = rim_share(load_wide(rim + SPILLED), atomicLoad(&sums[rim + WEIGHT]));
-    }
-    shares[member] = share;
-    let piece = pieces[job.pieces + index];
-    members[member] = Member(piece, forms[job.forms + piece.form]);
-}
-
-// A band is a row of four blocks.
-fn mark_blocks(tile: JobTile, band: u32, member: u32) {
-    let piece = members[member].piece;
+// A band is a row of eight blocks.
+fn mark_blocks(tile: JobTile, band: u32, member: u32, piece: Piece, form: Form) {
     let first = tile.corner - piece.origin + vec2(0, 4 * i32(band));
     if first.y > piece.reach.y || first.y + 3 < -piece.reach.y {
         return;
     }
-    let form = members[member].form;
     // How `u` and `v` change with x and with z.
     let across = vec2(piece.axis.x, -piece.axis.y);
     let down = piece.axis.yx;
-    let radius = ((7 * abs(across) + 3 * abs(down)) >> vec2(1u)) + 2;
-    let centre = piece.start + first.x * across + first.y * down + ((7 * across + 3 * down) >> vec2(1u));
-    for (var block = 0; block < 4; block++) {
-        let near = (abs(centre + 8 * block * across) - radius) >> vec2(form.shift);
+    let radius = ((3 * (abs(across) + abs(down))) >> vec2(1u)) + 2;
+    let centre = piece.start + first.x * across + first.y * down + ((3 * (across + down)) >> vec2(1u));
+    let last = min((piece.reach.x - first.x) >> 2u, 7);
+    for (var column = max((-piece.reach.x - first.x) >> 2u, 0); column <= last; column++) {
+        let near = (abs(centre + 4 * column * across) - radius) >> vec2(form.shift);
         let past = near - piece.slide - form.bounds;
-        let x = first.x + 8 * block;
-        let is_reached = x <= piece.reach.x && x + 7 >= -piece.reach.x;
-        if is_reached && max(past.x, past.y) < 0 {
-            atomicOr(&bodies[4u * band + u32(block)], 1u << member);
-        }
-        if is_reached && max(past.x, past.y) < form.rim_width && form.rim != 0 {
-            atomicOr(&rims[4u * band + u32(block)], 1u << member);
+        if max(past.x, past.y) < max(form.rim_width - form.inset, 0) {
+            atomicOr(&reaches[member / 32u * 64u + 8u * band + u32(column)], 1u << (member % 32u));
         }
     }
 }
 
-// Takes up the batch that starts at `first` in the tile's list. No thread may still use the last one.
-fn load_batch(tile: JobTile, thread: u32, first: u32, spills: bool) {
+// Takes up the batch that starts at `first` in the tile's list.
+fn load_batch(tile: JobTile, thread: u32, first: u32) {
     let count = min(tile.count - first, BATCH);
-    if thread < count {
-        load_member(thread, job.words[tile.first + first + thread], spills);
-    } else if thread >= 224u {
-        atomicStore(&bodies[thread - 224u], 0u);
-        atomicStore(&rims[thread - 224u], 0u);
+    for (var word = thread; word < (count + 31u) / 32u * 64u; word += 256u) {
+        atomicStore(&reaches[word], 0u);
     }
     workgroupBarrier();
-    let member = thread / 8u;
-    if member < count && shares[member] > 0u {
-        mark_blocks(tile, thread % 8u, member);
+    for (var member = thread / 8u; member < count; member += 32u) {
+        let index = job.pieces + job.words[tile.first + first + member];
+        let piece = pieces[index];
+        let form = forms[job.forms + piece.form];
+        if thread % 8u == 0u {
+            members[member] = vec2(index, job.forms + piece.form);
+        }
+        mark_blocks(tile, thread % 8u, member, piece, form);
     }
     workgroupBarrier();
 }
 
-// Most tiles have one batch, which stays loaded.
-fn turn_to_batch(tile: JobTile, thread: u32, first: u32, spills: bool) {
-    if tile.count > BATCH {
-        workgroupBarrier();
-        load_batch(tile, thread, first, spills);
-    }
-}
-
-// How much of a member's rim lands on a cell that has some `room`.
-fn weight_at(member: u32, in_field: vec2<i32>, room: i32, noise: u32) -> i32 {
-    let piece = members[member].piece;
-    let form = members[member].form;
-    let cell = in_field - piece.origin;
+// How much of a piece's rim lands on a cell that has some `room`.
+fn weight_at(piece: Piece, form: Form, bed_cell: BedCell, room: i32) -> i32 {
+    let cell = bed_cell.in_field - piece.origin;
     let at = place(piece, form, cell);
-    let weight = rim_weight(piece, form, at, underside(piece, form, at).distance, cell, noise);
-    return select(0, (weight * room) >> 8u, all(abs(cell) <= piece.reach));
+    let weight = rim_weight(piece, form, at, underside(piece, form, at).distance, cell, bed_cell.noise);
+    return select(0, (weight * room) >> 8u, form.rim != 0 && all(abs(cell) <= piece.reach));
 }

@@ -4,7 +4,7 @@
 @compute @workgroup_size(256)
 fn download(group: Group, @builtin(local_invocation_index) thread: u32) {
     let index = tile_index(group);
-    if index >= job.tiles {
+    if index >= job.tiles.count {
         return;
     }
     let first = index * (TILE_AREA + 2u);

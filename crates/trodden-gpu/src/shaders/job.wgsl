@@ -15,7 +15,7 @@ struct SoilRule {
     topple: i32,
     stump: i32,
     rounding: i32,
-    padding: i32,
+    boost: i32,
 }
 
 struct Piece {
@@ -91,8 +91,9 @@ const NOISE_LENGTH = 102400u;
 
 const TILE_AREA = 1024u;
 const LATTICE_AREA = 81u;
-// A slot's lattice, and then its surplus.
-const BED_WORDS = 83u;
+// A slot's lattice, its surplus, and the weather that its cells have had.
+const WEATHERING = 83u;
+const BED_WORDS = 91u;
 const NONE = 0xffffffffu;
 
 struct Part {
@@ -100,7 +101,7 @@ struct Part {
     start: u32,
 }
 
-// `Header` in `encode.rs`, then numbers of every kind, starting with the tiles.
+// `Header` in `encode.rs`, then numbers of every kind.
 struct Job {
     soils: array<SoilRule, 8>,
     weathering: Weathering,
@@ -108,12 +109,12 @@ struct Job {
     toppling: Part,
     scoops: Part,
     first_receipt: u32,
-    // In the last round.
+    // A byte for each. All are 0 if the job has no round.
     exchanges: u32,
     turn: u32,
     side: u32,
     stale_rims: u32,
-    tiles: u32,
+    tiles: Part,
     lists: u32,
     pieces: u32,
     forms: u32,
@@ -149,7 +150,8 @@ fn rim_of(piece: u32, side: u32) -> u32 {
 // By slot.
 @group(0) @binding(4) var<storage, read_write> cells: array<u32>;
 @group(0) @binding(5) var<storage, read_write> beds: array<atomic<u32>>;
-// By a tile's index in the job: each cell's flow cell, or before that the cell once it has toppled.
+// By a tile's index in the job, what each kernel leaves of a cell for the next: the cell once it has
+// toppled, then the rims on it, then its flow cell.
 @group(0) @binding(6) var<storage, read_write> scratch: array<u32>;
 @group(0) @binding(7) var<storage, read_write> sums: array<atomic<u32>>;
 
@@ -158,8 +160,8 @@ struct JobTile {
     corner: vec2<i32>,
     first: u32,
     count: u32,
-    // Where its `Exposed` is. None if its cells have had all the weather.
-    exposed: u32,
+    // Where its `Exposures` are.
+    exposures: u32,
     // Unless none, the words that replace the slot: where its cells are (none if blank), then its bed.
     upload: u32,
     tilt: vec2<i32>,
@@ -171,17 +173,17 @@ struct JobTile {
 }
 
 fn job_tile(index: u32) -> JobTile {
-    let at = 9u * index;
-    let flags = job.words[at + 8u];
+    let at = job.tiles.start + 14u * index;
+    let flags = job.words[at + 7u];
     return JobTile(
         job.words[at],
         bitcast<vec2<i32>>(vec2(job.words[at + 1u], job.words[at + 2u])),
         job.lists + job.words[at + 3u],
         job.words[at + 4u],
-        job.words[at + 5u],
+        at + 8u,
+        job.words[index],
+        bitcast<vec2<i32>>(vec2(job.words[at + 5u]) << vec2(16u, 0u)) >> vec2(16u),
         job.words[at + 6u],
-        bitcast<vec2<i32>>(vec2(job.words[at + 7u]) << vec2(16u, 0u)) >> vec2(16u),
-        flags >> 3u,
         (flags & 1u) != 0u,
         (flags & 2u) != 0u,
         (flags & 4u) != 0u,
@@ -191,20 +193,6 @@ fn job_tile(index: u32) -> JobTile {
 fn rank(tile: JobTile, piece: Piece) -> u32 {
     let place = vec2<u32>(tile.corner - piece.origin + 32768);
     return (place.y << 16u) | place.x;
-}
-
-fn three_words(first: u32, step: u32) -> vec3<u32> {
-    return vec3(job.words[first], job.words[first + step], job.words[first + 2u * step]);
-}
-
-// The cell with that index, after the weather that its tile has yet to have.
-fn caught_up(tile: JobTile, cell: u32, index: u32) -> u32 {
-    if tile.exposed == NONE {
-        return cell;
-    }
-    let then = Weathering(vec4(three_words(tile.exposed, 1u), 0u), vec4(three_words(tile.exposed + 4u, 1u), 0u));
-    let square = square_of(index);
-    return weathered(cell, (three_words(tile.exposed + 8u + square.x, 2u) >> vec3(square.y)) & vec3(1u), then, job.weathering);
 }
 
 // A cell as it was before this job.
@@ -223,6 +211,18 @@ fn stored_bed(tile: JobTile, word: u32) -> u32 {
         return atomicLoad(&beds[tile.slot * BED_WORDS + word]);
     }
     return job.words[tile.upload + 1u + word];
+}
+
+fn stored_counters(tile: JobTile, first: u32) -> vec4<u32> {
+    return vec4(stored_bed(tile, first), stored_bed(tile, first + 1u), stored_bed(tile, first + 2u), 0u);
+}
+
+// The wear that a tile's block of 4 x 4 cells has yet to have.
+fn wear_of(tile: JobTile, block: u32) -> vec3<i32> {
+    let then = Weathering(stored_counters(tile, WEATHERING), stored_counters(tile, WEATHERING + 4u));
+    let at = tile.exposures + block / 32u;
+    let words = vec3(job.words[at], job.words[at + 2u], job.words[at + 4u]);
+    return wear((words >> vec3(block % 32u)) & vec3(1u), then, job.weathering);
 }
 
 // The index of the tile that a cell of the 3 x 3 tiles in a list lies in, or none.

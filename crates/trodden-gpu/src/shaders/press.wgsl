@@ -1,15 +1,26 @@
 // Brushes and presses, and weighs each piece's rim. A workgroup takes some quarters of a tile in turn,
 // and a thread one cell of each.
 
-var<workgroup> batch_weights: array<atomic<u32>, 256>;
+var<workgroup> batch_weights: array<atomic<u32>, BATCH * WAYS>;
+// By block.
+var<workgroup> wears: array<vec3<i32>, 64>;
 // Dug, brushed and taken.
 var<workgroup> volumes: array<atomic<u32>, 3>;
 
-fn sink_at(form: Form, bed_cell: BedCell) -> i32 {
-    let n = bed_cell.nodes;
-    if all((n ^ n.xxxx) << vec4(12u) == vec4(0u)) {
-        return node_sink(form, n.x);
+// What `press` tells `spill` of a cell: that it is held down, or else a bit for each rim that lands on
+// it. Entries of the tile's list that are a multiple of `RIM_BITS` apart share a bit.
+const HELD = 0x80000000u;
+const RIM_BITS = 31u;
+
+fn rim_bit(entry: u32) -> u32 {
+    return 1u << (entry % RIM_BITS);
+}
+
+fn sink_at(form: Form, bed_cell: BedCell, floor: i32) -> i32 {
+    if bed_cell.is_even {
+        return min(soil_sink(form, bed_cell.soil), select(bed_cell.depth, floor, form.loaded == 1u));
     }
+    let n = nodes_around(bed_cell.in_tile);
     return between_nodes(vec4(node_sink(form, n.x), node_sink(form, n.y), node_sink(form, n.z), node_sink(form, n.w)), bed_cell.in_tile);
 }
 
@@ -21,15 +32,13 @@ struct Demand {
     key: u32,
     // An index into the tile's list.
     winner: u32,
-    // Of the winner.
-    action: u32,
-    thrown: i32,
-    dither: i32,
+    // The rims that are near enough to land on it, as for `RIM_BITS`.
+    rims: u32,
 }
 
-fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, bed_cell: BedCell, before: u32) {
-    let piece = members[member].piece;
-    let form = members[member].form;
+fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, bed_cell: BedCell, before: u32, floor: i32) {
+    let piece = pieces[members[member].x];
+    let form = forms[members[member].y];
     let cell = bed_cell.in_field - piece.origin;
     if any(abs(cell) > piece.reach) {
         return;
@@ -39,17 +48,20 @@ fn add_demand(demand: ptr<function, Demand>, first: u32, member: u32, bed_cell: 
         let depth = brush_depth(piece, form, at);
         if depth >= 0 {
             (*demand).brush_depth = min((*demand).brush_depth + depth, CLEAR);
-            (*demand).brush_sink = max((*demand).brush_sink, sink_at(form, bed_cell));
+            (*demand).brush_sink = max((*demand).brush_sink, sink_at(form, bed_cell, floor));
         }
         return;
     }
     let under = underside(piece, form, at);
+    if form.rim != 0 && under.distance + form.inset < form.rim_width {
+        (*demand).rims |= rim_bit(first + member);
+    }
     if under.distance < 0 {
-        let on = Target(before, bed_cell.noise, sink_at(form, bed_cell), packed_floor(bed_cell.depth, job.soils[bed_cell.soil]));
-        let level = imprint(piece, form, under, on);
+        let level = imprint(piece, form, under, Target(before, bed_cell.noise, sink_at(form, bed_cell, floor), floor));
         if level < (*demand).lowest || (level == (*demand).lowest && piece.key < (*demand).key) {
-            let bits = dither(piece, bed_cell.noise) & form.rounding & 4095;
-            *demand = Demand((*demand).brush_depth, (*demand).brush_sink, level, piece.key, first + member, form.action, form.thrown, bits);
+            (*demand).lowest = level;
+            (*demand).key = piece.key;
+            (*demand).winner = first + member;
         }
     }
 }
@@ -70,12 +82,23 @@ fn add_to_rim(tile: JobTile, entry: u32, spilled: u32, weight: u32) {
     add_wide(rim + SPILLED, vec2(spilled, 0u));
 }
 
-// Applies a demand to its cell, and adds what that displaces to the winner's rim.
-fn lower(tile: JobTile, thread: u32, bed_cell: BedCell, before: u32, demand: Demand) -> u32 {
+// Adds to the sums of an entry of the tile's list. Those past the first batch are not split.
+fn add_to_sums(tile: JobTile, thread: u32, entry: u32, spilled: u32, weight: u32) {
+    if entry >= BATCH {
+        add_to_rim(tile, entry, spilled, weight);
+    } else if spilled > 0u {
+        atomicAdd(&batch_volumes[entry * WAYS + thread % WAYS], spilled);
+    } else {
+        atomicAdd(&batch_weights[entry * WAYS + thread % WAYS], weight);
+    }
+}
+
+// Applies a demand to its cell, and adds what that displaces to the winner's rim and to `moved`.
+fn lower(tile: JobTile, thread: u32, bed_cell: BedCell, before: u32, demand: Demand, moved: ptr<function, vec3<u32>>) -> u32 {
     var cell = before;
     if demand.brush_sink > 0 {
         cell = brushed(cell, demand.brush_depth, demand.brush_sink);
-        atomicAdd(&volumes[1], u32(cell_offset(before) - cell_offset(cell)));
+        (*moved).y += u32(cell_offset(before) - cell_offset(cell));
     }
     if demand.winner == NONE {
         return cell;
@@ -83,28 +106,31 @@ fn lower(tile: JobTile, thread: u32, bed_cell: BedCell, before: u32, demand: Dem
     let soil = job.soils[bed_cell.soil];
     let after = pressed(cell, demand.lowest, bed_cell.depth, soil);
     let dug = u32(cell_offset(cell) - cell_offset(after));
-    let spilled = (dug * u32(max(soil.loose, demand.thrown)) + u32(demand.dither)) >> 12u;
     if dug > 0u {
-        atomicAdd(&volumes[select(0u, 2u, demand.action == TAKE)], dug);
-        if tile.count > BATCH {
-            add_to_rim(tile, demand.winner, spilled, 0u);
-        } else {
-            atomicAdd(&batch_volumes[demand.winner * WAYS + thread % WAYS], spilled);
-        }
+        let piece = pieces[job.pieces + job.words[tile.first + demand.winner]];
+        let form = forms[job.forms + piece.form];
+        let bits = dither(piece, bed_cell.noise) & form.rounding & 4095;
+        *moved += select(vec3(dug, 0u, 0u), vec3(0u, 0u, dug), form.action == TAKE);
+        add_to_sums(tile, thread, demand.winner, (dug * u32(max(soil.loose, form.thrown)) + u32(bits)) >> 12u, 0u);
     }
     return after;
 }
 
-// Adds the batch's sums to those of its pieces, and clears them.
-fn flush_rims(tile: JobTile, thread: u32, first: u32) {
-    workgroupBarrier();
-    if thread < min(tile.count - first, BATCH) {
-        var total = vec2(0u);
-        for (var i = thread * WAYS; i < (thread + 1u) * WAYS; i++) {
-            total += vec2(atomicExchange(&batch_volumes[i], 0u), atomicExchange(&batch_weights[i], 0u));
+// Adds a cell's weight to some rims, and returns those that can land on it.
+fn weigh_rims(tile: JobTile, thread: u32, bed_cell: BedCell, cell: u32, rims: u32) -> u32 {
+    let room = rim_room(cell, bed_cell.depth, job.soils[bed_cell.soil], tile.conserves);
+    var landing = 0u;
+    for (var rest = select(0u, rims, room > 0); rest != 0u; rest &= rest - 1u) {
+        for (var entry = firstTrailingBit(rest); entry < tile.count; entry += RIM_BITS) {
+            let piece = pieces[job.pieces + job.words[tile.first + entry]];
+            let weight = weight_at(piece, forms[job.forms + piece.form], bed_cell, room);
+            if weight > 0 {
+                add_to_sums(tile, thread, entry, 0u, u32(weight));
+                landing |= rest & ~(rest - 1u);
+            }
         }
-        add_to_rim(tile, first + thread, total.x, total.y);
     }
+    return landing;
 }
 
 fn take_bed(tile: JobTile, word: u32, keeps_it: bool) {
@@ -120,75 +146,74 @@ fn take_bed(tile: JobTile, word: u32, keeps_it: bool) {
 @compute @workgroup_size(256)
 fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
     let index = tile_index(group);
-    if index >= job.tiles {
+    if index >= job.tiles.count {
         return;
     }
     let tile = job_tile(index);
-    let has_batches = tile.count > BATCH;
     let is_replaced = tile.upload != NONE || tile.topples;
-    let needs_all_cells = has_batches || is_replaced || job.settling.count > 0u || tile.exposed != NONE;
-    atomicStore(&batch_volumes[thread], 0u);
-    atomicStore(&batch_weights[thread], 0u);
+    for (var i = thread; i < min(tile.count, BATCH) * WAYS; i += 256u) {
+        atomicStore(&batch_volumes[i], 0u);
+        atomicStore(&batch_weights[i], 0u);
+    }
     if thread < 3u {
         atomicStore(&volumes[thread], 0u);
-        atomicStore(&open_count, 0u);
+    } else if thread - 64u < 64u {
+        wears[thread - 64u] = wear_of(tile, thread - 64u);
     } else if thread - 128u < BED_WORDS {
         take_bed(tile, thread - 128u, group.id.x == 0u);
     }
-    load_batch(tile, thread, 0u, false);
+    load_batch(tile, thread, 0u);
+    var moved = vec3(0u);
     for (var quarter = group.id.x; quarter < 4u; quarter += group.count.x) {
         let at = cell_of(quarter, thread);
-        let is_near_rim = has_batches || atomicLoad(&rims[block_of(at)]) != 0u;
-        let is_needed = needs_all_cells || is_near_rim || atomicLoad(&bodies[block_of(at)]) != 0u;
-        var bed_cell = BedCell();
+        let block = block_of(at);
         var stored = 0u;
         var before = 0u;
-        if is_needed {
-            if tile.topples {
-                before = scratch[index * TILE_AREA + at];
-            } else {
-                stored = stored_cell(tile, at);
-                before = caught_up(tile, stored, at);
-            }
-            bed_cell = bed_cell_of(tile, at);
+        if tile.topples {
+            before = scratch[index * TILE_AREA + at];
+        } else {
+            stored = stored_cell(tile, at);
+            before = worn(stored, wears[block]);
         }
-        var demand = Demand(0, 0, CLEAR * 256, 0u, NONE, 0u, 0, 0);
+        let bed_cell = bed_cell_of(tile, at);
+        let floor = packed_floor(bed_cell.depth, job.soils[bed_cell.soil]);
+        var demand = Demand(0, 0, CLEAR * 256, 0u, NONE, 0u);
         for (var first = 0u; first < tile.count; first += BATCH) {
-            turn_to_batch(tile, thread, first, false);
-            for (var rest = atomicLoad(&bodies[block_of(at)]); rest != 0u; rest &= rest - 1u) {
-                add_demand(&demand, first, firstTrailingBit(rest), bed_cell, before);
+            // Most tiles have one batch, which stays loaded.
+            if tile.count > BATCH {
+                workgroupBarrier();
+                load_batch(tile, thread, first);
             }
-        }
-        if is_needed {
-            let cell = lower(tile, thread, bed_cell, before, demand);
-            if cell != stored || is_replaced {
-                cells[tile.slot * TILE_AREA + at] = cell;
-            }
-            let held = demand.brush_sink > 0 || demand.winner != NONE;
-            scratch[index * TILE_AREA + at] = flow_cell(cell, bed_cell.depth, bed_cell.soil, held);
-            let room = rim_room(cell, bed_cell.depth, job.soils[bed_cell.soil], tile.conserves);
-            if is_near_rim && room > 0 && !held {
-                open_cells[atomicAdd(&open_count, 1u)] = u32(room) * TILE_AREA + at;
-            }
-        }
-    }
-    workgroupBarrier();
-    for (var first = 0u; first < tile.count; first += BATCH) {
-        turn_to_batch(tile, thread, first, false);
-        for (var i = thread; i < atomicLoad(&open_count); i += 256u) {
-            let at = open_cells[i] % TILE_AREA;
-            let room = i32(open_cells[i] / TILE_AREA);
-            let noise = tables[tile.noise + at];
-            let in_field = tile.corner + vec2<i32>(vec2(at % 32u, at / 32u));
-            for (var rest = atomicLoad(&rims[block_of(at)]); rest != 0u; rest &= rest - 1u) {
-                let member = firstTrailingBit(rest);
-                let weight = weight_at(member, in_field, room, noise);
-                if weight > 0 {
-                    atomicAdd(&batch_weights[member * WAYS + thread % WAYS], u32(weight));
+            for (var word = 0u; 32u * word < min(tile.count - first, BATCH); word++) {
+                for (var rest = atomicLoad(&reaches[64u * word + block]); rest != 0u; rest &= rest - 1u) {
+                    add_demand(&demand, first, 32u * word + firstTrailingBit(rest), bed_cell, before, floor);
                 }
             }
         }
-        flush_rims(tile, thread, first);
+        let cell = lower(tile, thread, bed_cell, before, demand, &moved);
+        if cell != stored || is_replaced {
+            cells[tile.slot * TILE_AREA + at] = cell;
+        }
+        var landing = HELD;
+        if demand.brush_sink == 0 && demand.winner == NONE {
+            landing = weigh_rims(tile, thread, bed_cell, cell, demand.rims);
+        }
+        scratch[index * TILE_AREA + at] = landing;
+    }
+    for (var kind = 0u; kind < 3u; kind++) {
+        if moved[kind] > 0u {
+            atomicAdd(&volumes[kind], moved[kind]);
+        }
+    }
+    workgroupBarrier();
+    if thread < min(tile.count, BATCH) {
+        var total = vec2(0u);
+        for (var i = thread * WAYS; i < (thread + 1u) * WAYS; i++) {
+            total += vec2(atomicLoad(&batch_volumes[i]), atomicLoad(&batch_weights[i]));
+        }
+        if any(total != vec2(0u)) {
+            add_to_rim(tile, thread, total.x, total.y);
+        }
     }
     if thread >= 253u {
         add_wide(vec3(DUG, BRUSHED, TAKEN)[thread - 253u], vec2(atomicLoad(&volumes[thread - 253u]), 0u));

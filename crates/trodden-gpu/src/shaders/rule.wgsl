@@ -18,12 +18,15 @@ fn triangle(phase: i32) -> i32 {
     return abs((phase & 8191) - 4096);
 }
 
+fn soil_sink(form: Form, soil: u32) -> i32 {
+    let pairs = select(form.sinks.xy, form.sinks.zw, soil >= 4u);
+    return i32((select(pairs.x, pairs.y, (soil & 2u) != 0u) >> (soil % 2u * 16u)) & 0xffffu);
+}
+
 fn node_sink(form: Form, node: u32) -> i32 {
     let soil = (node >> 16u) & 7u;
-    let pairs = select(form.sinks.xy, form.sinks.zw, soil >= 4u);
-    let sink = i32((select(pairs.x, pairs.y, (soil & 2u) != 0u) >> (soil % 2u * 16u)) & 0xffffu);
     let give = select(4096, job.soils[soil].give, form.loaded == 1u);
-    return min(sink, (i32(node & 0xffffu) * give) >> 12u);
+    return min(soil_sink(form, soil), (i32(node & 0xffffu) * give) >> 12u);
 }
 
 fn across_square(start: i32, end: i32, cell: u32) -> i32 {
@@ -234,16 +237,16 @@ fn flow_cell_spare(bits: u32) -> i32 {
     return max((cell_offset(bits) >> 3u) + i32((bits >> 16u) & 0xfffu), 0);
 }
 
-// For four steps at once.
-fn talus(soil: SoilRule, at_corners: bool, below: vec4<i32>, fall: vec4<i32>) -> vec4<i32> {
+// For the two steps along an axis.
+fn talus(soil: SoilRule, at_corners: bool, below: vec2<i32>, fall: vec2<i32>) -> vec2<i32> {
     let firm = select(soil.talus.x, soil.talus.y, at_corners);
     let loose = select(soil.loose_talus.x, soil.loose_talus.y, at_corners);
-    return clamp(loose - fall, vec4(0), vec4(0xffff)) + clamp(-below, vec4(0), vec4(firm - loose));
+    return clamp(loose - fall, vec2(0), vec2(0xffff)) + clamp(-below, vec2(0), vec2(firm - loose));
 }
 
-fn flow(excess: vec4<i32>, soil: SoilRule, spare: vec4<i32>) -> vec4<i32> {
-    let wanted = max((excess * soil.rate + 2047) >> vec4(11u), vec4(0));
-    return min((wanted + soil.rounding) & vec4(~soil.rounding), spare);
+fn flow(excess: vec2<i32>, soil: SoilRule, spare: i32) -> vec2<i32> {
+    let wanted = max((excess * soil.rate + 2047) >> vec2(11u), vec2(0)) * soil.boost;
+    return min((wanted + soil.rounding) & vec2(~soil.rounding), vec2(spare * soil.boost));
 }
 
 fn toppled(cell: u32, opened: i32, depth: i32, soil: SoilRule, noise: u32) -> u32 {

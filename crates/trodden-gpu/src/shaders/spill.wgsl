@@ -1,11 +1,13 @@
 // Lays down the rims, now that each piece knows what it displaced and how much room there is for that.
 
 var<workgroup> raised_volume: atomic<u32>;
+// Of the first batch.
+var<workgroup> shares: array<u32, BATCH>;
 
 // The next job uses the other side of the sums. Clearing it here saves that job a command.
 fn clear_stale_rims(group: Group, thread: u32) {
     let first = (tile_index(group) * group.count.x + group.id.x) * 256u + thread;
-    for (var piece = first; piece < job.stale_rims; piece += job.tiles * group.count.x * 256u) {
+    for (var piece = first; piece < job.stale_rims; piece += job.tiles.count * group.count.x * 256u) {
         for (var word = 0u; word < RIM_WORDS; word++) {
             atomicStore(&sums[rim_of(piece, 1u - job.side) + word], 0u);
         }
@@ -25,17 +27,30 @@ fn write_receipts(thread: u32) {
     }
 }
 
-// Adds a member's part to a cell's heap. A tile that conserves its soil books every unit of that.
+fn share_of(index: u32) -> u32 {
+    let rim = rim_of(index, job.side);
+    return rim_share(load_wide(rim + SPILLED), atomicLoad(&sums[rim + WEIGHT]));
+}
+
+// Adds an entry's part to a cell's heap. A tile that conserves its soil books every unit of that.
 fn lay(tile: JobTile, thread: u32, entry: u32, bed_cell: BedCell, room: i32, heap: u32) -> u32 {
-    let member = entry % BATCH;
-    let weight = weight_at(member, bed_cell.in_field, room, bed_cell.noise);
-    let part = laid(members[member].piece, members[member].form, weight, shares[member], bed_cell.noise);
+    let index = job.words[tile.first + entry];
+    let piece = pieces[job.pieces + index];
+    let form = forms[job.forms + piece.form];
+    var share = shares[entry % BATCH];
+    if entry >= BATCH {
+        share = share_of(index);
+    }
+    if share == 0u {
+        return heap;
+    }
+    let part = laid(piece, form, weight_at(piece, form, bed_cell, room), share, bed_cell.noise);
     let after = heaped(heap, part);
     if tile.conserves && part > 0u {
-        if tile.count > BATCH {
-            add_wide(rim_of(job.words[tile.first + entry], job.side) + LAID, vec2(part >> 12u, 0u));
+        if entry >= BATCH {
+            add_wide(rim_of(index, job.side) + LAID, vec2(part >> 12u, 0u));
         } else {
-            atomicAdd(&batch_volumes[member * WAYS + thread % WAYS], part >> 12u);
+            atomicAdd(&batch_volumes[entry * WAYS + thread % WAYS], part >> 12u);
         }
         if heap + part > after {
             add_surplus(tile, vec2((heap + part - after) >> 12u, 0u));
@@ -47,7 +62,7 @@ fn lay(tile: JobTile, thread: u32, entry: u32, bed_cell: BedCell, room: i32, hea
 @compute @workgroup_size(256)
 fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
     let index = tile_index(group);
-    if index >= job.tiles {
+    if index >= job.tiles.count {
         return;
     }
     clear_stale_rims(group, thread);
@@ -55,57 +70,59 @@ fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
         write_receipts(thread);
     }
     let tile = job_tile(index);
-    if tile.count == 0u {
+    // No kernel reads this any more in this job.
+    if thread < 8u && group.id.x == 0u {
+        let counters = select(job.weathering.everywhere, job.weathering.exposed, thread >= 4u);
+        atomicStore(&beds[tile.slot * BED_WORDS + WEATHERING + thread], counters[thread % 4u]);
+    }
+    let is_settling = job.settling.count > 0u;
+    if tile.count == 0u && !is_settling {
         return;
     }
-    atomicStore(&batch_volumes[thread], 0u);
+    for (var i = thread; i < min(tile.count, BATCH) * WAYS; i += 256u) {
+        atomicStore(&batch_volumes[i], 0u);
+    }
+    if thread < min(tile.count, BATCH) {
+        shares[thread] = share_of(job.words[tile.first + thread]);
+    }
     if thread == 0u {
         atomicStore(&raised_volume, 0u);
-        atomicStore(&open_count, 0u);
     } else if thread - 128u < LATTICE_AREA {
         lattice[thread - 128u] = atomicLoad(&beds[tile.slot * BED_WORDS + thread - 128u]);
     }
-    load_batch(tile, thread, 0u, true);
+    workgroupBarrier();
+    var volume = 0u;
     for (var quarter = group.id.x; quarter < 4u; quarter += group.count.x) {
         let at = cell_of(quarter, thread);
-        if tile.count > BATCH || atomicLoad(&rims[block_of(at)]) != 0u {
-            let bits = scratch[index * TILE_AREA + at];
-            if bits != 0u && rim_room(bits, 1, job.soils[flow_cell_soil(bits)], tile.conserves) > 0 {
-                open_cells[atomicAdd(&open_count, 1u)] = at;
-            }
+        let landing = scratch[index * TILE_AREA + at];
+        if (landing & ~HELD) == 0u && !is_settling {
+            continue;
         }
-    }
-    workgroupBarrier();
-    for (var start = 0u; start < TILE_AREA / group.count.x; start += 256u) {
-        let is_listed = start + thread < atomicLoad(&open_count);
-        var at = 0u;
-        var cell = 0u;
-        var bed_cell = BedCell();
-        if is_listed {
-            at = open_cells[start + thread];
-            cell = cells[tile.slot * TILE_AREA + at];
-            bed_cell = bed_cell_of(tile, at);
-        }
+        var cell = cells[tile.slot * TILE_AREA + at];
+        let bed_cell = bed_cell_of(tile, at);
         let room = rim_room(cell, bed_cell.depth, job.soils[bed_cell.soil], tile.conserves);
         var heap = 0u;
-        for (var first = 0u; first < tile.count; first += BATCH) {
-            turn_to_batch(tile, thread, first, true);
-            for (var rest = select(0u, atomicLoad(&rims[block_of(at)]), is_listed); rest != 0u; rest &= rest - 1u) {
-                heap = lay(tile, thread, first + firstTrailingBit(rest), bed_cell, room, heap);
+        for (var rest = landing & ~HELD; rest != 0u; rest &= rest - 1u) {
+            for (var entry = firstTrailingBit(rest); entry < tile.count; entry += RIM_BITS) {
+                heap = lay(tile, thread, entry, bed_cell, room, heap);
             }
         }
         if heap >= 4096u {
             let after = raised(cell, heap, job.soils[bed_cell.soil], bed_cell.noise, tile.conserves);
             let rise = u32(cell_offset(after) - cell_offset(cell));
-            cells[tile.slot * TILE_AREA + at] = after;
-            atomicAdd(&raised_volume, rise);
+            cell = after;
+            cells[tile.slot * TILE_AREA + at] = cell;
+            volume += rise;
             if tile.conserves && rise < (heap >> 12u) {
                 add_surplus(tile, vec2((heap >> 12u) - rise, 0u));
             }
-            if job.settling.count > 0u {
-                scratch[index * TILE_AREA + at] = flow_cell(after, bed_cell.depth, bed_cell.soil, false);
-            }
         }
+        if is_settling {
+            scratch[index * TILE_AREA + at] = flow_cell(cell, bed_cell.depth, bed_cell.soil, landing == HELD);
+        }
+    }
+    if volume > 0u {
+        atomicAdd(&raised_volume, volume);
     }
     workgroupBarrier();
     if thread == 255u {

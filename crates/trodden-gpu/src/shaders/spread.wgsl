@@ -37,7 +37,7 @@ fn spread(tile: JobTile, thread: u32, settled: vec4<u32>) {
     for (var part = 0u; part < 4u; part++) {
         let at = thread + 256u * part;
         // A flow cell is 0 where it is held, and also where it is hard.
-        if cell_trail(settled[part]) > 0 && (own_flow_cell(0u, at) != 0u || bed_cell_of(tile, at).depth == 0) {
+        if cell_trail(settled[part]) > 0 && (own_flow_cell(at) != 0u || bed_cell_of(tile, at).depth == 0) {
             atomicOr(&takers[at / 32u], 1u << (at % 32u));
         }
     }

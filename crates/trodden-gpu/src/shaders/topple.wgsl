@@ -24,8 +24,23 @@ fn octagon(thread: u32, is_least: bool) {
     sweep(thread, 1u, SQUARE - 1u, is_least);
 }
 
-fn current_cell(tile: JobTile, cell: u32) -> u32 {
-    return caught_up(tile, stored_cell(tile, cell), cell);
+// Puts the offsets of one of the 12 x 12 blocks around a tile into the square, as far as they lie in it.
+fn load_block(entry: u32, block: vec2<u32>) {
+    let first = 4u * block + 24u;
+    let other = tile_around(job.toppling, entry, first);
+    let tile = job_tile(select(other, 0u, other == NONE));
+    let cell = first.y % 32u * 32u + first.x % 32u;
+    let by = wear_of(tile, block_of(cell));
+    for (var row = 0u; row < 4u; row++) {
+        let i = cell + 32u * row;
+        let four = vec4(stored_cell(tile, i), stored_cell(tile, i + 1u), stored_cell(tile, i + 2u), stored_cell(tile, i + 3u));
+        for (var column = 0u; column < 4u; column++) {
+            let at = first + vec2(column, row) - (32u - TOPPLING_BORDER);
+            if all(at < vec2(SQUARE)) {
+                opened[0][at.y * SQUARE + at.x] = select(cell_offset(worn(four[column], by)), CEILING, other == NONE);
+            }
+        }
+    }
 }
 
 @compute @workgroup_size(256)
@@ -41,21 +56,18 @@ fn topple(group: Group, @builtin(local_invocation_index) thread: u32) {
     } else if thread == 255u {
         atomicStore(&fallen, 0u);
     }
-    for (var i = thread; i < SQUARE * SQUARE; i += 256u) {
-        let at = vec2(i % SQUARE, i / SQUARE) + 32u - TOPPLING_BORDER;
-        let other = tile_around(job.toppling, entry, at);
-        opened[0][i] = CEILING;
-        if other != NONE {
-            opened[0][i] = cell_offset(current_cell(job_tile(other), at.y % 32u * 32u + at.x % 32u));
-        }
+    if thread < 144u {
+        load_block(entry, vec2(thread % 12u, thread / 12u));
     }
     octagon(thread, true);
     octagon(thread, false);
     workgroupBarrier();
     var volume = 0;
-    for (var at = thread; at < TILE_AREA; at += 256u) {
+    let by = wear_of(tile, thread / 4u);
+    for (var row = 0u; row < 4u; row++) {
+        let at = thread / 32u * 128u + row * 32u + thread % 32u;
         let bed_cell = bed_cell_of(tile, at);
-        let before = current_cell(tile, at);
+        let before = worn(stored_cell(tile, at), by);
         let level = opened[0][(bed_cell.in_tile.y + TOPPLING_BORDER) * SQUARE + bed_cell.in_tile.x + TOPPLING_BORDER];
         let after = toppled(before, level, bed_cell.depth, job.soils[bed_cell.soil], bed_cell.noise);
         scratch[index * TILE_AREA + at] = after;

@@ -45,7 +45,7 @@ fn tread(piece: Piece, form: Form, at: Place) -> i32 {
 
 // A texel's distance and lift.
 fn texel(index: i32) -> vec2<i32> {
-    let bits = tables[min(NOISE_LENGTH + u32(index), arrayLength(&tables) - 1u)];
+    let bits = tables[NOISE_LENGTH + u32(index)];
     return vec2(i32(bits & 0xffffu), i32(bits >> 16u));
 }
 

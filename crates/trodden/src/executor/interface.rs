@@ -19,6 +19,16 @@ pub trait Executor: std::any::Any + Send + Sync {
     #[doc(hidden)]
     fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> JobResults;
 
+    /// Whether its cells take several frames to come back, unless they are [watched](Self::watch).
+    #[doc(hidden)]
+    fn lags(&self) -> bool {
+        false
+    }
+
+    /// Asks for some slots to come back first.
+    #[doc(hidden)]
+    fn watch(&mut self, _slots: Vec<u32>) {}
+
     /// The weather that the executor's own cells of a [`stale`](Slot::stale) slot have had.
     #[doc(hidden)]
     fn weathering(&self, _slot: u32) -> Option<Weathering> {
@@ -121,4 +131,12 @@ impl Default for Slot {
             restless_rows: !0,
         }
     }
+}
+
+/// The items at some rising indices, so that threads can each change some of them.
+pub(crate) fn pick<'a, T>(items: &'a mut [T], indices: &[u32]) -> impl Iterator<Item = &'a mut T> {
+    let (mut rest, mut next) = (items.iter_mut(), 0);
+    (indices.iter()).map_while(move |&index| {
+        rest.nth((index - std::mem::replace(&mut next, index + 1)) as usize)
+    })
 }

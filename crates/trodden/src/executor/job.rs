@@ -7,8 +7,6 @@ use bytemuck::{Pod, Zeroable};
 use super::{Ledger, Noise};
 use crate::{Exposed, Exposures, Weathering};
 
-/// The most exchanges between neighbours in a round of settling.
-pub const EXCHANGES: u32 = 4;
 /// The most different soils under one field.
 pub const MAX_SOILS: usize = crate::Material::MAX_SOILS;
 
@@ -34,8 +32,10 @@ pub struct Job {
     pub lists: Vec<u32>,
     /// The tiles whose soil can slump.
     pub settling: Vec<Neighbours>,
-    /// How many exchanges between neighbours those make.
-    pub exchanges: u32,
+    /// How many rounds of exchanges those make.
+    pub rounds: u32,
+    /// For each exchange of a round, a bit for each axis along which soil flows in it.
+    pub exchanges: [u8; 4],
     /// The tiles whose thin walls topple, before anything presses.
     pub toppling: Vec<Neighbours>,
     /// The first piece of each scoop, and the one after its last.
@@ -69,12 +69,6 @@ impl Job {
         (piece, &self.forms[piece.form as usize])
     }
 
-    /// How many exchanges each round of its settling has. Only a lone round may have none.
-    pub fn rounds(&self) -> impl Iterator<Item = u32> + use<> {
-        let full = self.exchanges.saturating_sub(1) / EXCHANGES;
-        std::iter::repeat_n(EXCHANGES, full as usize).chain([self.exchanges - full * EXCHANGES])
-    }
-
     /// The loosening of the soils. They all have the same, since it depends only on the rule.
     pub(crate) fn loosening(&self) -> i32 {
         self.soils[0].loosening
@@ -95,7 +89,8 @@ impl Job {
 }
 
 /// A tile that is pressed, settles or topples.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub struct JobTile {
     /// Its index among the field's slots.
     pub slot: u32,
@@ -107,15 +102,29 @@ pub struct JobTile {
     pub count: u32,
     /// How much its bed rises from cell to cell, along x and z.
     pub tilt: [i16; 2],
+    /// Where its cells start in the noise.
+    pub(crate) noise: u32,
+    pub(crate) flags: u32,
     /// Which weather has reached its cells since the last job that it was in.
     pub exposures: Exposures,
-    /// Whether soil that finds no room in it goes to its surplus, where it would be packed.
-    pub conserves: bool,
-    /// Whether it settles in the next tick too. Otherwise what is left of its surplus is packed.
-    pub stays_awake: bool,
 }
 
 impl JobTile {
+    pub(crate) fn flags(conserves: bool, stays_awake: bool, topples: bool) -> u32 {
+        u32::from(conserves) | u32::from(stays_awake) << 1 | u32::from(topples) << 2
+    }
+
+    /// Whether soil that finds no room in it goes to its surplus, where it would be packed.
+    #[inline(always)]
+    pub(crate) fn conserves(&self) -> bool {
+        self.flags & 1 != 0
+    }
+
+    /// Whether it settles in the next tick too. Otherwise what is left of its surplus is packed.
+    pub(crate) fn stays_awake(&self) -> bool {
+        self.flags & 2 != 0
+    }
+
     /// What its cells catch up from, if they have had the weather `then`.
     pub fn exposed(&self, then: Weathering) -> Exposed {
         Exposed {
@@ -220,7 +229,8 @@ pub struct SoilRule {
     pub(crate) stump: i32,
     /// A mask of the bits that what flows or topples is rounded by.
     pub(crate) rounding: i32,
-    pub(crate) padding: i32,
+    /// What a flow is multiplied by. It can be the greater, the fewer axes an exchange has.
+    pub(crate) boost: i32,
 }
 
 /// A part of a stamp that has one heading, and slides only along its own axes.

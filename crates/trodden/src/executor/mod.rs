@@ -15,11 +15,10 @@ mod scalar;
 pub use cells::Cells;
 pub(crate) use cells::SharedCells;
 pub use cpu::CpuExecutor;
+pub(crate) use interface::pick;
 pub use interface::{Executor, Freshness, JobResults, Slot};
 use job::Rim;
-pub use job::{
-    EXCHANGES, Form, Job, JobTile, LATTICE_SIDE, Lattice, MAX_SOILS, Neighbours, Piece, SoilRule,
-};
+pub use job::{Form, Job, JobTile, LATTICE_SIDE, Lattice, MAX_SOILS, Neighbours, Piece, SoilRule};
 pub use ledger::Ledger;
 pub use noise::Noise;
 pub use scalar::ScalarExecutor;

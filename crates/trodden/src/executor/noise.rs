@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{IVec2, Vec2, ivec2};
 
+use super::JobTile;
 use crate::TILE_SIDE;
 use crate::blend::sat;
 use crate::cell::{TILE_AREA, corner_of, points_between, tile_of};
@@ -57,15 +58,15 @@ impl Noise {
     }
 
     /// Where the cells of the tile with that first cell start.
-    pub fn start(corner: [i32; 2]) -> usize {
+    pub(crate) fn start(corner: [i32; 2]) -> usize {
         let within = tile_of(corner.into()).rem_euclid(IVec2::splat(PERIOD));
         (within.y * PERIOD + within.x) as usize * TILE_AREA
     }
 
     /// A tile's cells, row after row.
     #[inline(always)]
-    pub(crate) fn of(&self, corner: [i32; 2]) -> &[u32] {
-        &self.0[Self::start(corner)..][..TILE_AREA]
+    pub(crate) fn of(&self, tile: &JobTile) -> &[u32] {
+        &self.0[tile.noise as usize..][..TILE_AREA]
     }
 }
 

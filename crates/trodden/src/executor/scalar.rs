@@ -1,8 +1,9 @@
-use super::rule::{self, CLEAR, NEIGHBOURS, OCTAGON, Soils, TOPPLING_BORDER, Target, bed_at};
+use super::rule::{self, AXES, CLEAR, Soils, TOPPLING_BORDER, Target, bed_at};
 use super::{
     Executor, Form, Freshness, Job, JobResults, JobTile, Lattice, Neighbours, Piece, Rim, Slot,
 };
 use crate::TILE_SIDE;
+use crate::bits::Bits;
 use crate::cell::TILE_AREA;
 use crate::weather::weather_all;
 
@@ -53,8 +54,8 @@ impl Executor for ScalarExecutor {
                 &mut rims,
             );
         }
-        for exchanges in job.rounds() {
-            settle(&job, slots, &press_output, exchanges);
+        for _ in 0..job.rounds {
+            settle(&job, slots, &press_output);
         }
         for index in job.settling.iter().map(Neighbours::tile) {
             let tile = &job.tiles[index];
@@ -94,7 +95,7 @@ impl ScalarExecutor {
             let mut opened: Vec<_> = (0..SIDE * SIDE).map(offset).collect();
             // Each pass leaves more of the border invalid, but never reaches the tile itself.
             for pick in [i16::min, i16::max] {
-                for (x, z) in OCTAGON {
+                for (x, z) in AXES {
                     let step = (z * SIDE as isize + x) as usize;
                     let last = opened.clone();
                     for index in step..SIDE * SIDE - step {
@@ -108,10 +109,8 @@ impl ScalarExecutor {
             for (index, cell) in slot.cells.iter_mut().enumerate() {
                 let [column, row] =
                     [index % TILE_SIDE, index / TILE_SIDE].map(|i| i + TOPPLING_BORDER);
-                let ((depth, soil), noise) = (
-                    bed_at(&slot.lattice, index),
-                    job.noise.of(tile.corner)[index],
-                );
+                let ((depth, soil), noise) =
+                    (bed_at(&slot.lattice, index), job.noise.of(tile)[index]);
                 let opened = opened[row * SIDE + column].into();
                 let after = rule::toppled(*cell, opened, depth, &job.soils[soil], noise);
                 self.results.ledger.dug += u64::from(cell.offset().abs_diff(after.offset()));
@@ -152,7 +151,7 @@ impl ScalarExecutor {
         rims: &mut [Rim],
     ) -> PressOutput {
         let mut winners = [(CLEAR << 8, 0, 0); TILE_AREA];
-        let (mut weights, noise) = (Vec::new(), job.noise.of(tile.corner));
+        let (mut weights, noise) = (Vec::new(), job.noise.of(tile));
         for (index, piece, form) in job
             .pieces_of(tile)
             .filter(|(.., form)| form.kind != Form::BRUSH)
@@ -196,7 +195,7 @@ impl ScalarExecutor {
         weights.retain(|&(_, cell, _)| !held[cell]);
         for (index, cell, weight) in &mut weights {
             let (depth, soil) = bed_at(&slot.lattice, *cell);
-            let room = rule::rim_room(slot.cells[*cell], depth, &job.soils[soil], tile.conserves);
+            let room = rule::rim_room(slot.cells[*cell], depth, &job.soils[soil], tile.conserves());
             *weight = (*weight * room) >> 8;
             let (piece, form) = job.piece(*index);
             rims[*index].add(form, tile.rank(piece), 0, *weight as u32, ledger);
@@ -212,7 +211,7 @@ impl ScalarExecutor {
         press_output: &PressOutput,
         rims: &mut [Rim],
     ) {
-        let (mut heaps, mut unplaced, noise) = ([0; TILE_AREA], 0, job.noise.of(tile.corner));
+        let (mut heaps, mut unplaced, noise) = ([0; TILE_AREA], 0, job.noise.of(tile));
         for &(index, cell, weight) in &press_output.weights {
             let ((piece, form), rim) = (job.piece(index), &mut rims[index]);
             let share = rule::rim_share(rim.spilled, rim.weight);
@@ -223,12 +222,13 @@ impl ScalarExecutor {
         }
         for cell in (0..TILE_AREA).filter(|&cell| heaps[cell] > 0) {
             let (before, soil) = (slot.cells[cell], &job.soils[bed_at(&slot.lattice, cell).1]);
-            slot.cells[cell] = rule::raised(before, heaps[cell], soil, noise[cell], tile.conserves);
+            slot.cells[cell] =
+                rule::raised(before, heaps[cell], soil, noise[cell], tile.conserves());
             let rise = i64::from(before.offset().abs_diff(slot.cells[cell].offset()));
             self.results.ledger.raise(rise);
             unplaced -= rise;
         }
-        if tile.conserves {
+        if tile.conserves() {
             slot.surplus += unplaced;
         }
     }
@@ -249,7 +249,7 @@ impl ScalarExecutor {
         let held = std::array::from_fn(|index| row(&press_output.held.as_chunks().0[index]));
         let (fitted, _) = rule::spread(&mut slot.cells, &slot.lattice, &held, slot.surplus, job);
         self.results.ledger.raise(fitted);
-        slot.surplus = if tile.stays_awake {
+        slot.surplus = if tile.stays_awake() {
             slot.surplus - fitted
         } else {
             0
@@ -266,21 +266,25 @@ fn flow_cells_of(slot: &Slot, press_output: &PressOutput) -> Vec<u32> {
 }
 
 /// One round.
-fn settle(job: &Job, slots: &mut [Slot], press_output: &[PressOutput], exchanges: u32) {
+fn settle(job: &Job, slots: &mut [Slot], press_output: &[PressOutput]) {
     let mut flow_cells = vec![Vec::new(); job.tiles.len()];
     for tile in job.settling.iter().map(Neighbours::tile) {
         flow_cells[tile] =
             flow_cells_of(&slots[job.tiles[tile].slot as usize], &press_output[tile]);
     }
-    for _ in 0..exchanges {
+    for axes in job.exchanges {
+        let steps = Bits(axes.into()).flat_map(|axis| {
+            let (x, z) = AXES[axis];
+            [(x, z), (-x, -z)].map(|by| (by, axis / 2))
+        });
         let before = flow_cells.clone();
         for settling in &job.settling {
             let own = &job.tiles[settling.tile()];
             for (cell, flow_cell) in flow_cells[settling.tile()].iter_mut().enumerate() {
                 let mut offset = rule::flow_cell_offset(*flow_cell);
-                for (index, by) in NEIGHBOURS.into_iter().enumerate() {
+                for (by, corner) in steps.clone() {
                     if let Some((tile, cell)) = neighbour(settling, cell, by) {
-                        let (other, corner) = (before[tile][cell], index / 4);
+                        let other = before[tile][cell];
                         offset += exchange(
                             &job.soils,
                             other,

@@ -284,6 +284,7 @@ fn soil_rule(soil: &Soil, cell_size: f32, rule: u32) -> SoilRule {
         rate: if soil.repose < 90.0 { rate } else { 0 },
         talus: talus(soil.repose),
         loose_talus: talus(soil.repose),
+        boost: 1,
         ..SoilRule::default()
     };
     if rule == 1 {
@@ -311,6 +312,7 @@ fn soil_rule(soil: &Soil, cell_size: f32, rule: u32) -> SoilRule {
         topple: share((0.9 * soil.crumble).max(0.7 * soil.smear) * sat(4.0 * soil.packed_share)),
         stump: units((1.5 - 0.8 * soil.smear) * cell_size.max(0.02)),
         rounding: if soil.keeps_volume() { 0 } else { ROUNDING },
+        boost: 3,
         ..first
     }
 }

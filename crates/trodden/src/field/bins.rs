@@ -1,7 +1,7 @@
 //! Sorts a tick's pieces into the tiles that they reach.
 //!
-//! Each batch of pieces scatters its visits over shards, by the row of the tile. Each shard then
-//! sorts its own tiles, so threads share nothing.
+//! Each batch of pieces scatters its visits over shards, by their cluster of tiles. Each shard
+//! then sorts its own tiles, so threads share nothing.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bed::Bed;
-use super::scratch::refit;
-use super::store::Store;
+use super::residents::{CLUSTER_SIDE, Residents, cluster_of, key_of, tile_in};
+use super::scratch::{clear, refit};
+use crate::bits::Bits;
 use crate::cell::{corner_of, tile_of};
 use crate::error::check_range;
 use crate::executor::{Form, Piece};
@@ -35,7 +36,7 @@ pub(super) struct Bin {
     pub first: u32,
     pub count: u32,
     /// How long its soil is to settle.
-    pub ticks: u32,
+    pub ticks: u16,
     /// The sum of the fingerprints of the pieces that press it.
     pub fingerprint: u64,
     /// Whether any of those conserves its soil, and whether any shakes the walls.
@@ -43,17 +44,29 @@ pub(super) struct Bin {
     pub is_shaken: bool,
 }
 
-/// A piece on a tile.
+/// A piece on a cluster. Most pieces lie on one cluster, but on four tiles.
 #[derive(Clone, Copy)]
 struct Visit {
-    tile: IVec2,
+    cluster: IVec2,
     fingerprint: u64,
     piece: u32,
+    /// A bit for each tile that it wakes, and for those of them that it presses.
+    wakes: u16,
+    presses: u16,
     ticks: u16,
-    /// Otherwise it only wakes the tile.
-    presses: bool,
-    /// Its form's `conserves`, and above that its `shakes`.
-    flags: u8,
+    conserves: bool,
+    shakes: bool,
+}
+
+/// The bits of a cluster's tiles from one tile to another.
+#[inline(always)]
+fn bits_between([first, last]: [IVec2; 2], cluster: IVec2) -> u16 {
+    let within = |tile: IVec2| {
+        (tile - CLUSTER_SIDE * cluster).clamp(IVec2::ZERO, IVec2::splat(CLUSTER_SIDE))
+    };
+    let [from, to] = [within(first), within(last + 1)];
+    let run = |from: i32, to: i32| !0u32 << from & !(!0 << to);
+    (run(from.x, to.x) * (run(CLUSTER_SIDE * from.y, CLUSTER_SIDE * to.y) & 0x1111)) as u16
 }
 
 /// The visits of one batch to the tiles of one shard.
@@ -63,12 +76,23 @@ struct Bucket {
     presses: usize,
 }
 
-/// Sorts pieces by tile. It is kept from tick to tick for its allocations.
+/// What one thread sorts. Its lists are kept for their allocations, since fresh memory costs more
+/// than the sorting does.
+#[derive(Default)]
+struct Shard {
+    /// For each tile of a cluster, its index among the bins.
+    clusters: FxHashMap<u64, [u32; 16]>,
+    /// Each a bin and a piece.
+    presses: Vec<[u32; 2]>,
+    bins: Vec<Bin>,
+}
+
+/// Sorts pieces by tile, and holds the bins until the next tick.
 #[derive(Default)]
 pub(super) struct Sorter {
     /// Batch after batch.
     buckets: Vec<Bucket>,
-    shards: usize,
+    shards: Vec<Shard>,
     /// The tiles around each piece, summed.
     overlaps: AtomicU64,
     most_overlaps: u64,
@@ -89,9 +113,9 @@ pub(super) struct Binner<'a> {
 impl Sorter {
     /// Starts a tick.
     pub fn binners(&mut self, batches: usize, bed: &Bed) -> Vec<Binner<'_>> {
-        self.shards = ((2 * batches).saturating_sub(1).next_power_of_two()).min(MOST_SHARDS);
-        self.buckets
-            .resize_with(batches * self.shards, Bucket::default);
+        let shards = ((2 * batches).saturating_sub(1).next_power_of_two()).min(MOST_SHARDS);
+        self.shards.resize_with(shards, Shard::default);
+        self.buckets.resize_with(batches * shards, Bucket::default);
         self.overlaps = AtomicU64::new(0);
         self.most_overlaps = MOST_OVERLAPS[bed.rule as usize - 1];
         let (overlaps, most_overlaps) = (&self.overlaps, self.most_overlaps);
@@ -103,18 +127,19 @@ impl Sorter {
             is_within_limit: true,
             field: bed.tiles,
         };
-        self.buckets.chunks_mut(self.shards).map(binner).collect()
+        self.buckets.chunks_mut(shards).map(binner).collect()
     }
 
     /// Fills `lists` with the indices of each bin's pieces in turn, in rising order.
-    pub fn sort(&self, store: &Store, lists: &mut Vec<u32>) -> Result<Vec<Bin>, Error> {
+    pub fn sort(&mut self, residents: &Residents, lists: &mut Vec<u32>) -> Result<(), Error> {
         check_range(
             "the number of tiles under a tick's contacts, summed",
             self.overlaps.load(Relaxed),
             0..=self.most_overlaps,
         )?;
-        let buckets = |shard: usize| self.buckets.iter().skip(shard).step_by(self.shards);
-        let sizes: Vec<usize> = (0..self.shards)
+        let shards = self.shards.len();
+        let buckets = |shard: usize| self.buckets.iter().skip(shard).step_by(shards);
+        let sizes: Vec<usize> = (0..shards)
             .map(|shard| buckets(shard).map(|bucket| bucket.presses).sum())
             .collect();
         refit(lists, sizes.iter().sum());
@@ -124,138 +149,146 @@ impl Sorter {
             (end - size, rest.split_off_mut(..size).unwrap_or_default())
         };
         let parts: Vec<_> = sizes.into_iter().map(part).collect();
-        let shards: Vec<_> = (parts.into_par_iter().enumerate())
-            .map(|(shard, (start, lists))| sort_shard(buckets(shard), store, start as u32, lists))
-            .collect();
+        (self.shards.par_iter_mut().zip(parts).enumerate()).for_each(
+            |(index, (shard, (start, lists)))| {
+                shard.sort(buckets(index), residents, start as u32, lists)
+            },
+        );
         check_range(
             "the number of tiles that a tick touches",
-            shards.iter().map(Vec::len).sum(),
+            self.len(),
             0..=MOST_TILES,
-        )?;
-        Ok(shards.concat())
+        )
+    }
+
+    /// How many bins there are.
+    pub fn len(&self) -> usize {
+        self.runs().map(<[_]>::len).sum()
+    }
+
+    /// All bins, in some runs that are each in order of slot.
+    pub fn runs(&self) -> impl Iterator<Item = &[Bin]> {
+        self.shards.iter().map(|shard| &shard.bins[..])
+    }
+
+    pub fn tiles(&self) -> impl Iterator<Item = IVec2> {
+        self.runs().flatten().map(|bin| bin.tile)
+    }
+
+    /// The bins that have no slot.
+    pub fn missing(&self) -> impl Iterator<Item = &Bin> {
+        (self.runs()).flat_map(|run| run.iter().take_while(|bin| bin.slot.is_none()))
     }
 }
 
-/// `lists` is the shard's part, which begins at `start`.
-fn sort_shard<'a>(
-    buckets: impl Iterator<Item = &'a Bucket> + Clone,
-    store: &Store,
-    start: u32,
-    lists: &mut [u32],
-) -> Vec<Bin> {
-    let mut found = FxHashMap::with_capacity_and_hasher(lists.len().min(512), Default::default());
-    let (mut bins, mut places) = (Vec::new(), Vec::with_capacity(lists.len()));
-    for visits in buckets
-        .clone()
-        .flat_map(|bucket| bucket.visits.chunks(4096))
-    {
-        places.extend(visits.iter().map(|visit| {
-            found.get(&word(visit.tile)).copied().unwrap_or_else(|| {
-                found.insert(word(visit.tile), bins.len() as u32);
-                bins.push(Bin {
-                    tile: visit.tile,
-                    ..Bin::default()
-                });
-                bins.len() as u32 - 1
-            })
-        }));
-        if bins.len() > MOST_TILES {
-            return bins;
-        }
-    }
-    let mut rest = places.iter();
-    for bucket in buckets.clone() {
-        for (visit, &at) in bucket.visits.iter().zip(&mut rest) {
-            let bin = &mut bins[at as usize];
-            bin.ticks = bin.ticks.max(visit.ticks.into());
-            if visit.presses {
-                bin.count += 1;
-                bin.conserves |= visit.flags & 1 != 0;
-                bin.is_shaken |= visit.flags & 2 != 0;
-                bin.fingerprint = bin.fingerprint.wrapping_add(visit.fingerprint);
+impl Shard {
+    /// `lists` is its part, which begins at `start`.
+    fn sort<'a>(
+        &mut self,
+        buckets: impl Iterator<Item = &'a Bucket>,
+        residents: &Residents,
+        start: u32,
+        lists: &mut [u32],
+    ) {
+        const NONE: u32 = u32::MAX;
+        let Self {
+            clusters,
+            presses,
+            bins,
+        } = self;
+        clusters.shrink_to(2 * clusters.len());
+        clusters.clear();
+        clear(presses);
+        clear(bins);
+        for visit in buckets.flat_map(|bucket| &bucket.visits) {
+            let places = clusters.entry(key_of(visit.cluster)).or_insert([NONE; _]);
+            for index in Bits(visit.wakes.into()) {
+                let place = &mut places[index % 16];
+                if *place == NONE {
+                    *place = bins.len() as u32;
+                    bins.push(Bin {
+                        tile: tile_in(visit.cluster, index),
+                        ..Bin::default()
+                    });
+                }
+                let bin = &mut bins[*place as usize];
+                bin.ticks = bin.ticks.max(visit.ticks);
+                if visit.presses >> index & 1 == 1 {
+                    bin.count += 1;
+                    bin.conserves |= visit.conserves;
+                    bin.is_shaken |= visit.shakes;
+                    bin.fingerprint = bin.fingerprint.wrapping_add(visit.fingerprint);
+                    presses.push([*place, visit.piece]);
+                }
+            }
+            if bins.len() > MOST_TILES {
+                return;
             }
         }
-    }
-    let (mut ends, mut end) = (Vec::with_capacity(bins.len()), 0);
-    for bin in &mut bins {
-        (bin.first, bin.slot) = (start + end, store.prepared(bin.tile));
-        ends.push(end);
-        end += bin.count;
-    }
-    let mut rest = places.iter();
-    for bucket in buckets {
-        for (visit, &at) in bucket.visits.iter().zip(&mut rest) {
-            if visit.presses {
-                lists[ends[at as usize] as usize] = visit.piece;
-                ends[at as usize] += 1;
-            }
+        // Each part is filled from its end.
+        let mut end = start;
+        for bin in bins.iter_mut() {
+            end += bin.count;
+            (bin.first, bin.slot) = (end, residents.prepared(bin.tile));
         }
+        for &[place, piece] in presses.iter().rev() {
+            let first = &mut bins[place as usize].first;
+            *first -= 1;
+            lists[(*first - start) as usize] = piece;
+        }
+        bins.sort_unstable_by_key(|bin| bin.slot);
     }
-    bins
-}
-
-/// One word hashes faster than two.
-fn word(tile: IVec2) -> u64 {
-    bytemuck::cast(tile)
 }
 
 impl Binner<'_> {
     /// Drops the last tick's visits, and the room that those did not need.
     pub fn clear(&mut self) {
         for bucket in self.buckets.iter_mut() {
-            let room = 4 * bucket.visits.len().min(1024) + 16;
-            bucket.visits.clear();
-            bucket.visits.shrink_to(room);
+            clear(&mut bucket.visits);
             bucket.presses = 0;
         }
     }
 
     #[inline(always)]
     pub fn add(&mut self, index: u32, piece: &Piece, form: &Form, fingerprint: u64) {
-        let [low, high] = tiles_near(piece, 0, self.field);
-        let visit = |tile: IVec2| Visit {
-            tile,
-            fingerprint,
-            piece: index,
-            ticks: form.ticks as u16,
-            presses: (tile.cmpge(low) & tile.cmple(high)).all(),
-            flags: (form.conserves | form.shakes << 1) as u8,
-        };
-        let [first, last] = tiles_near(piece, form.halo, self.field);
-        let size = (last - first + 1).max(IVec2::ZERO);
-        let (area, mask) = (size.as_u64vec2().element_product(), self.buckets.len() - 1);
+        let pressed = tiles_near(piece, 0, self.field);
+        let woken @ [first, last] = tiles_near(piece, form.halo, self.field);
+        let area = ((last - first + 1).max(IVec2::ZERO).as_u64vec2()).element_product();
         self.unreported += area;
         if self.unreported > REPORTED_OVERLAPS {
             self.report();
         }
-        if !self.is_within_limit {
+        if !self.is_within_limit || area == 0 {
             return;
         }
-        if size.max_element() <= 2 {
-            // Whether a boot crosses a border cannot be predicted, so this does not branch on it.
-            for row in 0..2 {
-                let tile = first + IVec2::Y * row;
-                let (bucket, two) = (
-                    &mut self.buckets[tile.y as usize & mask],
-                    [visit(tile), visit(tile + IVec2::X)],
-                );
-                let kept = bucket.visits.len() + (size.x * i32::from(row < size.y)) as usize;
-                bucket.visits.extend_from_slice(&two);
-                bucket.visits.truncate(kept);
-                bucket.presses += usize::from(two[0].presses) + usize::from(two[1].presses);
-            }
-            return;
-        }
-        // Which tiles wake is part of the rule, and a piece on four or fewer wakes them all.
-        let is_near = |&tile: &IVec2| area <= 4 || may_reach(piece, form, tile);
-        for z in first.y..last.y + 1 {
-            let bucket = &mut self.buckets[z as usize & mask];
-            for tile in (first.x..last.x + 1)
-                .map(|x| IVec2::new(x, z))
-                .filter(is_near)
-            {
-                bucket.visits.push(visit(tile));
-                bucket.presses += usize::from(visit(tile).presses);
+        let (first, end) = (cluster_of(first), cluster_of(last) + 1);
+        for z in first.y..end.y {
+            for x in first.x..end.x {
+                let cluster = IVec2::new(x, z);
+                let mut wakes = bits_between(woken, cluster);
+                // Which tiles wake is part of the rule, and a piece on four or fewer wakes them all.
+                if area > 4 {
+                    for bit in Bits(wakes.into()) {
+                        wakes ^= u16::from(!may_reach(piece, form, tile_in(cluster, bit))) << bit;
+                    }
+                    if wakes == 0 {
+                        continue;
+                    }
+                }
+                let presses = wakes & bits_between(pressed, cluster);
+                let shard = (x + 7 * z) as usize & (self.buckets.len() - 1);
+                let bucket = &mut self.buckets[shard];
+                bucket.presses += presses.count_ones() as usize;
+                bucket.visits.push(Visit {
+                    cluster,
+                    fingerprint,
+                    piece: index,
+                    wakes,
+                    presses,
+                    ticks: form.ticks as u16,
+                    conserves: form.conserves == 1,
+                    shakes: form.shakes == 1,
+                });
             }
         }
     }

@@ -13,6 +13,9 @@ use crate::Error;
 /// Bytes that a compressed tile takes in the map, the queue and the allocator.
 const OVERHEAD: usize = 96;
 
+/// Bytes that are paged out ahead of need. A tick pays for all of them at once.
+const BATCH: usize = 1 << 17;
+
 /// A tile, the number of its version, and where that is being written.
 type Leaving = (IVec2, u64, Page);
 
@@ -106,8 +109,16 @@ impl ColdTiles {
         Some((pages, *pages.index.pages.get(tile)?))
     }
 
+    pub fn is_paged(&self, tile: IVec2) -> bool {
+        self.page(tile).is_some()
+    }
+
+    pub fn in_memory(&self, tile: IVec2) -> Option<&CompressedTile> {
+        Some(&self.compressed.get(tile)?.1)
+    }
+
     pub fn contains(&self, tile: IVec2) -> bool {
-        self.compressed.get(tile).is_some() || self.page(tile).is_some()
+        self.in_memory(tile).is_some() || self.is_paged(tile)
     }
 
     /// Waits for the disk if need be.
@@ -133,8 +144,10 @@ impl ColdTiles {
     /// Forgets a tile, and returns it if it was in memory.
     pub fn remove(&mut self, tile: IVec2) -> Option<CompressedTile> {
         self.arriving.remove(&tile);
-        self.pages.iter_mut().for_each(|pages| pages.remove(tile));
-        let (_, compressed) = self.compressed.remove(tile)?;
+        let Some((_, compressed)) = self.compressed.remove(tile) else {
+            self.pages.iter_mut().for_each(|pages| pages.remove(tile));
+            return None;
+        };
         self.bytes -= compressed.bytes().len() + OVERHEAD;
         Some(compressed)
     }
@@ -164,7 +177,7 @@ impl ColdTiles {
         for _ in 0..2 {
             self.finish_writing(self.memory() > budget)?;
             if self.leaving.is_none() && self.memory() > budget / 4 * 3 {
-                self.start_writing(self.memory() - budget / 8 * 5);
+                self.start_writing(self.memory() - budget / 4 * 3 + BATCH.min(budget / 8));
             }
         }
         Ok(())

@@ -9,8 +9,9 @@ use twox_hash::XxHash3_64;
 use super::bed::Bed;
 use super::bins::{Binner, Sorter};
 use super::form::PieceTemplate;
+use super::residents::Residents;
 use super::scratch::refit;
-use super::store::{LEAST_LOOKUPS, Store};
+use super::store::LEAST_LOOKUPS;
 use crate::cell::tile_of;
 use crate::error::check_range;
 use crate::executor::{Form, Job, Piece};
@@ -27,14 +28,14 @@ const MOST_PIECES_OF_A_STAMP: f32 = 128.0;
 const MOST_PIECES: usize = 2 * Tick::MAX_CONTACTS;
 /// A batch is the stamps that one thread cuts in a row.
 const LEAST_BATCH: usize = 512;
-const MOST_BATCHES: usize = 64;
+const MOST_BATCHES: usize = 48;
 /// Metres that a wheel digs for each metre that its rim slides. At a slip of a half that about
 /// doubles a rut in sand.
 const DIGGING: f32 = 0.1;
 
 pub(super) struct Cutter<'a> {
     pub bed: &'a Bed,
-    pub store: &'a Store,
+    pub residents: &'a Residents,
     pub atlas: &'a Atlas,
     pub tick_rate: u32,
     pub tick: u64,
@@ -132,7 +133,8 @@ impl Cutter<'_> {
             ..=LEAST_LOOKUPS => LEAST_LOOKUPS,
             many => LEAST_BATCH.max(many.div_ceil(MOST_BATCHES)),
         });
-        let batches: Vec<Batch> = chunks.clone().map(|stamps| self.batch(stamps)).collect();
+        let batches = chunks.clone().map(|stamps| self.batch(stamps));
+        let batches: Vec<Batch> = batches.collect::<Result<_, _>>()?;
         let total = batches.iter().map(|batch| batch.pieces).sum();
         check_range(
             "the number of pieces that a tick's sweeps are cut into",
@@ -171,38 +173,33 @@ impl Cutter<'_> {
 
     #[inline(always)]
     fn place_all(&self, simd: impl Simd, stamps: &[Stamp], batch: &Batch, mut output: Output) {
-        let mut fingerprints = Vec::with_capacity(output.pieces.len());
-        let mut places = output.pieces.iter_mut();
+        let mut places = output.pieces.iter_mut().zip(output.first_piece..);
+        output.binner.clear();
         for (stamp, &choice) in stamps.iter().zip(&batch.choices) {
-            let (template, motion) = (
-                &batch.templates[usize::from(choice)],
-                Motion::of(stamp, self.bed.cell_size),
-            );
-            let form = output.first_form + u32::from(choice);
+            let template = &batch.templates[usize::from(choice)];
+            let motion = Motion::of(stamp, self.bed.cell_size);
             let fingerprint = stamp.fingerprint(self.tick);
-            for (index, piece) in (0..motion.pieces).zip(&mut places) {
-                *piece = Piece {
-                    form,
+            for (index, (place, number)) in (0..motion.pieces).zip(&mut places) {
+                let piece = Piece {
+                    form: output.first_form + u32::from(choice),
                     ..self.place(simd, stamp, template, &motion, index)
                 };
-                fingerprints.push(fingerprint);
+                output
+                    .binner
+                    .add(number, &piece, &template.form, fingerprint);
+                *place = piece;
             }
-        }
-        output.binner.clear();
-        let pieces = output.pieces.iter().zip(fingerprints);
-        for ((piece, fingerprint), index) in pieces.zip(output.first_piece..) {
-            let template = &batch.templates[(piece.form - output.first_form) as usize];
-            output.binner.add(index, piece, &template.form, fingerprint);
         }
         output.binner.report();
     }
 
     /// A crowd has few different boots, and a template costs far more than a piece.
-    fn batch(&self, stamps: &[Stamp]) -> Batch {
+    fn batch(&self, stamps: &[Stamp]) -> Result<Batch, Error> {
         let (mut batch, mut known) = (Batch::default(), FxHashMap::default());
         batch.choices.reserve(stamps.len());
-        for stamp in stamps {
-            let (unplaced, node) = (stamp.unplaced(), self.node_under(stamp));
+        // In a loop of their own, the lookups wait for memory together.
+        let nodes = Vec::from_iter(stamps.iter().map(|stamp| self.node_under(stamp)));
+        for (stamp, node) in stamps.iter().zip(nodes) {
             let pieces = Motion::of(stamp, self.bed.cell_size).pieces;
             // The pieces of a brush share what it digs.
             let sharers = if stamp.shape == Stamp::SOFT {
@@ -210,30 +207,29 @@ impl Cutter<'_> {
             } else {
                 1
             };
-            // Words hash faster than bytes, and the first is the cell.
-            let [_, a, b, c]: [u64; 4] = bytemuck::cast(unplaced.plain());
             let spun_over =
                 (stamp.shape == Stamp::WHEEL && stamp.goes_on()).then(|| stamp.sweep().length());
             let key = (
-                a,
-                b,
-                c,
-                unplaced.extra,
+                stamp.kind(),
                 node,
                 sharers,
-                spun_over.map(f32::to_bits),
+                spun_over.map_or(0, f32::to_bits),
             );
-            let choice = known.get(&key).copied().unwrap_or_else(|| {
-                let mut template = self.template(&unplaced, node, spun_over);
-                template.form.height /= sharers;
-                known.insert(key, batch.templates.len() as u16);
-                batch.templates.push(template);
-                batch.templates.len() as u16 - 1
-            });
+            let choice = match known.get(&key) {
+                Some(&choice) => choice,
+                None => {
+                    self.atlas.check(stamp.shape)?;
+                    let mut template = self.template(stamp, node, spun_over);
+                    template.form.height /= sharers;
+                    known.insert(key, batch.templates.len() as u16);
+                    batch.templates.push(template);
+                    batch.templates.len() as u16 - 1
+                }
+            };
             batch.choices.push(choice);
             batch.pieces += pieces;
         }
-        batch
+        Ok(batch)
     }
 
     /// `spun_over` is how many metres a wheel has moved, if it spins.
@@ -254,16 +250,16 @@ impl Cutter<'_> {
     }
 
     /// The bed under a stamp's middle. Under rule 1 only the outline of a round shape depends on it.
+    #[inline(always)]
     fn node_under(&self, stamp: &Stamp) -> u32 {
         let is_round = matches!(stamp.shape, Stamp::SPHERE | Stamp::CAPSULE | Stamp::WHEEL);
         if !is_round && self.bed.rule == 1 {
             return 0;
         }
         // Looking it up is far quicker than working it out.
-        let slot = self.store.prepared(tile_of(stamp.cell));
-        let known = slot.and_then(|slot| self.store.states[slot as usize].even_node);
-        let middle = (stamp.cell.as_dvec2() + 0.5) * self.bed.cell_size;
-        let node = known.unwrap_or_else(|| self.bed.node(middle));
+        let known = self.residents.even_node(tile_of(stamp.cell));
+        let middle = || (stamp.cell.as_dvec2() + 0.5) * self.bed.cell_size;
+        let node = known.unwrap_or_else(|| self.bed.node(middle()));
         // The others share their templates over depths that are within an eighth of each other.
         let slack = if is_round {
             0

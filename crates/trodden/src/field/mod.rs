@@ -16,8 +16,10 @@ mod head;
 mod manner;
 mod pages;
 mod passes;
+mod plan;
 mod prediction;
 mod reader;
+mod residents;
 mod restore;
 mod save;
 mod scheduler;
@@ -30,12 +32,11 @@ mod tally;
 mod tile_map;
 
 use glam::{DVec2, IVec2};
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tracing::trace_span;
 
 use self::bed::Bed;
-use self::bins::{Bin, Sorter};
+use self::bins::Sorter;
 pub use self::changes::Changes;
 pub(crate) use self::compression::CompressedTile;
 use self::cut::{Cutter, Motion};
@@ -44,11 +45,12 @@ use self::events::EventLog;
 use self::pages::PageFile;
 use self::passes::PassLog;
 pub(crate) use self::passes::{Record, Region};
+use self::plan::Moment;
 pub(crate) use self::prediction::Prediction;
 pub(crate) use self::reader::{CellReader, TrackSample};
 pub use self::save::SaveInfo;
 pub(crate) use self::save::{Save, Scope};
-use self::scheduler::{Moment, Scheduler};
+use self::scheduler::Scheduler;
 pub use self::scoops::Scoop;
 pub(crate) use self::sector::{Sectors, sector_at, sector_of, sector_side};
 pub use self::snapshot::{Baseline, Snapshot};
@@ -56,6 +58,7 @@ use self::store::{LEAST_LOOKUPS, RESIDENT_BYTES, Store};
 pub use self::store::{Stored, Usage};
 pub use self::tally::Summary;
 use self::tally::Tally;
+use crate::background::both;
 use crate::cell::BLANK_TILE;
 use crate::executor::{Freshness, Job, Slot};
 use crate::shape::Atlas;
@@ -120,15 +123,8 @@ impl Field {
     /// Refuses a tick whose stamps name a sole that is neither known nor among `more`.
     pub fn check_soles(&self, tick: &Tick, more: &Tick) -> Result<(), Error> {
         let new: FxHashSet<_> = tick.soles().chain(more.soles()).map(Sole::id).collect();
-        let atlas = &self.atlas;
-        let is_known = |id| id < Stamp::FIRST_SOLE || atlas.get(id).is_some() || new.contains(&id);
-        let stamps = tick.stamps.par_iter().with_min_len(LEAST_LOOKUPS);
-        match stamps.all(|stamp| is_known(stamp.shape)) {
-            true => Ok(()),
-            false => Err(Error::Mismatch(
-                "the tick uses a shape that no earlier tick brought".into(),
-            )),
-        }
+        let shapes = tick.stamps.iter().map(|stamp| stamp.shape);
+        (shapes.filter(|id| !new.contains(id))).try_for_each(|id| self.atlas.check(id))
     }
 
     /// Runs a tick, or changes nothing. Without `wait` it returns false in place of waiting.
@@ -167,36 +163,49 @@ impl Field {
         self.has_new_bed = false;
         let mut job = self.executor.spare_job();
         trace_span!("cut").in_scope(|| self.cut(tick, &mut job))?;
-        let mut bins =
-            trace_span!("sort").in_scope(|| self.sorter.sort(&self.store, &mut job.lists))?;
-        if !trace_span!("gather").in_scope(|| self.gather(tick, &bins, wait))? {
+        trace_span!("sort").in_scope(|| self.sorter.sort(&self.store.residents, &mut job.lists))?;
+        if !trace_span!("gather").in_scope(|| self.gather(tick, wait))? {
             return Ok(false);
         }
         tick.commands.iter().for_each(|command| self.obey(command));
         self.events.record(tick, self.settings.cell_size);
         self.weather.advance(self.settings.tick_rate, tick.rule);
-        trace_span!("record").in_scope(|| self.passes.record(tick, &self.bed, &self.weather));
         let moment = Moment {
             tick: self.ticks,
             tick_rate: self.settings.tick_rate,
             weathering: self.weather.weathering(),
         };
         let (scheduler, store, bed) = (&mut self.scheduler, &mut self.store, &self.bed);
-        trace_span!("admit").in_scope(|| scheduler.admit(&mut bins, store, bed, moment.weathering));
-        trace_span!("plan").in_scope(|| scheduler.plan(&bins, store, bed, moment, &mut job));
+        let admitted = trace_span!("admit")
+            .in_scope(|| scheduler.admit(&self.sorter, store, bed, moment.weathering));
+        let runs = Vec::from_iter(self.sorter.runs().chain([&admitted[..]]));
+        trace_span!("plan").in_scope(|| scheduler.plan(&runs, store, bed, moment, &mut job));
         self.tally.count(tick, &job, &self.settings);
         if !job.tiles.is_empty() {
             self.executor.run(job, &mut store.slots);
         }
         self.ticks += 1;
         scheduler.retire(store, self.ticks);
+        self.tidy(tick);
         self.follow_season();
-        trace_span!("receive").in_scope(|| self.poll(Freshness::Any));
-        trace_span!("evict").in_scope(|| {
-            self.keep_budget();
-            self.store.share_idle(self.ticks);
-        });
         Ok(true)
+    }
+
+    /// What is left of a tick once its job has started, and so goes on while a GPU runs that.
+    fn tidy(&mut self, tick: &Tick) {
+        let (limit, cold_bytes) = self.limits();
+        let Self { passes, store, .. } = self;
+        let [recording, evicting] = [trace_span!("record"), trace_span!("evict")];
+        let record = || recording.in_scope(|| passes.record(tick, &self.bed, &self.weather));
+        let evict = || {
+            let _span = evicting.enter();
+            store.evict(limit / 8 * 7, self.ticks);
+            store.trim(cold_bytes);
+            store.share_idle(self.ticks);
+        };
+        both(tick.stamps.len() > LEAST_LOOKUPS, evict, record);
+        trace_span!("receive").in_scope(|| self.poll(Freshness::Any));
+        trace_span!("budget").in_scope(|| self.keep_budget());
     }
 
     /// Makes a tick's edits, and lays the bed out for its rule.
@@ -228,17 +237,16 @@ impl Field {
     pub fn rehearse(&mut self, tick: &Tick) -> Result<[usize; 2], Error> {
         let mut job = self.executor.spare_job();
         self.cut(tick, &mut job)?;
-        let bins = self.sorter.sort(&self.store, &mut job.lists)?;
-        Ok([bins.len(), job.lists.len()])
+        self.sorter.sort(&self.store.residents, &mut job.lists)?;
+        Ok([self.sorter.len(), job.lists.len()])
     }
 
     fn cut(&mut self, tick: &Tick, job: &mut Job) -> Result<(), Error> {
-        self.check_soles(tick, &Tick::default())?;
         tick.soles().try_for_each(|sole| self.atlas.insert(sole))?;
         job.atlas = self.atlas.texels().clone();
         let cutter = Cutter {
             bed: &self.bed,
-            store: &self.store,
+            residents: &self.store.residents,
             atlas: &self.atlas,
             tick_rate: self.settings.tick_rate,
             tick: self.ticks,
@@ -252,17 +260,14 @@ impl Field {
     }
 
     /// Brings what a tick needs into memory, and returns whether it is all there.
-    fn gather(&mut self, tick: &Tick, bins: &[Bin], wait: bool) -> Result<bool, Error> {
+    fn gather(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
         let is_current = tick.resets().next().is_none() || self.refresh(wait);
-        let missing = bins.iter().filter(|bin| bin.slot.is_none());
-        let is_fetched = self
-            .store
-            .fetch(missing.map(|bin| bin.tile), tick.resets(), wait)?;
+        let missing = self.sorter.missing().map(|bin| bin.tile);
+        let is_fetched = self.store.fetch(missing, tick.resets(), wait)?;
         let is_here = self.passes.gather(tick, wait)? && is_current && is_fetched;
-        let mut sectors =
-            (bins.iter().map(|bin| sector_of(bin.tile))).chain(self.passes.gathered_sectors());
+        let sectors = || (self.sorter.tiles().map(sector_of)).chain(self.passes.sectors(tick));
         let is_awaited = !self.awaited.is_empty()
-            && (tick.resets().next().is_some() || sectors.any(|at| self.awaited.contains(&at)));
+            && (tick.resets().next().is_some() || sectors().any(|at| self.awaited.contains(&at)));
         match is_awaited && wait {
             true => Err(Self::not_arrived()),
             false => Ok(is_here && !is_awaited),
@@ -286,6 +291,9 @@ impl Field {
 
     /// Takes in what the executor has finished, and returns whether that is everything.
     pub fn poll(&mut self, freshness: Freshness) -> bool {
+        if self.executor.lags() {
+            self.executor.watch(self.store.take_watched());
+        }
         let results = self.executor.poll(&mut self.store.slots, freshness);
         self.tally.book(&results, &self.settings);
         self.store.record_results(&results);
@@ -301,25 +309,33 @@ impl Field {
         })
     }
 
-    /// Of the budget that is not lent, the log of passes gets up to an eighth. Of what is left,
-    /// resident tiles get half, and compressed ones with the index of the disk 3/8. The rest is for scratch.
-    pub fn keep_budget(&mut self) {
+    /// The bytes of the memory budget that are not lent.
+    fn budget(&self) -> usize {
         let budget = (self.settings.memory_budget_mb * 1_048_576.0) as usize;
-        let budget = budget - self.lent_bytes.min(budget / 2);
-        if let Err(error) = self.passes.trim(budget / 8, self.ticks, &self.weather) {
+        budget - self.lent_bytes.min(budget / 2)
+    }
+
+    /// The most resident tiles, and bytes of those at rest. Of what the log of passes leaves, the first
+    /// get half, and the second 3/8 with the index of the disk. The rest is for scratch.
+    fn limits(&self) -> (usize, usize) {
+        let budget = self.budget() - self.passes.memory().min(self.budget() / 4);
+        let limit = (budget / 2 / RESIDENT_BYTES).min(self.executor.capacity() / 2);
+        (limit, budget / 8 * 3)
+    }
+
+    /// The log of passes gets up to an eighth of the budget.
+    pub fn keep_budget(&mut self) {
+        if let Err(error) = (self.passes).trim(self.budget() / 8, self.ticks, &self.weather) {
             self.store.record_fault(error);
         }
-        let budget = budget - self.passes.memory().min(budget / 4);
-        let limit = (budget / 2 / RESIDENT_BYTES).min(self.executor.capacity() / 2);
+        let (limit, cold_bytes) = self.limits();
         // Early, so that tiles which an executor holds have arrived by the time that they must go.
         let target = limit / 8 * 7;
         if self.store.evict(target, self.ticks) && self.refresh(self.store.resident_count() > limit)
         {
             self.store.evict(target, self.ticks);
         }
-        if let Err(error) = self.store.cold.trim(budget / 8 * 3) {
-            self.store.record_fault(error);
-        }
+        self.store.trim(cold_bytes);
     }
 }
 

@@ -33,7 +33,7 @@ pub(crate) struct Prediction {
     /// The stamps of the last input.
     held: Vec<Stamp>,
     /// With the count of the field's beds when it was made.
-    copy: Option<(Box<Field>, u64)>,
+    copy: Option<(Box<Field>, u32)>,
     /// How many of the pending ticks the copy has run. None if it must be made anew.
     done: Option<usize>,
     copied: FxHashSet<IVec2>,
@@ -119,8 +119,8 @@ impl Prediction {
 
     fn run(&mut self, field: &mut Field, redrawn: &mut FxHashSet<IVec2>) -> Result<(), Error> {
         field.poll(Freshness::Exact);
-        let beds = field.store.bed;
-        let is_outdated = |(copy, made_for): &mut (Box<Field>, u64)| {
+        let beds = field.store.residents.bed;
+        let is_outdated = |(copy, made_for): &mut (Box<Field>, u32)| {
             *made_for != beds || copy.store.resident_count() > MOST_TILES
         };
         if self.copy.take_if(is_outdated).is_some() {
@@ -182,8 +182,8 @@ impl Field {
         }
         let mut job = Default::default();
         self.cut(tick, &mut job)?;
-        let bins = self.sorter.sort(&self.store, &mut job.lists)?;
-        Ok(bins.iter().map(|bin| bin.tile).collect())
+        self.sorter.sort(&self.store.residents, &mut job.lists)?;
+        Ok(self.sorter.tiles().collect())
     }
 
     /// Takes another field's clock, and some of its tiles with how they settle. The weather stops.

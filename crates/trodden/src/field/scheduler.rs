@@ -7,15 +7,17 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use super::bed::Bed;
-use super::bins::Bin;
-use super::store::{LEAST_LOOKUPS, SlotState, Store};
+use super::bins::{Bin, Sorter};
+use super::plan::{Moment, Planner, Share};
+use super::store::{LEAST_LOOKUPS, Store};
 use crate::Weathering;
-use crate::cell::corner_of;
-use crate::executor::{EXCHANGES, Job, JobTile};
+use crate::executor::Job;
 
-/// Times a second that soil is exchanged between neighbours, and that thin walls topple.
-const EXCHANGE_RATE: u32 = 240;
+/// Times a second that soil settles for a round, and that thin walls topple.
+const SETTLING_RATE: u32 = 60;
 const TOPPLING_RATE: u32 = 10;
+/// The most shares that a tick is planned in.
+const MOST_SHARES: usize = 32;
 
 /// A tile that settles, is yet to topple, or lay under contacts in the last tick.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -29,22 +31,6 @@ pub(super) struct LiveTile {
     pub fingerprint: u64,
 }
 
-/// The tick that is being planned.
-#[derive(Clone, Copy)]
-pub(super) struct Moment {
-    pub tick: u64,
-    pub tick_rate: u32,
-    pub weathering: Weathering,
-}
-
-impl Moment {
-    /// How often something that happens `rate` times a second does so in this tick.
-    fn times(self, rate: u32) -> u32 {
-        let within = (self.tick % u64::from(self.tick_rate)) as u32;
-        (within + 1) * rate / self.tick_rate - within * rate / self.tick_rate
-    }
-}
-
 /// Knows which tiles still move, and plans each tick's work.
 #[derive(Default)]
 pub(super) struct Scheduler {
@@ -56,6 +42,11 @@ pub(super) struct Scheduler {
     standing: Vec<u32>,
     /// The weather that the last tick pressed in. None if cells or the bed have been edited since.
     pressed_in: Option<Weathering>,
+    /// The count of beds when the tiles that still move were last given lattices.
+    bed: u32,
+    /// Kept from tick to tick for their allocations. The second has each slot's index in the job.
+    shares: Vec<Share>,
+    in_job: Vec<u32>,
 }
 
 impl Scheduler {
@@ -85,6 +76,8 @@ impl Scheduler {
             shaken,
             standing: slots.to_vec(),
             pressed_in,
+            bed: store.residents.bed,
+            ..Self::default()
         }
     }
 
@@ -148,108 +141,117 @@ impl Scheduler {
             .retain(|&slot| store.states[slot as usize].sleeps_at > now);
     }
 
-    /// Gives a slot to every tile that is pressed, woken, awake or shaken.
-    pub fn admit(&self, bins: &mut [Bin], store: &mut Store, bed: &Bed, now: Weathering) {
-        let mut missing: Vec<_> = bins.iter_mut().filter(|bin| bin.slot.is_none()).collect();
-        let awake =
-            (self.awake.iter().chain(&self.shaken)).map(|&slot| &store.states[slot as usize]);
-        let outdated = awake.filter(|state| !store.is_prepared(state));
+    /// Gives a slot to every tile that is pressed, woken, awake or shaken. Returns the bins that had
+    /// none, in order of slot.
+    pub fn admit(
+        &mut self,
+        sorter: &Sorter,
+        store: &mut Store,
+        bed: &Bed,
+        now: Weathering,
+    ) -> Vec<Bin> {
+        let mut missing = Vec::from_iter(sorter.missing().copied());
+        let is_new_bed = replace(&mut self.bed, store.residents.bed) != store.residents.bed;
+        let outdated = (self.awake.iter().chain(&self.shaken)).take_while(|_| is_new_bed);
         let tiles: Vec<_> = (missing.iter().map(|bin| bin.tile))
-            .chain(outdated.map(|state| state.tile))
+            .chain(outdated.map(|&slot| store.states[slot as usize].tile))
             .collect();
         let slots = store.admit(tiles.into_iter(), bed, now);
         for (bin, slot) in missing.iter_mut().zip(slots) {
             bin.slot = Some(slot);
         }
+        missing.sort_unstable_by_key(|bin| bin.slot);
+        missing
     }
 
-    /// Wakes the tiles that the pieces reach, and lists in the job all that can change.
-    ///
-    /// A tile under just the pieces of the last tick is left out, unless the weather or its own soil
-    /// moves. Under rule 1 that changes no result. It is part of rule 2, so saves record those pieces.
+    /// Wakes the tiles that the pieces reach, and lists in the job all that can change. Each run of
+    /// bins is in order of slot.
     pub fn plan(
         &mut self,
-        bins: &[Bin],
+        runs: &[&[Bin]],
         store: &mut Store,
         bed: &Bed,
         moment: Moment,
         job: &mut Job,
     ) {
         let (now, weathering) = (moment.tick, moment.weathering);
-        let is_calm = self.pressed_in.replace(weathering) == Some(weathering);
-        let toppling = match moment.times(TOPPLING_RATE) {
+        let mut toppling = match moment.times(TOPPLING_RATE) {
             0 => Vec::new(),
             _ => std::mem::take(&mut self.shaken),
         };
-        let (mut shaken, woken_soils) = (Vec::new(), if bed.rule == 1 { bed.slumping } else { !0 });
-        let settling = self.awake.iter().chain(&toppling).map(|&slot| Bin {
-            slot: Some(slot),
-            ..Bin::default()
-        });
-        let settling: Vec<_> = settling.collect();
+        self.awake.sort();
+        toppling.sort();
+        let planner = Planner {
+            runs,
+            moving: [&self.awake, &toppling],
+            moment,
+            pressed_in: self.pressed_in.replace(weathering),
+            bed,
+        };
+        let tiles = runs.iter().map(|run| run.len()).sum::<usize>() + self.awake.len();
+        let count = (2 * tiles / LEAST_LOOKUPS).clamp(1, MOST_SHARES);
+        let size = store.slots.len().div_ceil(count).max(1);
+        self.shares
+            .resize_with(store.slots.len().div_ceil(size), Share::default);
+        let parts = (store.states.par_chunks_mut(size)).zip(store.slots.par_chunks_mut(size));
+        (self.shares.par_iter_mut().zip(parts).enumerate()).for_each(
+            |(index, (share, (states, slots)))| {
+                planner.plan((index * size) as u32, states, slots, share)
+            },
+        );
+
         self.standing.clear();
         job.tiles.clear();
-        job.tiles.shrink_to(2 * (bins.len() + settling.len()));
-        for (slot, bin) in (bins.iter().chain(&settling)).filter_map(|bin| Some((bin.slot?, bin))) {
-            let state = &mut store.states[slot as usize];
-            let used = replace(&mut state.used, now + 1);
-            if used == now + 1 {
-                continue;
-            }
-            let soils = state.soils;
-            state.is_recent = true;
-            store.shared.withdraw(slot, state);
-            self.standing.extend((bin.fingerprint != 0).then_some(slot));
-            if soils & woken_soils != 0 && bin.ticks > 0 {
-                if state.sleeps_at <= now {
-                    self.awake.push(slot);
-                    store.slots[slot as usize].restless_rows = !0;
-                }
-                state.sleeps_at = state.sleeps_at.max(now + u64::from(bin.ticks));
-            }
-            let before = replace(&mut state.fingerprint, bin.fingerprint);
-            let is_repeat = used == now && before == bin.fingerprint;
-            let is_pressed = bin.count > 0 && soils != 0 && !(is_repeat && is_calm);
-            if is_pressed && bin.is_shaken && !is_repeat {
-                shaken.push(slot);
-            }
-            if is_pressed || state.sleeps_at > now || (state.is_shaken && !toppling.is_empty()) {
-                state.in_job = job.tiles.len() as u32;
-                job.tiles.push(JobTile {
-                    slot,
-                    corner: corner_of(state.tile).into(),
-                    first: bin.first,
-                    count: bin.count,
-                    tilt: state.tilt,
-                    exposures: replace(&mut store.slots[slot as usize].exposures, state.exposures),
-                    conserves: bin.conserves && state.sleeps_at > now,
-                    stays_awake: state.sleeps_at > now + 1,
-                });
+        job.tiles.shrink_to(2 * (tiles + toppling.len()));
+        for share in &self.shares {
+            job.tiles.extend_from_slice(&share.tiles);
+            self.standing.extend_from_slice(&share.standing);
+            self.awake.extend_from_slice(&share.woken);
+            self.shaken.extend_from_slice(&share.shaken);
+            for &slot in &share.shared {
+                store
+                    .shared
+                    .withdraw(slot, &mut store.states[slot as usize]);
             }
         }
-        let list =
-            |slots: &[u32], takes_part: &(dyn Fn(&SlotState) -> bool + Sync), out: &mut Vec<_>| {
-                let store = &*store;
-                (slots.par_iter().with_min_len(LEAST_LOOKUPS / 4))
-                    .map(|&slot| store.neighbours(slot, takes_part))
-                    .collect_into_vec(out)
-            };
-        list(
-            &self.awake,
-            &|state| state.sleeps_at > now,
-            &mut job.settling,
-        );
-        list(&toppling, &|state| state.is_shaken, &mut job.toppling);
-        let states = &mut store.states;
-        (toppling.iter()).for_each(|&slot| states[slot as usize].is_shaken = false);
-        shaken.retain(|&slot| !replace(&mut states[slot as usize].is_shaken, true));
-        self.shaken.append(&mut shaken);
-        job.exchanges = match bed.rule {
-            1 => EXCHANGES,
-            _ => moment.times(EXCHANGE_RATE),
+        self.find_neighbours(store, &toppling, job);
+        // An axis at a time, soil can flow faster and stay stable, so it slumps as soon for less work.
+        (job.rounds, job.exchanges) = match bed.rule {
+            1 => (1, [0b1111; 4]),
+            _ => (
+                moment.times(SETTLING_RATE),
+                [0b0001, 0b0010, 0b0100, 0b1000],
+            ),
         };
         job.turn = (now as u32).wrapping_mul(0x9e37_79b1) >> 8;
         (job.soils, job.weathering) = (bed.rules, weathering);
         job.noise = bed.noise.clone();
+    }
+
+    /// Lists the tiles that settle and those that topple, each with those around it that do the same.
+    fn find_neighbours(&mut self, store: &Store, toppling: &[u32], job: &mut Job) {
+        job.settling.clear();
+        job.toppling.clear();
+        if self.awake.is_empty() && toppling.is_empty() {
+            return;
+        }
+        self.in_job.resize(store.slots.len(), 0);
+        for (index, tile) in (0..).zip(&job.tiles) {
+            self.in_job[tile.slot as usize] = index;
+        }
+        for (slots, out) in [
+            (&self.awake[..], &mut job.settling),
+            (toppling, &mut job.toppling),
+        ] {
+            let mut bits = vec![0u64; store.slots.len().div_ceil(64)];
+            (slots.iter()).for_each(|&slot| bits[slot as usize / 64] |= 1 << (slot % 64));
+            let in_job = |slot: u32| {
+                (bits[slot as usize / 64] >> (slot % 64) & 1 == 1)
+                    .then(|| self.in_job[slot as usize])
+            };
+            (slots.par_iter().with_min_len(LEAST_LOOKUPS / 4))
+                .map(|&slot| store.neighbours(slot, in_job))
+                .collect_into_vec(out);
+        }
     }
 }

@@ -7,3 +7,12 @@ pub(super) fn refit<T: bytemuck::Pod>(list: &mut Vec<T>, length: usize) {
     }
     list.resize(length, T::zeroed());
 }
+
+/// Empties a list, and gives up the room that it has not needed.
+pub(super) fn clear<T>(list: &mut Vec<T>) {
+    let room = 2 * list.len() + 32;
+    list.clear();
+    if list.capacity() > 2 * room {
+        list.shrink_to(room);
+    }
+}

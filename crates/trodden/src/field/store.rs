@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::IVec2;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use twox_hash::XxHash3_64;
 
 use super::bed::Bed;
@@ -14,8 +13,11 @@ use super::changes::Changes;
 use super::cold::ColdTiles;
 use super::compression::CompressedTile;
 use super::frozen::{FrozenStore, SHARED_BYTES, Shared};
+use super::residents::Residents;
+use crate::background::both;
+use crate::bits::Bits;
 use crate::cell::{BLANK_TILE, corner_of, index_of, points_between, tile_of};
-use crate::executor::{Cells, JobResults, Lattice, Neighbours, Slot};
+use crate::executor::{Cells, JobResults, Lattice, Neighbours, Slot, pick};
 use crate::weather::weather_all;
 use crate::{Cell, Error, Exposed, Exposures, TILE_SIDE, TileCells, Weathering};
 
@@ -25,7 +27,7 @@ pub(super) const RESIDENT_BYTES: usize = size_of::<TileCells>()
     + size_of::<Slot>()
     + size_of::<SlotState>()
     + SHARED_BYTES
-    + 32;
+    + Residents::BYTES;
 /// Fewer tiles than this are not worth another thread to look up.
 pub(super) const LEAST_LOOKUPS: usize = 2048;
 
@@ -58,16 +60,11 @@ pub(super) struct SlotState {
     pub sleeps_at: u64,
     /// A hash of the pieces that pressed it in the last tick that used it.
     pub fingerprint: u64,
-    /// Its index among the tiles of the job that it was last in.
-    pub in_job: u32,
-    /// The [`Store::bed`] that its lattice and what follows here were worked out for.
-    bed: Option<u64>,
     /// A bit for each soil in it.
     pub soils: u8,
     pub exposures: Exposures,
-    /// From [`Bed::tilt`] and [`Bed::even_node`].
+    /// From [`Bed::tilt`].
     pub tilt: [i16; 2],
-    pub even_node: Option<u32>,
     /// Whether its thin walls are yet to topple.
     pub is_shaken: bool,
     /// The reference bit of the clock algorithm: it spares the tile from eviction once.
@@ -87,17 +84,17 @@ impl SlotState {
 pub(super) struct Store {
     pub slots: Vec<Slot>,
     pub states: Vec<SlotState>,
-    resident: FxHashMap<IVec2, u32>,
+    pub residents: Residents,
     pub cold: ColdTiles,
     /// Of the host's cells, which queries read.
     pub changes: Changes,
     /// Of the newest cells, whether the host or the executor holds them.
     pub newest_changes: Changes,
-    /// Counts the changes of the bed.
-    pub bed: u64,
     /// Differs between stores, and after a load, when versions can no longer be compared.
     pub epoch: u64,
     pub shared: Shared,
+    /// A bit for each slot that a query has read since they were last taken.
+    watched: Vec<AtomicU64>,
     free: Vec<u32>,
     /// The slot that the clock algorithm last considered for eviction.
     clock_hand: usize,
@@ -127,7 +124,7 @@ impl Store {
     }
 
     pub fn slot_of(&self, tile: IVec2) -> Option<u32> {
-        self.resident.get(&tile).copied()
+        self.residents.slot(tile)
     }
 
     /// Whether a tile's soil may move in tick `now`.
@@ -147,7 +144,7 @@ impl Store {
         let [compressed_tiles, paged_tiles] = self.cold.counts();
         let unused = self.free.len() * size_of::<TileCells>();
         Usage {
-            resident_tiles: self.resident.len(),
+            resident_tiles: self.residents.len(),
             awake_tiles,
             compressed_tiles,
             paged_tiles,
@@ -158,7 +155,7 @@ impl Store {
     }
 
     pub fn resident_count(&self) -> usize {
-        self.resident.len()
+        self.residents.len()
     }
 
     /// Keeps the first failure of the disk for [`take_fault`](Self::take_fault).
@@ -178,16 +175,16 @@ impl Store {
     }
 
     fn tiles(&self) -> impl Iterator<Item = IVec2> {
-        self.resident.keys().copied().chain(self.cold.tiles())
+        self.residents.tiles().chain(self.cold.tiles())
     }
 
     fn contains(&self, tile: IVec2) -> bool {
-        self.resident.contains_key(&tile) || self.cold.contains(tile)
+        self.slot_of(tile).is_some() || self.cold.contains(tile)
     }
 
     /// The tiles that exist from `first` to `last`.
     pub fn tiles_between(&self, first: IVec2, last: IVec2) -> Vec<IVec2> {
-        let count = self.resident.len() + self.cold.counts().iter().sum::<usize>();
+        let count = self.residents.len() + self.cold.counts().iter().sum::<usize>();
         if (last - first + 1).as_u64vec2().element_product() < count as u64 {
             return points_between(first, last)
                 .filter(|&tile| self.contains(tile))
@@ -200,13 +197,34 @@ impl Store {
 
     /// The slot of a tile whose newest cells the executor holds.
     pub fn stale_slot(&self, tile: IVec2) -> Option<u32> {
-        let slot = *self.resident.get(&tile)?;
-        self.slots[slot as usize].stale.then_some(slot)
+        (self.slot_of(tile)).filter(|&slot| self.slots[slot as usize].stale)
+    }
+
+    /// Notes that a query reads a tile.
+    pub fn watch(&self, tile: IVec2) {
+        if let Some(slot) = self.slot_of(tile) {
+            let (word, bit) = (&self.watched[slot as usize / 64], 1 << (slot % 64));
+            // Threads would contend for a word that they all write.
+            if word.load(Relaxed) & bit == 0 {
+                word.fetch_or(bit, Relaxed);
+            }
+        }
+    }
+
+    /// The slots that queries have read since the last call, and those around them, which a moving
+    /// body reads next.
+    pub fn take_watched(&mut self) -> Vec<u32> {
+        let words = self.watched.iter().enumerate();
+        let slots =
+            words.flat_map(|(i, word)| Bits(word.swap(0, Relaxed)).map(move |bit| 64 * i + bit));
+        let tiles = slots.map(|slot| self.states[slot].tile);
+        let around = tiles.flat_map(|tile| points_between(tile - 1, tile + 1));
+        around.filter_map(|tile| self.slot_of(tile)).collect()
     }
 
     /// Waits for the disk if need be.
     pub fn read(&self, tile: IVec2, now: Weathering) -> Result<Option<Stored<'_>>, Error> {
-        if let Some(&slot) = self.resident.get(&tile) {
+        if let Some(slot) = self.slot_of(tile) {
             let slot = &self.slots[slot as usize];
             return Ok(Some((Cow::Borrowed(&slot.cells), slot.exposed())));
         }
@@ -261,9 +279,10 @@ impl Store {
             tiles.extend(touched.into_iter().filter(|&tile| !covers(cells, tile)));
         }
         let mut is_ready = true;
-        for tile in tiles
-            .into_iter()
-            .filter(|tile| !self.resident.contains_key(tile))
+        let paged = tiles.into_par_iter().with_min_len(LEAST_LOOKUPS / 16);
+        for tile in paged
+            .filter(|&tile| self.cold.is_paged(tile))
+            .collect::<Vec<_>>()
         {
             is_ready &= self.cold.fetch(tile, wait)?;
         }
@@ -276,7 +295,7 @@ impl Store {
         let cut = tiles.iter().copied().filter(|&tile| !covers(cells, tile));
         self.admit(cut, bed, now);
         for &tile in &tiles {
-            let Some(&slot) = self.resident.get(&tile) else {
+            let Some(slot) = self.slot_of(tile) else {
                 self.cold.remove(tile);
                 continue;
             };
@@ -300,7 +319,7 @@ impl Store {
     ) {
         let mut changed = Vec::new();
         for (tile, compressed) in tiles {
-            if let Some(&slot) = self.resident.get(&tile) {
+            if let Some(slot) = self.slot_of(tile) {
                 let slot = &mut self.slots[slot as usize];
                 slot.fill(compressed.map_or_else(|| blank(now), |tile| tile.decompress(now)));
                 slot.mark_edited();
@@ -351,19 +370,7 @@ impl Store {
 
     /// Has each tile's lattice worked out again when it is next admitted.
     pub fn forget_lattices(&mut self) {
-        self.bed += 1;
-    }
-
-    /// Whether a lattice is that of the current bed.
-    pub fn is_prepared(&self, state: &SlotState) -> bool {
-        state.bed == Some(self.bed)
-    }
-
-    /// The slot of a resident tile whose lattice is that of the current bed.
-    pub fn prepared(&self, tile: IVec2) -> Option<u32> {
-        let slot = *self.resident.get(&tile)?;
-        self.is_prepared(&self.states[slot as usize])
-            .then_some(slot)
+        self.residents.bed = self.residents.bed.wrapping_add(1);
     }
 
     /// Gives each tile a slot and a lattice, and returns the slots. None of them may be on disk.
@@ -375,65 +382,46 @@ impl Store {
     ) -> Vec<u32> {
         let mut unprepared = Vec::new();
         let admit = |tile: IVec2| {
-            let (index, compressed) = match self.resident.get(&tile) {
-                Some(&index) => (index, None),
-                None => (self.vacancy(tile), self.cold.remove(tile)),
-            };
-            let state = &mut self.states[index as usize];
-            state.is_recent = true;
-            if state.bed.replace(self.bed) != Some(self.bed) {
-                unprepared.push((
-                    index as usize,
-                    tile,
-                    compressed,
-                    std::mem::take(&mut self.slots[index as usize]),
-                ));
-            }
-            index
+            let slot = self.residents.prepared(tile).unwrap_or_else(|| {
+                let slot = self.slot_of(tile).unwrap_or_else(|| self.vacancy(tile));
+                self.residents.insert(tile, slot, None);
+                unprepared.push(slot);
+                slot
+            });
+            self.states[slot as usize].is_recent = true;
+            slot
         };
         let slots = tiles.map(admit).collect();
-        let prepare =
-            |(_, tile, compressed, slot): &mut (usize, IVec2, Option<CompressedTile>, Slot)| {
-                if slot.cells.is_empty() {
-                    slot.fill(
-                        compressed
-                            .take()
-                            .map_or_else(|| blank(now), |tile| tile.decompress(now)),
-                    );
-                }
-                let (soils, exposures);
-                let even_node = bed.even_node(*tile);
-                (*slot.lattice, soils, exposures) = bed.lattice(*tile, even_node);
-                slot.mark_edited();
-                (soils, exposures, bed.tilt(*tile, soils), even_node)
-            };
-        let beds: Vec<_> = unprepared
-            .par_iter_mut()
-            .with_min_len(16)
-            .map(prepare)
-            .collect();
-        for ((index, _, _, slot), (soils, exposures, tilt, even_node)) in
-            unprepared.into_iter().zip(beds)
-        {
-            let state = &mut self.states[index];
-            (state.soils, state.exposures) = (soils, exposures);
-            (state.tilt, state.even_node) = (tilt, even_node);
-            self.slots[index] = slot;
+        unprepared.sort_unstable();
+        let tiles = pick(&mut self.slots, &unprepared).zip(pick(&mut self.states, &unprepared));
+        let prepare = |(slot, state): (&mut Slot, &mut SlotState)| {
+            let compressed = self.cold.in_memory(state.tile);
+            if slot.cells.is_empty() {
+                slot.fill(compressed.map_or_else(|| blank(now), |tile| tile.decompress(now)));
+            }
+            let even_node = bed.even_node(state.tile);
+            (*slot.lattice, state.soils, state.exposures) = bed.lattice(state.tile, even_node);
+            state.tilt = bed.tilt(state.tile, state.soils);
+            slot.mark_edited();
+            (state.tile, even_node, compressed.is_some())
+        };
+        let tiles = Vec::from_iter(tiles).into_par_iter().with_min_len(16);
+        let prepared: Vec<_> = tiles.map(prepare).collect();
+        for (slot, (tile, even_node, was_cold)) in unprepared.into_iter().zip(prepared) {
+            self.residents.insert(tile, slot, even_node);
+            if was_cold {
+                self.cold.remove(tile);
+            }
         }
         slots
     }
 
-    /// The tiles around a slot that take part with it. They are all in the current job.
-    pub fn neighbours(&self, slot: u32, takes_part: impl Fn(&SlotState) -> bool) -> Neighbours {
+    /// The tiles around a slot, each as the index in the job that it takes part with.
+    pub fn neighbours(&self, slot: u32, in_job: impl Fn(u32) -> Option<u32>) -> Neighbours {
         let first = self.states[slot as usize].tile - 1;
         let around = std::array::from_fn(|i| {
-            let slot = self
-                .resident
-                .get(&(first + IVec2::new(i as i32 % 3, i as i32 / 3)));
-            let state = slot.map(|&slot| &self.states[slot as usize]);
-            state
-                .filter(|state| takes_part(state))
-                .map_or(Neighbours::WALL, |state| state.in_job)
+            let slot = self.slot_of(first + IVec2::new(i as i32 % 3, i as i32 / 3));
+            slot.and_then(&in_job).unwrap_or(Neighbours::WALL)
         });
         Neighbours { around }
     }
@@ -442,6 +430,7 @@ impl Store {
         let index = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot::default());
             self.states.push(SlotState::default());
+            (self.watched).resize_with(self.slots.len().div_ceil(64), AtomicU64::default);
             self.slots.len() as u32 - 1
         });
         let state = &mut self.states[index as usize];
@@ -451,7 +440,6 @@ impl Store {
             ..SlotState::default()
         };
         self.shared.withdraw(index, state);
-        self.resident.insert(tile, index);
         index
     }
 
@@ -459,7 +447,7 @@ impl Store {
     /// whether it fell short because some slots are stale.
     pub fn evict(&mut self, limit: usize, now: u64) -> bool {
         let (mut leaving, mut met_stale) = (Vec::new(), false);
-        let excess = self.resident.len().saturating_sub(limit);
+        let excess = self.residents.len().saturating_sub(limit);
         for _ in 0..2 * self.slots.len() {
             if leaving.len() == excess {
                 break;
@@ -474,36 +462,57 @@ impl Store {
                 &mut self.states[self.clock_hand],
             );
             let is_needed = state.used == now || state.sleeps_at > now || state.is_shaken;
-            if is_needed || slot.cells.is_empty() || std::mem::take(&mut state.is_recent) {
+            if is_needed || std::mem::take(&mut state.is_recent) || slot.cells.is_empty() {
                 continue;
             }
             met_stale |= slot.stale;
             if !slot.stale {
-                leaving.push((state.tile, std::mem::take(&mut slot.cells), slot.exposed()));
-                self.shared.withdraw(self.clock_hand as u32, state);
-                self.shared.note(state.tile, state.used, 0);
-                self.resident.remove(&state.tile);
-                self.free.push(self.clock_hand as u32);
+                leaving.push((
+                    self.clock_hand as u32,
+                    state.tile,
+                    std::mem::take(&mut slot.cells),
+                    slot.exposed(),
+                ));
             }
         }
         let is_short = leaving.len() < excess;
-        let compress =
-            |(tile, cells, then): (_, Cells, _)| Some((tile, CompressedTile::new(&cells, then)?));
-        let compressed: Vec<_> = leaving
-            .into_par_iter()
-            .with_min_len(16)
-            .filter_map(compress)
-            .collect();
-        compressed
-            .into_iter()
-            .for_each(|(tile, compressed)| self.cold.insert(tile, compressed));
+        let slots = Vec::from_iter(leaving.iter().map(|&(slot, ..)| slot));
+        let free = || {
+            for &slot in &slots {
+                let state = &mut self.states[slot as usize];
+                self.shared.withdraw(slot, state);
+                self.shared.note(state.tile, state.used, 0);
+                self.residents.remove(state.tile);
+            }
+            self.free.extend(&slots);
+        };
+        let compress = |(_, tile, cells, then): (_, _, Cells, _)| {
+            Some((tile, CompressedTile::new(&cells, then)?))
+        };
+        let lay_to_rest = || {
+            let compressed = leaving
+                .into_par_iter()
+                .with_min_len(16)
+                .filter_map(compress);
+            for (tile, compressed) in compressed.collect::<Vec<_>>() {
+                self.cold.insert(tile, compressed);
+            }
+        };
+        both(slots.len() > LEAST_LOOKUPS / 16, lay_to_rest, free);
         is_short && met_stale
+    }
+
+    /// Pages out the compressed tiles that are past so many bytes.
+    pub fn trim(&mut self, bytes: usize) {
+        if let Err(error) = self.cold.trim(bytes) {
+            self.record_fault(error);
+        }
     }
 
     /// Replaces every tile, and keeps the page file.
     pub fn replace_all(&mut self, tiles: Vec<(IVec2, CompressedTile)>) {
         let old = std::mem::take(self);
-        (self.cold, self.fault, self.bed) = (old.cold, old.fault, old.bed);
+        (self.cold, self.fault, self.residents.bed) = (old.cold, old.fault, old.residents.bed);
         (self.changes, self.newest_changes) = (old.changes, old.newest_changes);
         for tile in self.cold.tiles().collect::<Vec<_>>() {
             self.cold.remove(tile);

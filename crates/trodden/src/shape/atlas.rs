@@ -44,6 +44,16 @@ impl Atlas {
         &self.texels
     }
 
+    /// Refuses a stamp's shape if that is a sole which is not here.
+    pub fn check(&self, shape: u32) -> Result<(), Error> {
+        match shape < Sole::FIRST_ID || self.get(shape).is_some() {
+            true => Ok(()),
+            false => Err(Error::Mismatch(
+                "the tick uses a shape that no earlier tick brought".into(),
+            )),
+        }
+    }
+
     pub fn get(&self, id: u32) -> Option<&Baked> {
         self.soles.get(&id)
     }

@@ -90,6 +90,7 @@ impl Shape {
         )
     }
 
+    #[inline(always)]
     pub(crate) fn validate(&self) -> Result<(), Error> {
         if let Self::Soft { strength, falloff } = *self {
             check_range("strength", strength, 0.0..=20.0)?;

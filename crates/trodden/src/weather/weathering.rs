@@ -16,6 +16,13 @@ pub struct Weathering {
     pub(super) exposed: [u32; 4],
 }
 
+impl Weathering {
+    /// A counter that rises by no less than any cell's offset changes. It wraps around.
+    pub(crate) fn most_wear(&self) -> u32 {
+        (self.exposed.into_iter()).fold(self.everywhere[1], u32::wrapping_add)
+    }
+}
+
 /// Which weather reaches a place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Exposure(pub(crate) u8);

@@ -7,7 +7,7 @@ use trodden::glam::{DVec2, Vec2, Vec3, dvec2};
 use trodden::*;
 
 /// What [`pinned_play`] must give on every machine and every executor.
-pub const PINNED_HASH: u64 = 228369171991548387;
+pub const PINNED_HASH: u64 = 5538302383538171821;
 /// The same under rule 1, as Trodden 0.1.0 gave it.
 pub const RULE_1_HASH: u64 = 16911682740653147940;
 

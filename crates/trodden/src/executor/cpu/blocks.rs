@@ -32,7 +32,7 @@ pub struct TileBed<'a, S> {
 impl<'a, S: Simd> TileBed<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, job: &'a Job, tile: &'a JobTile, lattice: &'a Lattice) -> Self {
-        let noise = job.noise.of(tile.corner);
+        let noise = job.noise.of(tile);
         let is_even = lattice
             .iter()
             .fold(0, |bits, node| bits | (node ^ lattice[0]))
@@ -130,7 +130,10 @@ pub fn reached<S: Simd>(simd: S, piece: &Piece, form: &Form, tile: &JobTile) -> 
         let past_v = ((v.abs() - radius) >> form.shift) - (piece.slide[1] + form.bounds[1]);
         let past = past_u.max(past_v);
         body |= past.simd_lt(0).to_bitmask() << (16 * part);
-        all |= past.simd_lt(form.rim_width).to_bitmask() << (16 * part);
+        all |= past
+            .simd_lt((form.rim_width - form.inset).max(0))
+            .to_bitmask()
+            << (16 * part);
         (u, v) = (u + 8 * sin, v + 8 * cos);
     }
     [body, all]

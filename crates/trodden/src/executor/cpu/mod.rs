@@ -66,8 +66,8 @@ impl Executor for CpuExecutor {
             self.results.scooped.extend(job.scooped(&rims));
             trace_span!("spill").in_scope(|| spill(&job, slots, works, &mut rims));
             let _span = trace_span!("settle").entered();
-            for exchanges in job.rounds().filter(|&exchanges| exchanges > 0) {
-                self.flow_cells.settle(&job, slots, works, exchanges);
+            for _ in 0..job.rounds {
+                self.flow_cells.settle(&job, slots, works);
             }
             spread(&job, slots, works, &rims);
         };
@@ -148,7 +148,7 @@ fn spill(job: &Job, slots: &[Slot], works: &mut [TileWork], rims: &mut [Rim]) {
     let conserving = works
         .iter()
         .zip(&job.tiles)
-        .filter(|(_, tile)| tile.conserves);
+        .filter(|(_, tile)| tile.conserves());
     for visit in conserving.flat_map(|(work, _)| &work.visits) {
         rims[visit.piece as usize].laid += u64::from(visit.laid);
     }
@@ -157,7 +157,7 @@ fn spill(job: &Job, slots: &[Slot], works: &mut [TileWork], rims: &mut [Rim]) {
 /// Only a tile that settles can have a surplus.
 fn spread(job: &Job, slots: &[Slot], works: &mut [TileWork], rims: &[Rim]) {
     let spread = |(work, tile): (&mut TileWork, &JobTile)| {
-        if tile.conserves {
+        if tile.conserves() {
             for visit in &work.visits {
                 let (piece, form) = job.piece(visit.piece as usize);
                 work.surplus += rims[visit.piece as usize].remainder(form, tile.rank(piece));
@@ -168,7 +168,7 @@ fn spread(job: &Job, slots: &[Slot], works: &mut [TileWork], rims: &[Rim]) {
             let (fitted, rows) =
                 rule::spread(&mut work.cells, lattice, &work.held, work.surplus, job);
             work.ledger.raise(fitted);
-            work.surplus = if tile.stays_awake {
+            work.surplus = if tile.stays_awake() {
                 work.surplus - fitted
             } else {
                 0

@@ -224,7 +224,7 @@ impl Scratch {
                     work.held[block / 8 * 4 + row] |= (held >> (4 * row) & 15) << (block % 8 * 4);
                 }
             }
-            let room = lanes::rim_room(cells, depth, soil, site.tile.conserves);
+            let room = lanes::rim_room(cells, depth, soil, site.tile.conserves());
             (self.dug[block], self.room[block]) =
                 (lowered.into(), is_held.select(none, room).into());
             changes |= cells ^ before;

@@ -1,7 +1,7 @@
 //! Lets soil flow between neighbours, a row of 32 cells at a time in lanes of 16 bits.
 //!
-//! Nothing can flow between two cells where nothing flowed before, unless one of them has changed.
-//! So only the rows next to restless ones are computed, and the result is still exact.
+//! Nothing can flow between two cells where nothing flowed a round before, unless one of them has
+//! changed. So only the rows next to restless ones are computed, and the result is still exact.
 
 use bytemuck::Zeroable;
 use fearless_simd::{Level, dispatch, i16x32, mask16x32, prelude::*, u16x32};
@@ -11,7 +11,7 @@ use super::lanes::{self, Lanes};
 use super::work::{LEAST_TILES, TileWork};
 use crate::TILE_SIDE;
 use crate::bits::Bits;
-use crate::executor::rule::{self, NEIGHBOURS, Soils};
+use crate::executor::rule::{self, AXES, Soils};
 use crate::executor::{Job, JobTile, LATTICE_SIDE, Lattice, Neighbours, Slot, SoilRule};
 
 #[derive(Clone, Copy, Zeroable)]
@@ -23,9 +23,9 @@ struct Rows([[u16; TILE_SIDE]; TILE_SIDE]);
 struct Levels {
     /// Offsets plus 32768. A wall is higher than anything.
     rows: Rows,
-    /// A bit for each row in which soil has flowed, or may.
+    /// A bit for each row in which soil has flowed since the start of the last round, or may have.
     restless_rows: u32,
-    /// The rows that differ from the other buffer's, and those that any exchange has changed.
+    /// The rows that differ from the other buffer's, and those that this round has changed.
     written_rows: u32,
     moved_rows: u32,
 }
@@ -58,7 +58,7 @@ pub struct FlowCells {
 
 impl FlowCells {
     /// One round.
-    pub fn settle(&mut self, job: &Job, slots: &[Slot], works: &mut [TileWork], exchanges: u32) {
+    pub fn settle(&mut self, job: &Job, slots: &[Slot], works: &mut [TileWork]) {
         let is_restless = |&tile: &u32| {
             works
                 .get(tile as usize)
@@ -97,7 +97,7 @@ impl FlowCells {
                 let lattice = &slots[job.tiles[tile].slot as usize].lattice;
                 dispatch!(level, simd => fill(simd, levels, bed, &works[tile], lattice));
             });
-        for _ in 0..exchanges {
+        for axes in job.exchanges {
             let flow_cells = after.par_iter_mut().zip(&active);
             flow_cells
                 .with_min_len(2 * LEAST_TILES)
@@ -113,7 +113,7 @@ impl FlowCells {
                             .around
                             .map(|at| beds.get(at as usize).unwrap_or(&WALL_BED)),
                     };
-                    dispatch!(level, simd => around.exchange(simd, &job.soils, levels));
+                    dispatch!(level, simd => around.exchange(simd, &job.soils, axes, levels));
                 });
             std::mem::swap(before, after);
         }
@@ -183,7 +183,7 @@ fn depths<S: Simd>(simd: S, nodes: &[u32; LATTICE_SIDE]) -> [Lanes<S>; 2] {
 
 #[inline(always)]
 fn store<S: Simd>(simd: S, levels: &Levels, bed: &FlowBed, loosening: i32, work: &mut TileWork) {
-    work.restless_rows = levels.restless_rows;
+    work.restless_rows = levels.moved_rows;
     work.has_changed |= levels.moved_rows != 0;
     let cells: &mut [[[i32; 16]; 2]] = bytemuck::cast_slice_mut(&mut work.cells);
     for row in Bits(levels.moved_rows.into()) {
@@ -213,144 +213,171 @@ struct Around<'a> {
     beds: [&'a FlowBed; 9],
 }
 
-/// The steps that loose soil holds on a tile's bed, for each of the neighbours.
-struct Taluses<S: Simd> {
-    outward: [u16; 8],
-    /// They follow the tilt of the giver's tile: in this row of tiles, and in the next that way.
-    inward: [[u16x32<S>; 2]; 8],
+/// The step that loose soil holds between a tile's cells and their neighbours one way.
+#[derive(Clone, Copy)]
+struct Talus<S: Simd> {
+    outward: u16,
+    /// It follows the tilt of the giver's tile: in this row of tiles, and in the next that way.
+    inward: [u16x32<S>; 2],
 }
 
-/// A row of cells: their left neighbours, themselves, and their right neighbours.
-type Shifted<S> = [u16x32<S>; 3];
+/// A row of flow cells: their levels, and what they can spare of one soil.
+#[derive(Clone, Copy)]
+struct Cells<S: Simd> {
+    level: u16x32<S>,
+    spare: u16x32<S>,
+}
 
+/// A row of the middle one of three tiles, as it is `x` cells to the right.
 #[inline(always)]
-fn shifted<S: Simd>(simd: S, tiles: [&Rows; 3], row: usize) -> Shifted<S> {
-    let left = u16x32::simd_from(simd, tiles[0].0[row]);
+fn shifted<S: Simd>(simd: S, tiles: [&Rows; 3], row: usize, x: isize) -> u16x32<S> {
     let own = u16x32::simd_from(simd, tiles[1].0[row]);
-    [left.slide::<31>(own), own, own.slide::<1>(tiles[2].0[row])]
+    match x {
+        -1 => u16x32::simd_from(simd, tiles[0].0[row]).slide::<31>(own),
+        1 => own.slide::<1>(tiles[2].0[row]),
+        _ => own,
+    }
 }
 
 impl Around<'_> {
-    /// The levels of a row, and what they can spare of a soil. Rows count from the top tiles' first.
+    /// The cells that lie a step from those in a row of the middle tile.
     #[inline(always)]
-    fn row<S: Simd>(&self, simd: S, soil: usize, row: usize) -> (Shifted<S>, Shifted<S>) {
+    fn cells<S: Simd>(&self, simd: S, soil: usize, row: usize, (x, z): (isize, isize)) -> Cells<S> {
+        let row = (TILE_SIDE + row % TILE_SIDE).wrapping_add_signed(z);
         let first = row / TILE_SIDE * 3;
         let (l, b) = (&self.levels[first..][..3], &self.beds[first..][..3]);
-        let levels = shifted(simd, [&l[0].rows, &l[1].rows, &l[2].rows], row % TILE_SIDE);
-        let mut spares = shifted(simd, [&b[0].rows, &b[1].rows, &b[2].rows], row % TILE_SIDE);
-        for (bed, level) in spares.iter_mut().zip(levels) {
-            let spare = ((level >> 3) + (*bed & 0xfff)).saturating_sub(4096);
-            *bed = (*bed >> 12)
-                .simd_eq(8 | soil as u16)
-                .select(spare, u16x32::splat(simd, 0));
+        let level = shifted(
+            simd,
+            [&l[0].rows, &l[1].rows, &l[2].rows],
+            row % TILE_SIDE,
+            x,
+        );
+        let bed = shifted(
+            simd,
+            [&b[0].rows, &b[1].rows, &b[2].rows],
+            row % TILE_SIDE,
+            x,
+        );
+        let spare = ((level >> 3) + (bed & 0xfff)).saturating_sub(4096);
+        let is_of_soil = (bed >> 12).simd_eq(8 | soil as u16);
+        Cells {
+            level,
+            spare: is_of_soil.select(spare, u16x32::splat(simd, 0)),
         }
-        (levels, spares)
     }
 
     #[inline(always)]
-    fn taluses<S: Simd>(&self, simd: S, soil: &SoilRule) -> Taluses<S> {
-        let none = u16x32::splat(simd, 0);
-        let mut taluses = Taluses {
-            outward: [0; 8],
-            inward: [[none; 2]; 8],
-        };
-        for (index, by) in NEIGHBOURS.into_iter().enumerate() {
-            let talus = |fall: i32| rule::talus(soil, index / 4, 0, fall) as u16;
-            taluses.outward[index] = talus(self.tiles[4].fall(by));
-            for (inward, band) in taluses.inward[index].iter_mut().zip([1, 1 + by.1]) {
-                let own = u16x32::splat(simd, talus(-self.tiles[3 * band as usize + 1].fall(by)));
-                let beside = talus(-self.tiles[(3 * band + 1 + by.0) as usize].fall(by));
-                *inward = match by.0 {
-                    -1 => u16x32::splat(simd, beside).slide::<31>(own),
-                    1 => own.slide::<1>(u16x32::splat(simd, beside)),
-                    _ => own,
-                };
-            }
+    fn talus<S: Simd>(
+        &self,
+        simd: S,
+        soil: &SoilRule,
+        corner: usize,
+        by: (isize, isize),
+    ) -> Talus<S> {
+        let talus = |fall: i32| rule::talus(soil, corner, 0, fall) as u16;
+        let mut inward = [u16x32::splat(simd, 0); 2];
+        for (inward, band) in inward.iter_mut().zip([1, 1 + by.1]) {
+            let own = u16x32::splat(simd, talus(-self.tiles[3 * band as usize + 1].fall(by)));
+            let beside = talus(-self.tiles[(3 * band + 1 + by.0) as usize].fall(by));
+            *inward = match by.0 {
+                -1 => u16x32::splat(simd, beside).slide::<31>(own),
+                1 => own.slide::<1>(u16x32::splat(simd, beside)),
+                _ => own,
+            };
         }
-        taluses
+        Talus {
+            outward: talus(self.tiles[4].fall(by)),
+            inward,
+        }
     }
 
     #[inline(always)]
-    fn exchange<S: Simd>(&self, simd: S, soils: &Soils, out: &mut Levels) {
+    fn exchange<S: Simd>(&self, simd: S, soils: &Soils, axes: u8, out: &mut Levels) {
         let own = self.levels[4];
         for row in Bits(own.written_rows.into()) {
             out.rows.0[row] = own.rows.0[row];
         }
-        let (mut bands, mut present, mut restless) = ([0; 3], 0, 0);
+        let (mut bands, mut present, mut moved) = ([0; 3], 0, 0);
         for tile in 0..9 {
             bands[tile / 3] |= self.levels[tile].restless_rows;
             present |= self.beds[tile].soils;
         }
         let rows = bands[0] >> 31 | bands[1] << 1 | bands[1] | bands[1] >> 1 | bands[2] << 31;
         // Flow obeys the soil of the cell that it leaves, so there is one pass for each soil.
-        for soil in Bits(present.into()).filter(|&soil| soils[soil].rate > 0) {
-            let mut rest = u64::from(rows);
-            if rest == 0 {
-                break;
-            }
-            let (rule, taluses) = (&soils[soil], self.taluses(simd, &soils[soil]));
-            let is_plain = (rule.rate, rule.rounding, rule.talus) == (256, 0, rule.loose_talus);
-            while rest != 0 {
-                let first = rest.trailing_zeros() as usize;
-                let end = first + (rest >> first).trailing_ones() as usize;
-                rest &= !0 << end;
-                let mut above = self.row(simd, soil, TILE_SIDE + first - 1);
-                let mut middle = self.row(simd, soil, TILE_SIDE + first);
-                for row in first..end {
-                    let below = self.row(simd, soil, TILE_SIDE + row + 1);
-                    let (three, out) = ([above, middle, below], &mut out.rows.0[row]);
-                    let has_flowed = match is_plain {
-                        true => flow_row::<S, true>(simd, rule, &taluses, row, three, out),
-                        false => flow_row::<S, false>(simd, rule, &taluses, row, three, out),
-                    };
-                    restless |= u32::from(has_flowed) << row;
-                    (above, middle) = (middle, below);
-                }
+        for soil in Bits(present.into()).filter(|&soil| soils[soil].rate > 0 && rows != 0) {
+            let (soil, out) = ((soil, &soils[soil]), &mut out.rows);
+            for axis in Bits(axes.into()) {
+                moved |= match axis {
+                    0 => self.flow_along::<S, 0>(simd, soil, rows, out),
+                    1 => self.flow_along::<S, 1>(simd, soil, rows, out),
+                    2 => self.flow_along::<S, 2>(simd, soil, rows, out),
+                    _ => self.flow_along::<S, 3>(simd, soil, rows, out),
+                };
             }
         }
-        (out.restless_rows, out.written_rows) = (restless, restless);
-        out.moved_rows = own.moved_rows | restless;
+        (out.restless_rows, out.moved_rows) = (own.restless_rows | moved, own.moved_rows | moved);
+        out.written_rows = moved;
+    }
+
+    /// Adds what some `rows` gain of a soil to `out`, and returns those in which anything flowed.
+    #[inline(always)]
+    fn flow_along<S: Simd, const AXIS: usize>(
+        &self,
+        simd: S,
+        (index, soil): (usize, &SoilRule),
+        rows: u32,
+        out: &mut Rows,
+    ) -> u32 {
+        let ((x, z), soil, mut moved) = (AXES[AXIS], &{ *soil }, 0);
+        let ahead = self.talus(simd, soil, AXIS / 2, (x, z));
+        let behind = self.talus(simd, soil, AXIS / 2, (-x, -z));
+        for row in Bits(rows.into()) {
+            let own = self.cells(simd, index, row, (0, 0));
+            let (next, last) = (
+                self.cells(simd, index, row, (x, z)),
+                self.cells(simd, index, row, (-x, -z)),
+            );
+            let from_next = gain(soil, AXIS / 2, own, next, ahead, row == TILE_SIDE - 1);
+            let from_last = gain(soil, AXIS / 2, own, last, behind, row == 0);
+            out.0[row] = (u16x32::simd_from(simd, out.0[row]) + from_next + from_last).into();
+            moved |= u32::from((from_next | from_last).simd_ne(0).any_true()) << row;
+        }
+        moved
     }
 }
 
-/// Adds what the middle row gains to `out`, and returns whether anything flowed. A plain soil flows
-/// at the full rate without rounding, and holds the same slope whether it is loose or not.
+/// What a row gains of a soil from `other`, as signed numbers. That row may lie in the next tiles.
 #[inline(always)]
-fn flow_row<S: Simd, const IS_PLAIN: bool>(
-    simd: S,
+fn gain<S: Simd>(
     soil: &SoilRule,
-    taluses: &Taluses<S>,
-    row: usize,
-    rows: [(Shifted<S>, Shifted<S>); 3],
-    out: &mut [u16; TILE_SIDE],
-) -> bool {
-    let (own, own_spare, rate) = (rows[1].0[1], rows[1].1[1], soil.rate as u16);
-    let (mut level, mut any) = (u16x32::simd_from(simd, *out), u16x32::splat(simd, 0));
-    let is_edge = [row == 0, false, row == TILE_SIDE - 1];
-    macro_rules! exchange_with {
-        ($($index:literal)*) => {$(
-            let (row, column) = ((NEIGHBOURS[$index].1 + 1) as usize, (NEIGHBOURS[$index].0 + 1) as usize);
-            let (other, spare) = (rows[row].0[column], rows[row].1[column]);
-            let (is_inward, lower) = (other.simd_gt(own), own.min(other));
-            let inward = taluses.inward[$index][usize::from(is_edge[row])];
-            let talus = is_inward.select(inward, u16x32::splat(simd, taluses.outward[$index]));
-            let mut excess = (own.max(other) - lower).saturating_sub(talus);
-            let wanted = if IS_PLAIN {
-                excess.saturating_add(7) >> 3
-            } else {
-                let firmer = (soil.talus[$index / 4] - soil.loose_talus[$index / 4]) as u16;
-                let below = u16x32::splat(simd, 0x8000).saturating_sub(lower);
-                excess = excess.saturating_sub(below.min(firmer));
-                // `rule::flow` in two halves, which both fit in 16 bits.
-                let wanted = ((excess >> 8) * rate + (((excess & 255) * rate + 255) >> 8) + 7) >> 3;
-                (wanted + soil.rounding as u16) & !(soil.rounding as u16)
-            };
-            let flow = wanted.min(is_inward.select(spare, own_spare));
-            level = is_inward.select(level + flow, level - flow);
-            any |= flow;
-        )*};
-    }
-    exchange_with!(0 1 2 3 4 5 6 7);
-    *out = level.into();
-    any.simd_ne(0).any_true()
+    corner: usize,
+    own: Cells<S>,
+    other: Cells<S>,
+    talus: Talus<S>,
+    is_in_next_tiles: bool,
+) -> u16x32<S> {
+    let (is_inward, lower) = (other.level.simd_gt(own.level), own.level.min(other.level));
+    let splat = |number: i32| u16x32::splat(lower.simd, number as u16);
+    let inward = if is_in_next_tiles {
+        talus.inward[1]
+    } else {
+        talus.inward[0]
+    };
+    let talus = is_inward.select(inward, splat(talus.outward.into()));
+    let excess = (own.level.max(other.level) - lower).saturating_sub(talus);
+    let (spare, boost) = (is_inward.select(other.spare, own.spare), soil.boost as u16);
+    // Sand flows at the full rate without rounding, and holds the same slope whether it is loose or not.
+    let flow =
+        if (soil.rate, soil.rounding, soil.talus[corner]) == (256, 0, soil.loose_talus[corner]) {
+            (excess.saturating_add(7) >> 3).min(spare) * boost
+        } else {
+            let below = splat(0x8000).saturating_sub(lower);
+            let excess = excess
+                .saturating_sub(below.min(splat(soil.talus[corner] - soil.loose_talus[corner])));
+            // `rule::flow` in two halves, which both fit in 16 bits.
+            let rate = soil.rate as u16;
+            let wanted = ((excess >> 8) * rate + (((excess & 255) * rate + 255) >> 8) + 7) >> 3;
+            ((wanted * boost + splat(soil.rounding)) & !splat(soil.rounding)).min(spare * boost)
+        };
+    is_inward.select(flow, splat(0) - flow)
 }

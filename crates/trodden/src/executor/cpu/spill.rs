@@ -53,7 +53,7 @@ pub fn spill<S: Simd>(site: TileBed<S>, work: &mut TileWork, shares: &[u32], hea
                 None => {
                     let (cells, (depth, soil)) =
                         (blocks::load(site.simd, &work.cells, block), site.bed(block));
-                    let room = lanes::rim_room(cells, depth, soil, site.tile.conserves);
+                    let room = lanes::rim_room(cells, depth, soil, site.tile.conserves());
                     let row =
                         |row| (work.held[block / 8 * 4 + row] >> (block % 8 * 4) & 15) << (4 * row);
                     let is_held =
@@ -79,7 +79,7 @@ pub fn spill<S: Simd>(site: TileBed<S>, work: &mut TileWork, shares: &[u32], hea
             heap,
             site.soil(block),
             site.noise(block),
-            site.tile.conserves,
+            site.tile.conserves(),
         );
         blocks::store(&mut work.cells, block, after);
         raised += offset(after) - offset(before);
@@ -87,7 +87,7 @@ pub fn spill<S: Simd>(site: TileBed<S>, work: &mut TileWork, shares: &[u32], hea
     let raised = i64::from(raised.reduce_sum());
     work.ledger.raise(raised);
     work.has_changed |= raised > 0;
-    if site.tile.conserves {
+    if site.tile.conserves() {
         work.surplus += unplaced - raised;
     }
 }

@@ -7,7 +7,7 @@ use super::blocks::{self, TileBed};
 use super::lanes::{self, Lanes, offset};
 use super::work::{LEAST_TILES, TileWork};
 use crate::TILE_SIDE;
-use crate::executor::rule::{OCTAGON, TOPPLING_BORDER as BORDER};
+use crate::executor::rule::{AXES, TOPPLING_BORDER as BORDER};
 use crate::executor::{Job, Neighbours, Slot};
 
 const SIDE: usize = TILE_SIDE + 2 * BORDER;
@@ -58,11 +58,11 @@ fn opening(around: [Option<&Offsets>; 9]) -> Square {
             out[BORDER + TILE_SIDE..].copy_from_slice(&east[..BORDER]);
         }
     }
-    for [first, second] in OCTAGON.as_chunks().0 {
+    for [first, second] in AXES.as_chunks().0 {
         pass(&square, &mut other, *first, i16::min);
         pass(&other, &mut square, *second, i16::min);
     }
-    for [first, second] in OCTAGON.as_chunks().0 {
+    for [first, second] in AXES.as_chunks().0 {
         pass(&square, &mut other, *first, i16::max);
         pass(&other, &mut square, *second, i16::max);
     }

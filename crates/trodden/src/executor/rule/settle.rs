@@ -4,19 +4,9 @@ use super::{FAINT, channel, clamp, floor, moved, steps};
 use crate::Cell;
 use crate::executor::{Noise, SoilRule};
 
-/// The eight neighbours, those side by side first.
-pub const NEIGHBOURS: [(isize, isize); 8] = [
-    (-1, 0),
-    (1, 0),
-    (0, -1),
-    (0, 1),
-    (-1, -1),
-    (1, -1),
-    (-1, 1),
-    (1, 1),
-];
-/// A step along each of these, either way, spans an octagon that is 7 cells wide.
-pub const OCTAGON: [(isize, isize); 4] = [(1, 0), (0, 1), (1, 1), (-1, 1)];
+/// A step along each axis: two from side to side, and two from corner to corner. A step either way
+/// along each spans an octagon that is 7 cells wide.
+pub const AXES: [(isize, isize); 4] = [(1, 0), (0, 1), (1, 1), (-1, 1)];
 /// How many cells past a tile decide what topples in it.
 pub const TOPPLING_BORDER: usize = 6;
 
@@ -44,7 +34,7 @@ pub fn flow_cell_soil(flow_cell: u32) -> usize {
     (flow_cell >> 28) as usize & 7
 }
 
-/// The most that may flow from a flow cell at that `offset` to each neighbour, so that the bed holds.
+/// An eighth of the soil of a flow cell at that `offset`, which may flow to each neighbour.
 #[inline(always)]
 pub fn flow_cell_spare(flow_cell: u32, offset: i32) -> i32 {
     ((offset >> 3) + ((flow_cell >> 16) & 0xfff) as i32).max(0)
@@ -63,8 +53,8 @@ pub fn talus(soil: &SoilRule, corner: usize, to: i32, fall: i32) -> i32 {
 /// comes to rest at the angle of repose.
 #[inline(always)]
 pub fn flow(excess: i32, soil: &SoilRule, spare: i32) -> i32 {
-    let wanted = ((excess * soil.rate + 2047) >> 11).max(0);
-    ((wanted + soil.rounding) & !soil.rounding).min(spare)
+    let wanted = ((excess * soil.rate + 2047) >> 11).max(0) * soil.boost;
+    ((wanted + soil.rounding) & !soil.rounding).min(spare * soil.boost)
 }
 
 /// A cell after the part of it that is too thin to stand has fallen to a lump of debris.

@@ -1,10 +1,12 @@
 //! Turns a tick's stamps into records. As in `cut.rs`, its floats are the same on every machine.
 
-use glam::{DVec2, I16Vec2, IVec2, Vec2};
+use std::cmp::Ordering;
+
+use fearless_simd::{Level, dispatch};
+use glam::{DVec2, I16Vec2, Vec2};
 
 use super::record::{Record, TOLERANCE};
 use super::region::Region;
-use super::shelves::shard_of;
 use crate::cell::units;
 use crate::executor::rule::node_depth;
 use crate::field::bed::Bed;
@@ -23,8 +25,8 @@ const LONGEST_PAUSE: f64 = 0.1;
 /// The part of a stamp's sweep that lies in one region.
 #[derive(Clone, Copy)]
 pub(super) struct Leg {
-    /// From the top: its shard, 24 bits each of its region's key, and 6 of its plot.
-    pub order: u64,
+    pub region: Region,
+    plot: u8,
     stamp: u32,
     /// A hash that orders most legs of a plot without a look at their stamps.
     rank: u32,
@@ -33,24 +35,18 @@ pub(super) struct Leg {
 }
 
 impl Leg {
-    pub fn shard(&self) -> usize {
-        (self.order >> 54) as usize
+    /// Calls `add` with those of some stamps, which are numbered from `first` on.
+    #[inline(always)]
+    pub fn cut_all(stamps: &[Stamp], first: u32, cell_size: f64, mut add: impl FnMut(Self)) {
+        // A plain x86-64 would round by calling the C library.
+        dispatch!(Level::new(), _ => for (stamp, index) in stamps.iter().zip(first..) {
+            Self::cut(stamp, index, cell_size, &mut add);
+        })
     }
 
-    pub fn region(&self) -> Region {
-        let part = |shift: u32| ((self.order >> shift) as i32) << 8 >> 8;
-        Region {
-            key: IVec2::new(part(6), part(30)),
-        }
-    }
-
-    pub fn shares_region(&self, other: &Self) -> bool {
-        self.order >> 6 == other.order >> 6
-    }
-
-    /// Adds those of a stamp. A scuff has none, since it belongs to its foot's print, and nor has
-    /// a copy from across a seam.
-    pub fn cut(stamp: &Stamp, index: u32, cell_size: f64, legs: &mut Vec<Self>) {
+    /// A scuff has none, since it belongs to its foot's print, and nor has a copy from across a seam.
+    #[inline(always)]
+    fn cut(stamp: &Stamp, index: u32, cell_size: f64, add: &mut impl FnMut(Self)) {
         if stamp.is_scuff() || stamp.is_copy() {
             return;
         }
@@ -60,42 +56,59 @@ impl Leg {
             Stamp::HEAP => 3.0 * Action::cone(stamp.amount(), stamp.size().max_element(), 10.0).0,
             _ => stamp.size().length(),
         };
-        let mut add = |shares: [f32; 2]| {
-            let middle = to - sweep * f64::from(1.0 - (shares[0] + shares[1]) / 2.0);
-            let region = Region::of(middle, across);
-            let [x, z] = region.key.to_array().map(|part| part as u64 & 0xff_ffff);
-            let plot = Region::plot(region.local(middle).as_i16vec2()) as u64;
-            legs.push(Self {
-                order: (shard_of(region) as u64) << 54 | z << 30 | x << 6 | plot,
-                stamp: index,
-                rank: (stamp.cell.x as u32 ^ (stamp.cell.y as u32) << 16).wrapping_mul(0x9e37_79b1),
-                shares,
-            });
-        };
         let length = sweep.length() as f32;
-        if length <= TOLERANCE {
-            return add([0.0, 1.0]);
-        }
-        let (from, side) = (to - sweep, Region::of(to, across).side());
-        let mut borders = Vec::new();
-        for axis in 0..2 {
-            let [a, b] = [from, to].map(|end| (end[axis] / side).floor() as i64);
-            let share = |line: i64| ((line as f64 * side - from[axis]) / sweep[axis]) as f32;
-            borders.extend((a.min(b) + 1..=a.max(b)).map(share));
-        }
-        borders.sort_by(f32::total_cmp);
+        let borders = match length <= TOLERANCE {
+            true => Vec::new(),
+            false => borders(to, sweep, Region::of(to, across).side()),
+        };
         let mut first = 0.0;
         for last in borders.into_iter().chain([1.0]) {
+            let shares = [first, last.min(1.0)];
             // A sliver would not know its direction.
-            if (last - first) * length > TOLERANCE / 3.0 {
-                add([first, last.min(1.0)]);
+            if length <= TOLERANCE || (last - first) * length > TOLERANCE / 3.0 {
+                let middle = to - sweep * f64::from(1.0 - (shares[0] + shares[1]) / 2.0);
+                let region = Region::of(middle, across);
+                add(Self {
+                    region,
+                    plot: Region::plot(region.local(middle).as_i16vec2()) as u8,
+                    stamp: index,
+                    rank: (stamp.cell.x as u32 ^ (stamp.cell.y as u32) << 16)
+                        .wrapping_mul(0x9e37_79b1),
+                    shares,
+                });
             }
             first = last;
         }
     }
 }
 
+/// The shares of a sweep at which it crosses the borders of squares with that side, in order.
+fn borders(to: DVec2, sweep: DVec2, side: f64) -> Vec<f32> {
+    let (from, mut borders) = (to - sweep, Vec::new());
+    for axis in 0..2 {
+        let [a, b] = [from, to].map(|end| (end[axis] / side).floor() as i64);
+        let share = |line: i64| ((line as f64 * side - from[axis]) / sweep[axis]) as f32;
+        borders.extend((a.min(b) + 1..=a.max(b)).map(share));
+    }
+    borders.sort_by(f32::total_cmp);
+    borders
+}
+
+/// A tick's legs in one region.
+pub(super) enum Legs {
+    Few(Vec<Leg>),
+    /// The first of each plot.
+    Crowd(Box<[Option<Leg>; 64]>),
+}
+
+impl Default for Legs {
+    fn default() -> Self {
+        Self::Few(Vec::new())
+    }
+}
+
 /// Where a stamp ends, and how far it has come.
+#[inline(always)]
 fn way(stamp: &Stamp, cell_size: f64) -> (DVec2, DVec2) {
     let to = stamp.at(cell_size);
     match stamp.extra.action {
@@ -122,20 +135,43 @@ pub(super) struct Intake<'a> {
 }
 
 impl Intake<'_> {
-    /// Adds the legs in one region to its records, which are in order of their ends. The order of
-    /// the tick's stamps makes no difference.
-    pub fn add(&self, legs: &mut [Leg], records: &mut Vec<Record>) {
-        let region = legs[0].region();
-        let most = match legs.len() > CROWD {
-            true => 1,
-            false => usize::MAX,
-        };
+    /// An order of legs that does not depend on that of the tick's stamps.
+    #[inline(always)]
+    fn order(&self, a: &Leg, b: &Leg) -> Ordering {
         let bytes = |leg: &Leg| bytemuck::bytes_of(&self.stamps[leg.stamp as usize]);
-        let mut arrivals = Vec::with_capacity(legs.len().min(CROWD));
-        for plot in legs.chunk_by_mut(|a, b| a.order == b.order) {
-            plot.sort_unstable_by(|a, b| a.rank.cmp(&b.rank).then_with(|| bytes(a).cmp(bytes(b))));
-            arrivals.extend((plot.iter().take(most)).filter_map(|leg| self.arrival(leg, region)));
+        ((a.plot, a.rank).cmp(&(b.plot, b.rank))).then_with(|| bytes(a).cmp(bytes(b)))
+    }
+
+    /// Adds a leg to those of its region.
+    #[inline(always)]
+    pub fn gather(&self, legs: &mut Legs, leg: Leg) {
+        let offer = |firsts: &mut [Option<Leg>; 64], leg: Leg| {
+            let first = &mut firsts[usize::from(leg.plot) % 64];
+            if first.is_none_or(|first| self.order(&leg, &first).is_lt()) {
+                *first = Some(leg);
+            }
+        };
+        match legs {
+            Legs::Crowd(firsts) => offer(firsts, leg),
+            Legs::Few(few) if few.len() < CROWD => few.push(leg),
+            Legs::Few(few) => {
+                let mut firsts = Box::new([None; _]);
+                (few.iter().chain([&leg])).for_each(|&leg| offer(&mut firsts, leg));
+                *legs = Legs::Crowd(firsts);
+            }
         }
+    }
+
+    /// Adds the legs in one region to its records, which are in order of their ends.
+    pub fn add(&self, legs: Legs, records: &mut Vec<Record>) {
+        let mut legs = match legs {
+            Legs::Few(legs) => legs,
+            Legs::Crowd(firsts) => firsts.into_iter().flatten().collect(),
+        };
+        legs.sort_unstable_by(|a, b| self.order(a, b));
+        let region = legs[0].region;
+        let mut arrivals = Vec::with_capacity(legs.len());
+        arrivals.extend(legs.iter().filter_map(|leg| self.arrival(leg, region)));
         arrivals.dedup_by_key(|arrival| arrival.record);
 
         let lately = self.tick as f64 - LONGEST_PAUSE * f64::from(self.tick_rate);

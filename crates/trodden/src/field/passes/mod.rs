@@ -8,19 +8,21 @@ mod shelves;
 
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::intake::{Intake, Leg};
+use self::intake::{Intake, Leg, Legs};
 pub(crate) use self::record::Record;
 pub(crate) use self::region::Region;
 pub(super) use self::saved::{SavedPasses, write as write_passes};
 pub(super) use self::shelves::FrozenPasses;
-use self::shelves::Shelves;
+use self::shelves::{SHARDS, Shelves, shard_of};
 use super::bed::Bed;
 use super::cold::ColdTiles;
 use super::compression::CompressedTile;
+use super::scratch::clear;
 use super::sector::sector_side;
 use crate::bytes::Writer;
+use crate::stamp::Stamp;
 use crate::weather::WeatherSums;
 use crate::{Error, FieldSettings, TILE_SIDE, Tick};
 
@@ -30,8 +32,13 @@ const LEAST_STAMPS: usize = 1024;
 pub(crate) struct PassLog {
     settings: FieldSettings,
     shelves: Shelves,
-    /// Of the tick that was last gathered, in their order.
-    legs: Vec<Leg>,
+    /// A tick's legs by batch and shard. They are kept for their allocations.
+    batches: Vec<[Vec<Leg>; SHARDS]>,
+}
+
+/// Rule 1 keeps no records.
+fn recorded(tick: &Tick) -> &[Stamp] {
+    if tick.rule > 1 { &tick.stamps } else { &[] }
 }
 
 /// The tick.
@@ -40,7 +47,7 @@ impl PassLog {
         Self {
             settings,
             shelves: Shelves::default(),
-            legs: Vec::new(),
+            batches: Vec::new(),
         }
     }
 
@@ -48,78 +55,73 @@ impl PassLog {
         self.shelves.cold.share_page_file(tiles);
     }
 
+    /// The regions that a tick adds records to, some of them more than once.
+    fn regions_of(&self, tick: &Tick, is_wanted: impl Fn(Region) -> bool + Sync) -> Vec<Region> {
+        let regions = |stamps: &[Stamp]| {
+            let mut regions = Vec::new();
+            Leg::cut_all(stamps, 0, self.settings.cell_size, |leg| {
+                regions.extend(Some(leg.region).filter(|&region| is_wanted(region)))
+            });
+            regions
+        };
+        let batches = recorded(tick).par_chunks(LEAST_STAMPS).map(regions);
+        batches.collect::<Vec<_>>().concat()
+    }
+
     /// Brings the regions that a tick changes into memory, and returns whether they are all there.
     pub(super) fn gather(&mut self, tick: &Tick, wait: bool) -> Result<bool, Error> {
-        let stamps = if tick.rule > 1 { &tick.stamps[..] } else { &[] };
-        let cell_size = self.settings.cell_size;
-        let cut = |(batch, stamps): (usize, &[_])| {
-            let mut legs = Vec::with_capacity(stamps.len());
-            for (stamp, index) in stamps.iter().zip((batch * LEAST_STAMPS) as u32..) {
-                Leg::cut(stamp, index, cell_size, &mut legs);
-            }
-            legs
-        };
-        let batches: Vec<_> = stamps
-            .par_chunks(LEAST_STAMPS)
-            .enumerate()
-            .map(cut)
-            .collect();
-        self.legs = batches.concat();
-        self.legs.par_sort_unstable_by_key(|leg| leg.order);
-
         let cold = &self.shelves.cold;
         if cold.counts() == [0; 2] {
             return Ok(true);
         }
-        let resting = |legs: &[Leg]| {
-            let regions = legs
-                .chunk_by(Leg::shares_region)
-                .map(|legs| legs[0].region());
-            Vec::from_iter(regions.filter(|region| cold.contains(region.key)))
-        };
-        let mut wanted: Vec<_> = self.legs.par_chunks(LEAST_STAMPS).map(resting).collect();
-        wanted.extend(tick.resets().map(|cells| self.split(self.area(cells)).1));
+        let mut wanted = self.regions_of(tick, |region| cold.contains(region.key));
+        wanted.extend((tick.resets()).flat_map(|cells| self.split(self.area(cells)).1));
         let mut is_ready = true;
-        for region in wanted.concat() {
+        for region in wanted {
             is_ready &= self.shelves.fetch(region, tick.number, wait)?;
         }
         Ok(is_ready)
     }
 
-    /// The sectors whose records the tick that was gathered adds to.
-    pub(super) fn gathered_sectors(&self) -> impl Iterator<Item = IVec2> {
-        (self.legs.iter()).map(|leg| leg.region().sector(self.settings.cell_size))
+    /// The sectors whose records a tick adds to.
+    pub(super) fn sectors(&self, tick: &Tick) -> impl Iterator<Item = IVec2> {
+        let regions = self.regions_of(tick, |_| true).into_iter();
+        regions.map(|region| region.sector(self.settings.cell_size))
     }
 
-    /// Adds the stamps of the tick that was gathered, after its weather.
+    /// Adds the stamps of a tick that was gathered, after its weather.
     pub(super) fn record(&mut self, tick: &Tick, bed: &Bed, weather: &WeatherSums) {
+        let stamps = recorded(tick);
         let intake = Intake {
-            stamps: &tick.stamps,
+            stamps,
             bed,
             weather,
             tick: tick.number,
             tick_rate: self.settings.tick_rate,
         };
-        let mut legs = std::mem::take(&mut self.legs);
-        let least = if legs.len() < LEAST_STAMPS / 4 {
-            usize::MAX
-        } else {
-            1
-        };
-        let (mut rest, mut work) = (&mut legs[..], Vec::new());
-        for (index, shard) in self.shelves.shards.iter_mut().enumerate() {
-            let count = rest.partition_point(|leg| leg.shard() == index);
-            work.extend((rest.split_off_mut(..count).filter(|_| count > 0)).zip(Some(shard)));
-        }
-        work.into_par_iter()
-            .with_min_len(least)
-            .for_each(|(legs, shard)| {
-                for legs in legs.chunk_by_mut(Leg::shares_region) {
-                    shard.edit(legs[0].region(), tick.number, |records| {
-                        intake.add(legs, records)
-                    });
-                }
+        let batch = LEAST_STAMPS.max(stamps.len().div_ceil(SHARDS));
+        (self.batches).resize_with(stamps.len().div_ceil(batch), Default::default);
+        let batches = (self.batches.par_iter_mut().zip(stamps.par_chunks(batch))).enumerate();
+        batches.for_each(|(index, (by_shard, stamps))| {
+            by_shard.iter_mut().for_each(clear);
+            Leg::cut_all(stamps, (index * batch) as u32, bed.cell_size, |leg| {
+                by_shard[shard_of(leg.region)].push(leg)
             });
+        });
+        let least = match stamps.len() < LEAST_STAMPS / 4 {
+            true => SHARDS,
+            false => 1,
+        };
+        let shards = self.shelves.shards.par_iter_mut().enumerate();
+        shards.with_min_len(least).for_each(|(index, shard)| {
+            let mut regions = FxHashMap::<Region, Legs>::default();
+            for leg in self.batches.iter().flat_map(|by_shard| &by_shard[index]) {
+                intake.gather(regions.entry(leg.region).or_default(), *leg);
+            }
+            for (region, legs) in regions {
+                shard.edit(region, tick.number, |records| intake.add(legs, records));
+            }
+        });
     }
 
     /// Removes the records between two cells, in the tick that was gathered.

@@ -29,6 +29,7 @@ impl Region {
         }
     }
 
+    #[inline(always)]
     fn index(at: DVec2, level: usize) -> IVec2 {
         let farthest = DVec2::splat((Self::FARTHEST / 2).into());
         // Unlike `clamp`, these leave no NaN.
@@ -37,6 +38,7 @@ impl Region {
     }
 
     /// The region for a contact at a point, that is so many metres from corner to corner.
+    #[inline(always)]
     pub(super) fn of(at: DVec2, across: f32) -> Self {
         let level = usize::from(f64::from(across) > Self::SIDES[0]);
         Self::new(Self::index(at, level), level)
@@ -85,11 +87,13 @@ impl Region {
     }
 
     /// A point of the field in its units.
+    #[inline(always)]
     pub(super) fn local(self, at: DVec2) -> DVec2 {
         (at - self.corner()) / f64::from(self.unit())
     }
 
     /// Which of its 8 x 8 plots a point in its units lies in.
+    #[inline(always)]
     pub(super) fn plot(local: I16Vec2) -> usize {
         let plot = local.clamp(I16Vec2::ZERO, I16Vec2::splat(Self::UNITS - 1)) / (Self::UNITS / 8);
         (8 * plot.y + plot.x) as usize

@@ -14,7 +14,7 @@ use crate::field::cold::{ColdTiles, FrozenTiles};
 use crate::field::compression::CompressedTile;
 use crate::weather::WeatherSums;
 
-const SHARDS: usize = 32;
+pub(super) const SHARDS: usize = 32;
 /// The maps in a shard. A tick after a snapshot copies those that it changes.
 const MAPS: usize = 16;
 /// Bytes that a region takes in its map and the allocator.
