@@ -3,6 +3,7 @@
 //! This crate is internal to Trodden, and changes with any release.
 
 mod baselines;
+mod billion;
 mod census;
 mod measurement;
 mod on_cpu;
@@ -21,6 +22,7 @@ use std::error::Error;
 use measurement::Fallible;
 pub use measurement::Measurement;
 use trodden_gpu::Gpu;
+pub use workload::{Traffic, Workload};
 
 /// A workload, with the baselines that it is compared to.
 #[derive(Clone, Copy, Debug)]
@@ -135,6 +137,14 @@ pub const BENCHMARKS: &[Benchmark] = &[
         run: |gpu| on_gpu::idle(required(gpu)?),
     },
 ];
+
+/// It takes minutes on 16 cores, so it runs only if it is named.
+pub const BILLION: Benchmark = Benchmark {
+    name: "billion",
+    about: "The cells in which the GPU and the CPU differ over a billion random contacts, and the scalar rule over a million",
+    needs_gpu: true,
+    run: |gpu| billion::against_the_gpu(required(gpu)?),
+};
 
 fn required(gpu: Option<&Gpu>) -> Fallible<&Gpu> {
     Ok(gpu.ok_or("this benchmark needs a GPU")?)

@@ -1,5 +1,6 @@
 //! The benchmarks of the GPU executor.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -14,6 +15,9 @@ use crate::profile::profile;
 use crate::timing::{GpuClock, Times, time};
 use crate::workload::{Traffic, Workload, step, tick};
 use crate::{Fallible, Measurement};
+
+/// Walls topple once in so many ticks, so GPU time is a mean over a multiple of that.
+const TOPPLING_TICKS: u64 = 6;
 
 struct Session<'a> {
     gpu: &'a Gpu,
@@ -79,9 +83,10 @@ impl<'a> Session<'a> {
         let mut readback_clock = GpuClock::new(gpu)?;
         self.clock
             .time(|| tick(&mut ground, &workload.contacts(warm_up + ticks)))?;
+        let gpu_ticks = self.scaled(ticks.div_ceil(4).next_multiple_of(TOPPLING_TICKS));
         ground.synchronize();
         self.clock.warm_up()?;
-        for _ in 0..ticks.div_ceil(4) {
+        for _ in 0..gpu_ticks {
             let contacts = workload.contacts(ground.ticks());
             on_gpu
                 .0
@@ -90,6 +95,7 @@ impl<'a> Session<'a> {
                 .0
                 .push(readback_clock.time(|| Ok(ground.refresh().map(drop)?))?);
         }
+        let shaders = self.shaders(name, workload, &mut ground)?;
         let steps = profile(name, workload, &mut ground, ticks.div_ceil(2), |_| {
             wait(gpu)
         })?;
@@ -105,11 +111,35 @@ impl<'a> Session<'a> {
         }
         let work = Work::check(workload, &mut ground)?;
         self.results.extend(work.measurements(name));
-        self.results.extend(steps);
+        self.results.extend(steps.into_iter().chain(shaders));
         Ok(Outcome {
             gpu_time: on_gpu.mean(),
             tiles: work.tiles,
         })
+    }
+
+    /// The mean time of each shader over some more ticks.
+    fn shaders(
+        &mut self,
+        name: &str,
+        workload: &Workload,
+        ground: &mut Ground,
+    ) -> Fallible<Vec<Measurement>> {
+        let mut all = BTreeMap::<_, Times>::new();
+        for _ in 0..self.scaled(2 * TOPPLING_TICKS) {
+            let contacts = workload.contacts(ground.ticks());
+            for (shader, time) in self
+                .clock
+                .time_shaders(ground, |ground| tick(ground, &contacts))?
+            {
+                all.entry(shader).or_default().0.push(time);
+            }
+            ground.refresh()?;
+        }
+        let mean = |(shader, times): (_, Times)| {
+            Measurement::new(format!("{name}_shader_{shader}"), times.mean(), "ms")
+        };
+        Ok(all.into_iter().map(mean).collect())
     }
 
     /// The GPU time of the dense window under a workload's contacts.

@@ -17,7 +17,9 @@ const STEP_TICKS: u64 = 32;
 /// In so many first ticks walkers take a whole step each, which lays old trails quickly.
 const HURRIED_TICKS: u64 = 32;
 
+/// What presses. Lengths are in metres.
 #[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "its variants say what their fields are")]
 pub enum Traffic {
     /// Cars of four wheels drive abreast around a circle, on fresh ground all the way.
     Cars { count: u64, speed: f64, radius: f64 },
@@ -33,15 +35,19 @@ pub enum Traffic {
     },
 }
 
+/// Traffic on a ground.
 #[derive(Clone)]
 pub struct Workload {
+    /// What presses.
     pub traffic: Traffic,
+    /// What it presses into.
     pub soil: Soil,
+    /// The ground's memory budget.
     pub budget_mb: f64,
 }
 
 impl Workload {
-    pub fn wheels(soil: Soil) -> Self {
+    pub(crate) fn wheels(soil: Soil) -> Self {
         let traffic = Traffic::Cars {
             count: 4,
             speed: 10.0,
@@ -54,7 +60,7 @@ impl Workload {
         }
     }
 
-    pub fn boots(count: u64, side: f64, soil: Soil) -> Self {
+    pub(crate) fn boots(count: u64, side: f64, soil: Soil) -> Self {
         let traffic = Traffic::Boots { count, side };
         Self {
             traffic,
@@ -84,6 +90,7 @@ impl Workload {
         Ok(ground)
     }
 
+    /// Those of the tick with that number.
     pub fn contacts(&self, tick: u64) -> Vec<Contact> {
         match self.traffic {
             Traffic::Cars {

@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 
 use bytemuck::Zeroable;
 use glam::{DMat4, DVec2, DVec3, IVec2, UVec2, Vec2};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use trodden::internal::reader::{self, Cell, TILE_SIDE};
 use trodden::{Error, Ground, MeshSurface, TrackMapping};
@@ -37,6 +38,8 @@ const BACKLOG_A_FRAME: [usize; 2] = [4, 192];
 const BACKLOG_FRAMES: usize = 16;
 /// The most workgroups in a dispatch.
 const MOST_JOBS: usize = 65535;
+/// Fewer tiles than this are not worth another thread to look up.
+const LEAST_TILES: usize = 1024;
 
 /// The part of a field that cameras can see.
 pub(crate) struct Bricks {
@@ -298,7 +301,9 @@ impl Bricks {
         let seen = self.seen.replace((reads_executor, log.revision));
         let seen = seen.filter(|&(source, _)| source == reads_executor);
         if let Some(changed) = seen.and_then(|(_, revision)| log.since(revision)) {
-            changed.iter().for_each(|&tile| self.count(tile));
+            let each = changed.par_iter().with_min_len(LEAST_TILES);
+            let new: Vec<_> = each.filter(|&&tile| !self.census.contains(tile)).collect();
+            new.into_iter().for_each(|&tile| self.count(tile));
             return changed;
         }
         self.is_hurried = true;
@@ -377,28 +382,28 @@ impl Bricks {
             self.queue.clear();
         }
         pass.reserve(if reads_executor { 0 } else { tiles.len() });
-        for tile in tiles {
-            if self.is_drawn(tile)
-                && (pass.tiles() == self.most_jobs
-                    || !self.read_tile(ground, tile, reads_executor, pass))
-            {
-                self.postpone(tile);
+        let drawn = tiles
+            .into_par_iter()
+            .with_min_len(LEAST_TILES)
+            .filter(|&tile| self.is_drawn(tile));
+        let with_slot = |tile| {
+            (
+                tile,
+                reader::stale_slot(ground, tile).filter(|_| reads_executor),
+            )
+        };
+        for (tile, slot) in drawn.map(with_slot).collect::<Vec<_>>() {
+            match slot {
+                _ if pass.tiles() == self.most_jobs => self.postpone(tile),
+                Some((slot, weather)) => pass.add_slot(tile, slot, weather),
+                None if self.read_tile(ground, tile, pass) => {}
+                None => self.postpone(tile),
             }
         }
     }
 
-    /// Returns false if the tile cannot be had yet.
-    fn read_tile(
-        &mut self,
-        ground: &mut Ground,
-        tile: IVec2,
-        reads_executor: bool,
-        pass: &mut BrickPass,
-    ) -> bool {
-        if let Some((slot, weather)) = reader::stale_slot(ground, tile).filter(|_| reads_executor) {
-            pass.add_slot(tile, slot, weather);
-            return true;
-        }
+    /// From the host. Returns false if the tile cannot be had yet.
+    fn read_tile(&mut self, ground: &mut Ground, tile: IVec2, pass: &mut BrickPass) -> bool {
         let stored = reader::stored_tile(ground, tile).map_err(|error| self.fault = Some(error));
         let Ok(Some((cells, weather))) = stored else {
             return false;

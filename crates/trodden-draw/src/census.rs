@@ -17,6 +17,10 @@ fn roots() -> Vec<Square> {
 pub(crate) struct Census(FxHashSet<Square>);
 
 impl Census {
+    pub fn contains(&self, tile: IVec2) -> bool {
+        self.0.contains(&Square::of(tile))
+    }
+
     /// Returns whether the tile is new.
     pub fn insert(&mut self, tile: IVec2) -> bool {
         let added = (0..=TOP).take_while(|&level| self.0.insert(Square::of(tile).above(level)));

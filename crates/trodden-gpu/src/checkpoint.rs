@@ -1,7 +1,7 @@
 //! Decides which tiles come back to the host, and keeps a state there that the journal can be replayed on.
 //!
 //! A *checkpoint* is every stale tile as it was after one job. The GPU sets a large one aside, and
-//! sends it in parts over some frames. Meanwhile the tiles that queries read come early, as *previews*.
+//! sends it in instalments over some frames. Meanwhile the tiles that queries read come early, as *previews*.
 
 use std::mem::{replace, take};
 use std::ops::Range;
@@ -13,9 +13,11 @@ use crate::journal::Journal;
 
 /// A checkpoint of up to so many tiles comes at once: 16 MiB.
 const SMALL: usize = 4096;
-/// The most parts of a larger one. Until it is whole its tiles cannot be evicted, nor its jobs dropped.
-const PARTS: usize = 8;
-/// A part has a tile for so many bytes of new jobs at the least, which bounds the journal.
+/// The instalments of a larger one. Its tiles cannot be evicted until it is whole, so it takes the fewer, the
+/// faster new tiles are trodden: an instalment has `LEAD` tiles for each that has become stale.
+const INSTALMENTS: [usize; 2] = [8, 32];
+const LEAD: usize = 4;
+/// An instalment has a tile for so many bytes of new jobs at the least, which bounds the journal.
 const JOB_BYTES_A_TILE: usize = 8192;
 
 /// What jobs change of a slot.
@@ -40,7 +42,7 @@ impl Tile {
 }
 
 /// What one readback brings.
-pub(crate) struct Part {
+pub(crate) struct Instalment {
     /// The slots of a checkpoint that begins with it.
     pub begun: Vec<u32>,
     /// Which of the checkpoint's tiles it has.
@@ -49,7 +51,7 @@ pub(crate) struct Part {
     pub previews: Vec<(u32, u64)>,
 }
 
-impl Part {
+impl Instalment {
     pub fn tiles(&self) -> usize {
         self.range.len() + self.previews.len()
     }
@@ -74,8 +76,8 @@ pub(crate) struct Checkpoints {
     /// The one that is arriving.
     current: Option<Checkpoint>,
     /// Whether the last one to begin was too large to come at once.
-    is_in_parts: bool,
-    /// The slots that queries have read since the last part.
+    is_in_instalments: bool,
+    /// The slots that queries have read since the last instalment.
     watched: Vec<u32>,
     previews: FxHashMap<u32, Preview>,
     /// Kept for their allocations.
@@ -83,8 +85,8 @@ pub(crate) struct Checkpoints {
 }
 
 impl Checkpoints {
-    pub fn is_in_parts(&self) -> bool {
-        self.is_in_parts
+    pub fn is_in_instalments(&self) -> bool {
+        self.is_in_instalments
     }
 
     pub fn watch(&mut self, slots: Vec<u32>) {
@@ -93,9 +95,14 @@ impl Checkpoints {
         self.watched.dedup();
     }
 
-    /// The next part to send for. One that `is_urgent` brings every stale tile as it is now. The GPU's
+    /// The next instalment to send for. One that `is_urgent` brings every stale tile as it is now. The GPU's
     /// buffers have `room` for so many tiles.
-    pub fn next_part(&mut self, journal: &mut Journal, is_urgent: bool, room: usize) -> Part {
+    pub fn next_instalment(
+        &mut self,
+        journal: &mut Journal,
+        is_urgent: bool,
+        room: usize,
+    ) -> Instalment {
         let is_outdated = |old: &mut Checkpoint| is_urgent && old.job < journal.end();
         (self.spare).extend(
             self.current
@@ -106,7 +113,7 @@ impl Checkpoints {
         let mut begun = Vec::new();
         let checkpoint = self.current.get_or_insert_with(|| {
             begun = journal.stale_slots().to_vec();
-            self.is_in_parts = begun.len() > SMALL;
+            self.is_in_instalments = begun.len() > SMALL;
             self.spare.truncate(2 * begun.len());
             Checkpoint {
                 job: journal.end(),
@@ -115,7 +122,13 @@ impl Checkpoints {
             }
         });
         let (first, all) = (checkpoint.arrived.len(), checkpoint.slots.len());
-        let count = (all.div_ceil(PARTS)).max(journal.take_new_bytes() / JOB_BYTES_A_TILE);
+        let (news, [most, least]) = (
+            journal.take_news(),
+            INSTALMENTS.map(|instalments| all.div_ceil(instalments)),
+        );
+        let count = (LEAD * news.slots)
+            .clamp(least, most)
+            .max(news.bytes / JOB_BYTES_A_TILE);
         let range = match is_urgent || all <= SMALL + self.watched.len() {
             true => first..all,
             false => first..all.min(first + count),
@@ -126,30 +139,34 @@ impl Checkpoints {
         };
         let watched = take(&mut self.watched).into_iter();
         let previews = watched.map(|slot| (slot, journal.last_job(slot)));
-        Part {
+        Instalment {
             previews: previews.filter(is_news).take(room - all).collect(),
             begun,
             range,
         }
     }
 
-    /// Room for the tiles of a part.
-    pub fn spare_tiles(&mut self, part: &Part) -> Vec<Tile> {
-        let mut tiles = (self.spare).split_off(self.spare.len().saturating_sub(part.tiles()));
-        tiles.resize_with(part.tiles(), Tile::default);
+    /// Room for the tiles of an instalment.
+    pub fn spare_tiles(&mut self, instalment: &Instalment) -> Vec<Tile> {
+        let mut tiles = (self.spare).split_off(self.spare.len().saturating_sub(instalment.tiles()));
+        tiles.resize_with(instalment.tiles(), Tile::default);
         tiles
     }
 
-    /// Takes in a part's tiles, and lists the slots that get new cells in `changed`. If that
+    /// Takes in an instalment's tiles, and lists the slots that get new cells in `changed`. If that
     /// completes the checkpoint, returns the number of its job.
     pub fn store(
         &mut self,
-        (part, mut tiles): (&Part, Vec<Tile>),
+        (instalment, mut tiles): (&Instalment, Vec<Tile>),
         journal: &Journal,
         slots: &mut [Slot],
         changed: &mut Vec<u32>,
     ) -> Option<u64> {
-        for (&(slot, job), mut tile) in part.previews.iter().zip(tiles.drain(part.range.len()..)) {
+        for (&(slot, job), mut tile) in instalment
+            .previews
+            .iter()
+            .zip(tiles.drain(instalment.range.len()..))
+        {
             tile.weathering = journal.weathering_after(job);
             let displaced = tile.swap_into(&mut slots[slot as usize]);
             match self.previews.get_mut(&slot) {

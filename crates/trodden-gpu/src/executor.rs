@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use trodden::internal::executor::{Freshness, Job, JobResults, Ledger, Slot, Weathering};
 use trodden::{CpuExecutor, Executor};
 
@@ -13,7 +15,7 @@ use crate::{Error, Pipelines};
 /// Ticks do not wait for it, so queries lag: they see the tiles as they last came back. Those are
 /// sent for by [`Ground::refresh`](trodden::Ground::refresh), which makes queries a frame old, plus
 /// as many as the GPU is behind. Once over 4,096 tiles change in a frame, that holds only around the
-/// places that are being queried, and the others are up to 16 times as old. Saves, hashes and
+/// places that are being queried, and the others are up to 64 times as old. Saves, hashes and
 /// [`Ground::synchronize`](trodden::Ground::synchronize) wait, and are exact.
 ///
 /// If the device is lost, the ticks since all tiles last came back are run again on the CPU, and so are
@@ -75,10 +77,10 @@ impl GpuExecutor {
         }
     }
 
-    /// Copies stale slots into a new storage buffer, each as its cells and two more words. None if
-    /// the device is lost. For `bevy_trodden`.
+    /// Copies stale slots into a storage buffer, each as its cells and two more words. Drop it once
+    /// what reads it is submitted. None if the device is lost. For `bevy_trodden`.
     #[doc(hidden)]
-    pub fn copy_slots(&mut self, slots: Vec<u32>) -> Option<wgpu::Buffer> {
+    pub fn copy_slots(&mut self, slots: Vec<u32>) -> Option<Arc<wgpu::Buffer>> {
         self.kernels
             .as_mut()?
             .attempt(|kernels| kernels.copy(slots))
@@ -89,11 +91,11 @@ impl GpuExecutor {
         if let (Some(kernels), None, false) =
             (&mut self.kernels, &self.readback, self.journal.is_empty())
         {
-            let part = self
-                .checkpoints
-                .next_part(&mut self.journal, is_urgent, kernels.capacity());
+            let instalment =
+                self.checkpoints
+                    .next_instalment(&mut self.journal, is_urgent, kernels.capacity());
             let spare = self.spare_buffer.take();
-            self.readback = kernels.attempt(|kernels| Readback::start(kernels, part, spare));
+            self.readback = kernels.attempt(|kernels| Readback::start(kernels, instalment, spare));
             if self.readback.is_none() {
                 self.replay(slots);
             }
@@ -112,10 +114,13 @@ impl GpuExecutor {
         if outcome == Some(false) {
             return self.replay(slots);
         }
-        let mut tiles = self.checkpoints.spare_tiles(&readback.part);
+        let mut tiles = self.checkpoints.spare_tiles(&readback.instalment);
         let (ledger, receipts) = readback.read(&mut tiles);
-        let (part, arrived) = ((&readback.part, tiles), &mut self.results.arrived);
-        if let Some(job) = self.checkpoints.store(part, &self.journal, slots, arrived) {
+        let (instalment, arrived) = ((&readback.instalment, tiles), &mut self.results.arrived);
+        if let Some(job) = self
+            .checkpoints
+            .store(instalment, &self.journal, slots, arrived)
+        {
             self.results.ledger += ledger - std::mem::replace(&mut self.ledger, ledger);
             self.spare_jobs = self.journal.drain_to(job, slots);
             for _ in self.spare_jobs.iter().flat_map(|job| &job.scoops) {
@@ -198,7 +203,7 @@ impl Executor for GpuExecutor {
     }
 
     fn lags(&self) -> bool {
-        self.checkpoints.is_in_parts()
+        self.checkpoints.is_in_instalments()
     }
 
     fn watch(&mut self, slots: Vec<u32>) {

@@ -9,6 +9,15 @@ use trodden::internal::executor::{Job, Slot, Weathering};
 const JOBS: usize = 120;
 const BYTES: usize = 64 << 20;
 
+/// What has been added since a readback started.
+#[derive(Default)]
+pub(crate) struct News {
+    jobs: usize,
+    pub bytes: usize,
+    /// Those that were not stale before.
+    pub slots: usize,
+}
+
 /// Jobs are numbered from 1.
 #[derive(Default)]
 pub(crate) struct Journal {
@@ -20,8 +29,7 @@ pub(crate) struct Journal {
     last_jobs: Vec<u64>,
     /// The slots that are in any of its jobs.
     stale: Vec<u32>,
-    new_jobs: usize,
-    new_bytes: usize,
+    news: News,
 }
 
 impl Journal {
@@ -73,10 +81,11 @@ impl Journal {
                 let slot = &mut slots[tile.slot as usize];
                 (slot.stale, slot.edited) = (true, false);
                 self.stale.push(tile.slot);
+                self.news.slots += 1;
             }
         }
-        self.new_jobs += 1;
-        self.new_bytes += size_of_val(&job.pieces[..])
+        self.news.jobs += 1;
+        self.news.bytes += size_of_val(&job.pieces[..])
             + size_of_val(&job.forms[..])
             + size_of_val(&job.tiles[..])
             + size_of_val(&job.lists[..])
@@ -97,12 +106,11 @@ impl Journal {
 
     /// How much is new since a readback started: 1 when another is due.
     pub fn load(&self) -> usize {
-        (self.new_jobs / JOBS).max(self.new_bytes / BYTES)
+        (self.news.jobs / JOBS).max(self.news.bytes / BYTES)
     }
 
     /// Call this as a readback starts.
-    pub fn take_new_bytes(&mut self) -> usize {
-        self.new_jobs = 0;
-        std::mem::take(&mut self.new_bytes)
+    pub fn take_news(&mut self) -> News {
+        std::mem::take(&mut self.news)
     }
 }

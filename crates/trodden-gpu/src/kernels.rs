@@ -8,7 +8,7 @@ use tracing::trace_span;
 use trodden::internal::executor::{Job, Lattice, Ledger, Noise, TileCells, Weathering};
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
-use crate::checkpoint::Part;
+use crate::checkpoint::Instalment;
 use crate::encode::{Input, Rims, length};
 use crate::pipelines::{BINDINGS, Binding, Kernel, Pipelines};
 
@@ -36,6 +36,8 @@ pub(crate) struct Kernels {
     pub queue: Queue,
     pub pipelines: Pipelines,
     buffers: [Buffer; 7],
+    /// Those that [`copy`](Self::copy) has handed out.
+    copies: Vec<Arc<Buffer>>,
     /// None after a buffer has grown.
     group: Option<wgpu::BindGroup>,
     /// What is in the buffer of tables.
@@ -66,6 +68,7 @@ impl Kernels {
             queue: queue.clone(),
             pipelines: pipelines.clone(),
             buffers: std::array::from_fn(|_| storage(device, TILE_BYTES)),
+            copies: Vec::new(),
             group: None,
             atlas: Arc::default(),
             noise: Noise::default(),
@@ -155,15 +158,15 @@ impl Kernels {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// Copies the checkpoint's volumes and receipts, and then a part's tiles, into `target`.
-    pub fn download(&mut self, part: &Part, target: &Buffer) -> wgpu::SubmissionIndex {
-        let previews = part.previews.iter().map(|&(slot, _)| slot);
-        let mut encoder = self.gather(part.begun.iter().copied().chain(previews).collect());
+    /// Copies the checkpoint's volumes and receipts, and then an instalment's tiles, into `target`.
+    pub fn download(&mut self, instalment: &Instalment, target: &Buffer) -> wgpu::SubmissionIndex {
+        let previews = instalment.previews.iter().map(|&(slot, _)| slot);
+        let mut encoder = self.gather(instalment.begun.iter().copied().chain(previews).collect());
         let [begun, first, count, previews] = [
-            part.begun.len(),
-            part.range.start,
-            part.range.len(),
-            part.previews.len(),
+            instalment.begun.len(),
+            instalment.range.start,
+            instalment.range.len(),
+            instalment.previews.len(),
         ]
         .map(|tiles| tiles * DOWNLOAD_BYTES);
         self.reserve(Binding::Checkpoint, BOOKS_BYTES + begun);
@@ -182,12 +185,17 @@ impl Kernels {
         self.queue.submit([encoder.finish()])
     }
 
-    /// Copies some slots into a new storage buffer.
-    pub fn copy(&mut self, slots: Vec<u32>) -> Buffer {
-        let target = storage(&self.device, slots.len() * DOWNLOAD_BYTES);
+    /// Copies some slots into the start of a storage buffer, which is used again once it is dropped.
+    pub fn copy(&mut self, slots: Vec<u32>) -> Arc<Buffer> {
+        let bytes = slots.len() * DOWNLOAD_BYTES;
+        let free = (self.copies.iter()).position(|copy| Arc::strong_count(copy) == 1);
+        let target = (free.map(|index| self.copies.swap_remove(index)))
+            .filter(|copy| copy.size() >= bytes as u64)
+            .unwrap_or_else(|| Arc::new(self.roomy(bytes)));
+        self.copies.push(target.clone());
         let mut encoder = self.gather(slots);
         let scratch = &self.buffers[Binding::Scratch as usize];
-        encoder.copy_buffer_to_buffer(scratch, 0, &target, 0, target.size());
+        encoder.copy_buffer_to_buffer(scratch, 0, &target, 0, bytes as u64);
         self.queue.submit([encoder.finish()]);
         target
     }
@@ -271,13 +279,15 @@ impl Kernels {
 
     /// Returns the old buffer if it had to grow.
     fn reserve(&mut self, binding: Binding, bytes: usize) -> Option<Buffer> {
-        let buffer = &mut self.buffers[binding as usize];
-        (buffer.size() < bytes as u64).then(|| {
+        (self.buffers[binding as usize].size() < bytes as u64).then(|| {
+            let new = self.roomy(bytes);
             self.group = None;
-            let roomy = (bytes + bytes / 4)
-                .next_multiple_of(TILE_BYTES)
-                .min(self.largest_buffer);
-            std::mem::replace(buffer, storage(&self.device, roomy))
+            std::mem::replace(&mut self.buffers[binding as usize], new)
         })
+    }
+
+    fn roomy(&self, bytes: usize) -> Buffer {
+        let roomy = (bytes + bytes / 4).next_multiple_of(TILE_BYTES);
+        storage(&self.device, roomy.min(self.largest_buffer))
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use trodden::internal::executor::{Ledger, TileCells};
 use wgpu::{Buffer, BufferUsages, Device, PollType};
 
-use crate::checkpoint::{Part, Tile};
+use crate::checkpoint::{Instalment, Tile};
 use crate::kernels::{BOOKS_BYTES, DOWNLOAD_BYTES, Kernels};
 
 /// Where in a tile that has come back its surplus starts.
@@ -17,7 +17,7 @@ const SURPLUS: usize = size_of::<TileCells>();
 pub(crate) type Books = (Ledger, Vec<u64>);
 
 pub(crate) struct Readback {
-    pub part: Part,
+    pub instalment: Instalment,
     pub buffer: Buffer,
     submission: wgpu::SubmissionIndex,
     /// Whether the buffer could be mapped, once that is known.
@@ -26,8 +26,8 @@ pub(crate) struct Readback {
 
 impl Readback {
     /// Uses the `spare` buffer if that is about the right size.
-    pub fn start(kernels: &mut Kernels, part: Part, spare: Option<Buffer>) -> Self {
-        let size = (BOOKS_BYTES + part.tiles() * DOWNLOAD_BYTES) as u64;
+    pub fn start(kernels: &mut Kernels, instalment: Instalment, spare: Option<Buffer>) -> Self {
+        let size = (BOOKS_BYTES + instalment.tiles() * DOWNLOAD_BYTES) as u64;
         let buffer = spare
             .filter(|spare| (size..16 * size).contains(&spare.size()))
             .unwrap_or_else(|| {
@@ -38,14 +38,14 @@ impl Readback {
                     mapped_at_creation: false,
                 })
             });
-        let submission = kernels.download(&part, &buffer);
+        let submission = kernels.download(&instalment, &buffer);
         let outcome = Arc::new(OnceLock::new());
         let shared = outcome.clone();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| {
             _ = shared.set(result.is_ok())
         });
         Self {
-            part,
+            instalment,
             buffer,
             submission,
             outcome,

@@ -248,6 +248,45 @@ fn tracks_survive_a_lost_device() {
     assert_eq!(pinned_play(&mut ground), pinned_play(&mut reference));
 }
 
+/// A crowd on over 4,096 tiles, whose cells come back in instalments, and a walker beside it who is watched.
+#[test]
+fn queries_keep_up_in_a_crowd_and_a_device_lost_halfway_loses_nothing() {
+    let gpu = Gpu::new().unwrap();
+    let settings = FieldSettings::default().with_cell_size(0.1);
+    let sand = || level(Soil::sand(), 0.3, 400.0);
+    let mut ground = ground_on(sand(), settings, on(&gpu));
+    let mut reference = ground_on(sand(), settings, CpuExecutor::default());
+    let spot = |i: i32| 3.2 * dvec2(f64::from(i % 66), f64::from(i / 66)) - 110.4;
+    let disc = |at| {
+        Contact::new(Shape::Disc, at)
+            .with_size(0.4, 0.4)
+            .with_depth(0.02)
+    };
+    let crowd = Vec::from_iter((0..66 * 66).map(|i| disc(spot(i)).with_depth(0.005)));
+    for own in [&mut ground, &mut reference] {
+        own.set_weather(Weather::default().with_snowfall(0.001))
+            .unwrap();
+        own.press_all(&crowd).unwrap();
+    }
+    let (walked, far) = (spot(0), spot(66 * 66 - 1));
+    for frame in 0..3 {
+        for own in [&mut ground, &mut reference] {
+            press(own, disc(walked).with_depth(0.1 + 0.05 * frame as f32));
+        }
+        assert!(!ground.refresh().unwrap());
+        // A query that misses the cells is what sends for them.
+        ground.probe(walked);
+        gpu.device()
+            .poll(trodden_gpu::wgpu::PollType::wait_indefinitely())
+            .unwrap();
+    }
+    assert!(offset(&ground, walked.x, walked.y) < -0.1);
+    assert!(offset(&ground, far.x, far.y) == 0.0 && offset(&reference, far.x, far.y) < 0.0);
+    gpu.device().destroy();
+    assert_eq!(ground.summary(), reference.summary());
+    assert_eq!(ground.executor().name(), "cpu");
+}
+
 #[test]
 fn a_server_and_a_client_on_the_gpu_agree_through_a_late_join_and_a_prediction() {
     let [mut server, mut client] = [(); 2].map(|()| playground(executor(), 256.0));

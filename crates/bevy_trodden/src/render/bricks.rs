@@ -20,7 +20,7 @@ use super::shaders::BUILD_BRICKS;
 use super::writes::Writes;
 
 /// A pass, the buffer of tracks that it is for, and the copy of the executor's slots that it reads.
-pub(super) type BoundPass = (BrickPass, Handle<ShaderBuffer>, Option<wgpu::Buffer>);
+pub(super) type BoundPass = (BrickPass, Handle<ShaderBuffer>, Option<Arc<wgpu::Buffer>>);
 
 /// Whether the kernels have been compiled. Both worlds have it.
 #[derive(Resource, Clone, Default)]
@@ -116,7 +116,10 @@ fn run_passes(
         }
         let uploads =
             (pass.inputs()).map(|bytes| (!bytes.is_empty()).then(|| storage(&device, bytes)));
-        let inputs = uploads.iter().map(Option::as_deref).chain([copy.as_ref()]);
+        let inputs = uploads
+            .iter()
+            .map(Option::as_deref)
+            .chain([copy.as_deref()]);
         let inputs = inputs.map(|input| input.unwrap_or(&kernels.blank));
         let entries = (0..).zip(inputs).chain([(TRACKS_BINDING, &**tracks)]);
         let entries = entries.map(|(binding, buffer)| BindGroupEntry {

@@ -156,14 +156,24 @@ fn lockstep_reaches_one_hash() {
 }
 
 #[test]
-fn crowd_leaves_a_print_for_every_landing() {
+fn crowd_has_100_000_walkers_who_each_land_twice_a_second() {
     let mut game = Game::example(crowd::game);
-    game.set_rate(20.0);
-    game.frames(8);
-    let (ground, landings) = (game.all::<Ground>()[0], game.landings());
-    assert!(landings.len() > crowd::WALKERS.into());
-    for Vec3 { x, z, .. } in landings.iter().map(|landing| landing.position) {
-        assert!(game.depth(ground, x, z) > 0.01, "no print at {x}, {z}");
+    game.set_rate(10.0);
+    game.frames(6);
+    let (ground, squads) = (game.all::<Ground>()[0], game.all::<crowd::Squad>());
+    assert_eq!(squads.len() * usize::from(crowd::WALKERS), 100_000);
+    let mut own = game.get::<Ground>(ground);
+    let (seconds, contacts) = (own.ticks() as f64 / 60.0, own.summary().unwrap().contacts);
+    assert!(seconds >= 0.5 && (contacts as f64 / seconds - 200_000.0).abs() < 10_000.0);
+    // Each has left a print within a step of where it is now.
+    for &squad in squads.iter().step_by(111) {
+        let pose = *game.get::<Transform>(squad);
+        for (place, _) in (0..crowd::WALKERS).step_by(7).map(crowd::walker) {
+            let around =
+                (-3..=3).flat_map(|step| [-0.1, 0.1].map(|x| Vec3::new(x, 0.0, 0.1 * step as f32)));
+            let mut points = around.map(|by| pose.transform_point(place + by));
+            assert!(points.any(|at| game.depth(ground, at.x, at.z) > 0.1));
+        }
     }
 }
 

@@ -1,9 +1,8 @@
 // Finds which blocks of 4 x 4 cells each of a tile's pieces reaches, a batch of pieces at a time. So a
 // thread looks only at the pieces that reach its cell's block.
 
+// As many as a workgroup has threads.
 const BATCH = 256u;
-// Sums are split this many ways, so that threads seldom add to the same word at once.
-const WAYS = 2u;
 
 var<workgroup> lattice: array<u32, LATTICE_AREA>;
 // The indices of each member's piece and form.
@@ -11,7 +10,7 @@ var<workgroup> members: array<vec2<u32>, BATCH>;
 // For each 32 members and each block, a bit for those that may reach it.
 var<workgroup> reaches: array<atomic<u32>, 2u * BATCH>;
 // What each member has displaced, or has laid down.
-var<workgroup> batch_volumes: array<atomic<u32>, BATCH * WAYS>;
+var<workgroup> batch_volumes: array<atomic<u32>, BATCH>;
 
 // A cell and the bed under it.
 struct BedCell {

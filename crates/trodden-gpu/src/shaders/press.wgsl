@@ -1,7 +1,7 @@
 // Brushes and presses, and weighs each piece's rim. A workgroup takes some quarters of a tile in turn,
 // and a thread one cell of each.
 
-var<workgroup> batch_weights: array<atomic<u32>, BATCH * WAYS>;
+var<workgroup> batch_weights: array<atomic<u32>, BATCH>;
 // By block.
 var<workgroup> wears: array<vec3<i32>, 64>;
 // Dug, brushed and taken.
@@ -82,19 +82,19 @@ fn add_to_rim(tile: JobTile, entry: u32, spilled: u32, weight: u32) {
     add_wide(rim + SPILLED, vec2(spilled, 0u));
 }
 
-// Adds to the sums of an entry of the tile's list. Those past the first batch are not split.
-fn add_to_sums(tile: JobTile, thread: u32, entry: u32, spilled: u32, weight: u32) {
+// Adds to the sums of an entry of the tile's list. Those of the first batch are added up in the workgroup.
+fn add_to_sums(tile: JobTile, entry: u32, spilled: u32, weight: u32) {
     if entry >= BATCH {
         add_to_rim(tile, entry, spilled, weight);
     } else if spilled > 0u {
-        atomicAdd(&batch_volumes[entry * WAYS + thread % WAYS], spilled);
+        atomicAdd(&batch_volumes[entry], spilled);
     } else {
-        atomicAdd(&batch_weights[entry * WAYS + thread % WAYS], weight);
+        atomicAdd(&batch_weights[entry], weight);
     }
 }
 
 // Applies a demand to its cell, and adds what that displaces to the winner's rim and to `moved`.
-fn lower(tile: JobTile, thread: u32, bed_cell: BedCell, before: u32, demand: Demand, moved: ptr<function, vec3<u32>>) -> u32 {
+fn lower(tile: JobTile, bed_cell: BedCell, before: u32, demand: Demand, moved: ptr<function, vec3<u32>>) -> u32 {
     var cell = before;
     if demand.brush_sink > 0 {
         cell = brushed(cell, demand.brush_depth, demand.brush_sink);
@@ -111,13 +111,13 @@ fn lower(tile: JobTile, thread: u32, bed_cell: BedCell, before: u32, demand: Dem
         let form = forms[job.forms + piece.form];
         let bits = dither(piece, bed_cell.noise) & form.rounding & 4095;
         *moved += select(vec3(dug, 0u, 0u), vec3(0u, 0u, dug), form.action == TAKE);
-        add_to_sums(tile, thread, demand.winner, (dug * u32(max(soil.loose, form.thrown)) + u32(bits)) >> 12u, 0u);
+        add_to_sums(tile, demand.winner, (dug * u32(max(soil.loose, form.thrown)) + u32(bits)) >> 12u, 0u);
     }
     return after;
 }
 
 // Adds a cell's weight to some rims, and returns those that can land on it.
-fn weigh_rims(tile: JobTile, thread: u32, bed_cell: BedCell, cell: u32, rims: u32) -> u32 {
+fn weigh_rims(tile: JobTile, bed_cell: BedCell, cell: u32, rims: u32) -> u32 {
     let room = rim_room(cell, bed_cell.depth, job.soils[bed_cell.soil], tile.conserves);
     var landing = 0u;
     for (var rest = select(0u, rims, room > 0); rest != 0u; rest &= rest - 1u) {
@@ -125,7 +125,7 @@ fn weigh_rims(tile: JobTile, thread: u32, bed_cell: BedCell, cell: u32, rims: u3
             let piece = pieces[job.pieces + job.words[tile.first + entry]];
             let weight = weight_at(piece, forms[job.forms + piece.form], bed_cell, room);
             if weight > 0 {
-                add_to_sums(tile, thread, entry, 0u, u32(weight));
+                add_to_sums(tile, entry, 0u, u32(weight));
                 landing |= rest & ~(rest - 1u);
             }
         }
@@ -151,10 +151,8 @@ fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
     }
     let tile = job_tile(index);
     let is_replaced = tile.upload != NONE || tile.topples;
-    for (var i = thread; i < min(tile.count, BATCH) * WAYS; i += 256u) {
-        atomicStore(&batch_volumes[i], 0u);
-        atomicStore(&batch_weights[i], 0u);
-    }
+    atomicStore(&batch_volumes[thread], 0u);
+    atomicStore(&batch_weights[thread], 0u);
     if thread < 3u {
         atomicStore(&volumes[thread], 0u);
     } else if thread - 64u < 64u {
@@ -190,13 +188,13 @@ fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
                 }
             }
         }
-        let cell = lower(tile, thread, bed_cell, before, demand, &moved);
+        let cell = lower(tile, bed_cell, before, demand, &moved);
         if cell != stored || is_replaced {
             cells[tile.slot * TILE_AREA + at] = cell;
         }
         var landing = HELD;
         if demand.brush_sink == 0 && demand.winner == NONE {
-            landing = weigh_rims(tile, thread, bed_cell, cell, demand.rims);
+            landing = weigh_rims(tile, bed_cell, cell, demand.rims);
         }
         scratch[index * TILE_AREA + at] = landing;
     }
@@ -206,14 +204,9 @@ fn press(group: Group, @builtin(local_invocation_index) thread: u32) {
         }
     }
     workgroupBarrier();
-    if thread < min(tile.count, BATCH) {
-        var total = vec2(0u);
-        for (var i = thread * WAYS; i < (thread + 1u) * WAYS; i++) {
-            total += vec2(atomicLoad(&batch_volumes[i]), atomicLoad(&batch_weights[i]));
-        }
-        if any(total != vec2(0u)) {
-            add_to_rim(tile, thread, total.x, total.y);
-        }
+    let total = vec2(atomicLoad(&batch_volumes[thread]), atomicLoad(&batch_weights[thread]));
+    if any(total != vec2(0u)) {
+        add_to_rim(tile, thread, total.x, total.y);
     }
     if thread >= 253u {
         add_wide(vec3(DUG, BRUSHED, TAKEN)[thread - 253u], vec2(atomicLoad(&volumes[thread - 253u]), 0u));

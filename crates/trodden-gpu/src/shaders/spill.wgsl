@@ -33,7 +33,7 @@ fn share_of(index: u32) -> u32 {
 }
 
 // Adds an entry's part to a cell's heap. A tile that conserves its soil books every unit of that.
-fn lay(tile: JobTile, thread: u32, entry: u32, bed_cell: BedCell, room: i32, heap: u32) -> u32 {
+fn lay(tile: JobTile, entry: u32, bed_cell: BedCell, room: i32, heap: u32) -> u32 {
     let index = job.words[tile.first + entry];
     let piece = pieces[job.pieces + index];
     let form = forms[job.forms + piece.form];
@@ -50,7 +50,7 @@ fn lay(tile: JobTile, thread: u32, entry: u32, bed_cell: BedCell, room: i32, hea
         if entry >= BATCH {
             add_wide(rim_of(index, job.side) + LAID, vec2(part >> 12u, 0u));
         } else {
-            atomicAdd(&batch_volumes[entry * WAYS + thread % WAYS], part >> 12u);
+            atomicAdd(&batch_volumes[entry], part >> 12u);
         }
         if heap + part > after {
             add_surplus(tile, vec2((heap + part - after) >> 12u, 0u));
@@ -79,9 +79,7 @@ fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
     if tile.count == 0u && !is_settling {
         return;
     }
-    for (var i = thread; i < min(tile.count, BATCH) * WAYS; i += 256u) {
-        atomicStore(&batch_volumes[i], 0u);
-    }
+    atomicStore(&batch_volumes[thread], 0u);
     if thread < min(tile.count, BATCH) {
         shares[thread] = share_of(job.words[tile.first + thread]);
     }
@@ -104,7 +102,7 @@ fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
         var heap = 0u;
         for (var rest = landing & ~HELD; rest != 0u; rest &= rest - 1u) {
             for (var entry = firstTrailingBit(rest); entry < tile.count; entry += RIM_BITS) {
-                heap = lay(tile, thread, entry, bed_cell, room, heap);
+                heap = lay(tile, entry, bed_cell, room, heap);
             }
         }
         if heap >= 4096u {
@@ -127,11 +125,8 @@ fn spill(group: Group, @builtin(local_invocation_index) thread: u32) {
     workgroupBarrier();
     if thread == 255u {
         add_wide(RAISED, vec2(atomicLoad(&raised_volume), 0u));
-    } else if tile.conserves && thread < min(tile.count, BATCH) {
-        var total = 0u;
-        for (var i = thread * WAYS; i < (thread + 1u) * WAYS; i++) {
-            total += atomicLoad(&batch_volumes[i]);
-        }
-        add_wide(rim_of(job.words[tile.first + thread], job.side) + LAID, vec2(total, 0u));
+    }
+    if atomicLoad(&batch_volumes[thread]) > 0u {
+        add_wide(rim_of(job.words[tile.first + thread], job.side) + LAID, vec2(atomicLoad(&batch_volumes[thread]), 0u));
     }
 }

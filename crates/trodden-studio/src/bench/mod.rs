@@ -3,12 +3,14 @@
 
 mod baseline;
 mod drawing;
+mod frames;
+mod laps;
 mod running;
 mod stopwatch;
 
 use anyhow::{Result, anyhow};
 use serde_json::json;
-use trodden_bench::{Benchmark, Measurement};
+use trodden_bench::{BILLION, Benchmark, Measurement};
 use trodden_gpu::Gpu;
 
 use crate::cli::Bench;
@@ -37,6 +39,16 @@ const DRAWING: &[Benchmark] = &[
         },
     },
     Benchmark {
+        name: "frame",
+        about: "Whole frames with a tick, queries and drawing, for up to 100,000 walkers against none",
+        needs_gpu: true,
+        run: |gpu| {
+            Ok(frames::with_ticks_and_queries(
+                gpu.ok_or(trodden_gpu::Error::NoAdapter)?,
+            )?)
+        },
+    },
+    Benchmark {
         name: "running",
         about: "The plugin's time a frame while a runner, or 16 wheels, cross new ground and tiles page",
         needs_gpu: true,
@@ -49,12 +61,16 @@ const DRAWING: &[Benchmark] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Benchmark> {
-    trodden_bench::BENCHMARKS.iter().chain(DRAWING)
+    trodden_bench::BENCHMARKS
+        .iter()
+        .chain(DRAWING)
+        .chain([&BILLION])
 }
 
 pub fn bench(bench: &Bench) -> Result<()> {
-    let is_named = |benchmark: &&Benchmark| {
-        bench.names.is_empty() || bench.names.iter().any(|name| name == benchmark.name)
+    let is_named = |benchmark: &&Benchmark| match &bench.names[..] {
+        [] => benchmark.name != BILLION.name,
+        names => names.iter().any(|name| name == benchmark.name),
     };
     let mut chosen: Vec<_> = all().filter(is_named).collect();
     let gpu = match chosen

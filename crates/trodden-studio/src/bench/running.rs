@@ -1,18 +1,18 @@
 //! What a frame costs the CPU in the plugin.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use bevy_trodden::{Deformer, Ground, TroddenSystems};
+use bevy_trodden::{Deformer, Ground};
 use trodden::Shape;
 use trodden_bench::Measurement;
 use trodden_gpu::Gpu;
 use trodden_io::{LoadOptions, Scene};
 
+use super::laps::{Laps, time_sets};
 use super::{measured, percentile};
 use crate::offscreen::Offscreen;
 use crate::stage;
@@ -21,10 +21,6 @@ const SCENE: &str = "[terrain]\nsize = 4000\n[[layer]]\nname = 'snow'\nsoil = 's
 const WARM_UP: usize = 120;
 /// Metres from one print of a runner's foot to its next.
 const STRIDE: f32 = 3.0;
-
-/// When each of the plugin's sets started in this frame, and the milliseconds that they took.
-#[derive(Resource, Default)]
-struct Laps(Option<Instant>, [f64; 4]);
 
 /// What travels with the camera.
 struct Party {
@@ -130,7 +126,7 @@ impl Course {
             if frame < WARM_UP {
                 paged_before = self.paged()?;
             } else {
-                frames.push(self.offscreen.app.world().resource::<Laps>().1);
+                frames.push(self.offscreen.app.world().resource::<Laps>().milliseconds);
             }
         }
         for mover in movers {
@@ -158,28 +154,4 @@ impl Course {
         let ground = self.offscreen.app.world().get::<Ground>(self.ground);
         Ok(ground.context("the ground has gone")?.usage().paged_tiles)
     }
-}
-
-/// On one thread, so that the plugin's systems neither wait for Bevy's nor run beside them.
-fn time_sets(app: &mut App) {
-    app.edit_schedule(PostUpdate, |schedule| {
-        _ = schedule.set_executor(SingleThreadedExecutor::new())
-    });
-    use TroddenSystems::{Draw, Prepare, Tick, Touch};
-    let lap = |set: Option<usize>| {
-        move |mut laps: ResMut<Laps>| {
-            let start = laps.0.replace(Instant::now());
-            if let Some((set, start)) = set.zip(start) {
-                laps.1[set] = start.elapsed().as_secs_f64() * 1.0e3;
-            }
-        }
-    };
-    let laps = (
-        lap(None).after(bevy::app::AnimationSystems).before(Prepare),
-        lap(Some(0)).after(Prepare).before(Touch),
-        lap(Some(1)).after(Touch).before(Tick),
-        lap(Some(2)).after(Tick).before(Draw),
-        lap(Some(3)).after(Draw).before(TransformSystems::Propagate),
-    );
-    app.init_resource::<Laps>().add_systems(PostUpdate, laps);
 }

@@ -108,7 +108,10 @@ impl Slot {
     }
 
     pub(crate) fn fill(&mut self, (cells, exposed): (crate::TileCells, Exposed)) {
-        self.cells = Cells::from(Box::<[_]>::from(cells));
+        match self.cells.is_empty() {
+            true => self.cells = Cells::from(Box::<[_]>::from(cells)),
+            false => self.cells.copy_from_slice(&cells),
+        }
         (self.weathering, self.exposures) = (exposed.then, exposed.exposures);
     }
 

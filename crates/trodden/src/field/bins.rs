@@ -1,6 +1,6 @@
 //! Sorts a tick's pieces into the tiles that they reach.
 //!
-//! Each batch of pieces scatters its visits over shards, by their cluster of tiles. Each shard
+//! Each batch of pieces scatters its visits over shards, by their supertile of tiles. Each shard
 //! then sorts its own tiles, so threads share nothing.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bed::Bed;
-use super::residents::{CLUSTER_SIDE, Residents, cluster_of, key_of, tile_in};
+use super::residents::{Residents, SUPERTILE_SIDE, key_of, supertile_of, tile_in};
 use super::scratch::{clear, refit};
 use crate::bits::Bits;
 use crate::cell::{corner_of, tile_of};
@@ -44,10 +44,10 @@ pub(super) struct Bin {
     pub is_shaken: bool,
 }
 
-/// A piece on a cluster. Most pieces lie on one cluster, but on four tiles.
+/// A piece on a supertile. Most pieces lie on one supertile, but on four tiles.
 #[derive(Clone, Copy)]
 struct Visit {
-    cluster: IVec2,
+    supertile: IVec2,
     fingerprint: u64,
     piece: u32,
     /// A bit for each tile that it wakes, and for those of them that it presses.
@@ -58,15 +58,15 @@ struct Visit {
     shakes: bool,
 }
 
-/// The bits of a cluster's tiles from one tile to another.
+/// The bits of a supertile's tiles from one tile to another.
 #[inline(always)]
-fn bits_between([first, last]: [IVec2; 2], cluster: IVec2) -> u16 {
+fn bits_between([first, last]: [IVec2; 2], supertile: IVec2) -> u16 {
     let within = |tile: IVec2| {
-        (tile - CLUSTER_SIDE * cluster).clamp(IVec2::ZERO, IVec2::splat(CLUSTER_SIDE))
+        (tile - SUPERTILE_SIDE * supertile).clamp(IVec2::ZERO, IVec2::splat(SUPERTILE_SIDE))
     };
     let [from, to] = [within(first), within(last + 1)];
     let run = |from: i32, to: i32| !0u32 << from & !(!0 << to);
-    (run(from.x, to.x) * (run(CLUSTER_SIDE * from.y, CLUSTER_SIDE * to.y) & 0x1111)) as u16
+    (run(from.x, to.x) * (run(SUPERTILE_SIDE * from.y, SUPERTILE_SIDE * to.y) & 0x1111)) as u16
 }
 
 /// The visits of one batch to the tiles of one shard.
@@ -80,8 +80,8 @@ struct Bucket {
 /// than the sorting does.
 #[derive(Default)]
 struct Shard {
-    /// For each tile of a cluster, its index among the bins.
-    clusters: FxHashMap<u64, [u32; 16]>,
+    /// For each tile of a supertile, its index among the bins.
+    supertiles: FxHashMap<u64, [u32; 16]>,
     /// Each a bin and a piece.
     presses: Vec<[u32; 2]>,
     bins: Vec<Bin>,
@@ -192,22 +192,24 @@ impl Shard {
     ) {
         const NONE: u32 = u32::MAX;
         let Self {
-            clusters,
+            supertiles,
             presses,
             bins,
         } = self;
-        clusters.shrink_to(2 * clusters.len());
-        clusters.clear();
+        supertiles.shrink_to(2 * supertiles.len());
+        supertiles.clear();
         clear(presses);
         clear(bins);
         for visit in buckets.flat_map(|bucket| &bucket.visits) {
-            let places = clusters.entry(key_of(visit.cluster)).or_insert([NONE; _]);
+            let places = supertiles
+                .entry(key_of(visit.supertile))
+                .or_insert([NONE; _]);
             for index in Bits(visit.wakes.into()) {
                 let place = &mut places[index % 16];
                 if *place == NONE {
                     *place = bins.len() as u32;
                     bins.push(Bin {
-                        tile: tile_in(visit.cluster, index),
+                        tile: tile_in(visit.supertile, index),
                         ..Bin::default()
                     });
                 }
@@ -251,7 +253,6 @@ impl Binner<'_> {
 
     #[inline(always)]
     pub fn add(&mut self, index: u32, piece: &Piece, form: &Form, fingerprint: u64) {
-        let pressed = tiles_near(piece, 0, self.field);
         let woken @ [first, last] = tiles_near(piece, form.halo, self.field);
         let area = ((last - first + 1).max(IVec2::ZERO).as_u64vec2()).element_product();
         self.unreported += area;
@@ -261,26 +262,29 @@ impl Binner<'_> {
         if !self.is_within_limit || area == 0 {
             return;
         }
-        let (first, end) = (cluster_of(first), cluster_of(last) + 1);
+        let (first, end) = (supertile_of(first), supertile_of(last) + 1);
         for z in first.y..end.y {
             for x in first.x..end.x {
-                let cluster = IVec2::new(x, z);
-                let mut wakes = bits_between(woken, cluster);
+                let supertile = IVec2::new(x, z);
+                let mut wakes = bits_between(woken, supertile);
                 // Which tiles wake is part of the rule, and a piece on four or fewer wakes them all.
                 if area > 4 {
                     for bit in Bits(wakes.into()) {
-                        wakes ^= u16::from(!may_reach(piece, form, tile_in(cluster, bit))) << bit;
+                        wakes ^= u16::from(!may_reach(piece, form, tile_in(supertile, bit))) << bit;
                     }
                     if wakes == 0 {
                         continue;
                     }
                 }
-                let presses = wakes & bits_between(pressed, cluster);
+                let presses = match form.halo {
+                    0 => wakes,
+                    _ => wakes & bits_between(tiles_near(piece, 0, self.field), supertile),
+                };
                 let shard = (x + 7 * z) as usize & (self.buckets.len() - 1);
                 let bucket = &mut self.buckets[shard];
                 bucket.presses += presses.count_ones() as usize;
                 bucket.visits.push(Visit {
-                    cluster,
+                    supertile,
                     fingerprint,
                     piece: index,
                     wakes,

@@ -1,6 +1,6 @@
 //! Cuts a stamp's sweep into pieces that each have one heading.
 
-use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x4, i32x4, prelude::*};
 use glam::Vec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -257,9 +257,9 @@ impl Cutter<'_> {
             return 0;
         }
         // Looking it up is far quicker than working it out.
-        let known = self.residents.even_node(tile_of(stamp.cell));
+        let known = self.residents.even_bed(tile_of(stamp.cell));
         let middle = || (stamp.cell.as_dvec2() + 0.5) * self.bed.cell_size;
-        let node = known.unwrap_or_else(|| self.bed.node(middle()));
+        let node = known.map_or_else(|| self.bed.node(middle()), |(node, _)| node);
         // The others share their templates over depths that are within an eighth of each other.
         let slack = if is_round {
             0
@@ -278,30 +278,22 @@ impl Cutter<'_> {
         motion: &Motion,
         index: usize,
     ) -> Piece {
-        let count = motion.pieces as f32;
+        let (count, is_brush) = (motion.pieces as f32, stamp.shape == Stamp::SOFT);
         let earlier = (index as f32 + 0.5) / count;
         let right = right_of(motion.heading - motion.turn * earlier);
         let centre = stamp.within() - motion.sweep * earlier;
-        let origin = centre.floor();
-        let sweep = along_axes(motion.sweep, right);
-        let is_brush = stamp.shape == Stamp::SOFT;
-        let slide = if is_brush {
-            Vec2::ZERO
-        } else {
-            sweep.abs() / count / 2.0
+        let (origin, sweep) = (centre.floor(), along_axes(motion.sweep, right));
+        let (moving, slide) = match sweep == Vec2::ZERO {
+            true => (template.still, Vec2::ZERO),
+            false => {
+                let slide = sweep.abs() / count / 2.0 * f32::from(!is_brush);
+                (template.moving(sweep, slide), slide)
+            }
         };
         let extent = template.extent + slide;
         let reach = Vec2::new(extent.dot(right.abs()), extent.dot(right.perp().abs()));
-        let aim = template.throw.aim(sweep, template.body, template.units);
-        let [axis, start, slide, ahead] = nearest(
-            simd,
-            [
-                right * 65536.0,
-                along_axes(origin + 0.5 - centre, right) * 65536.0,
-                slide * template.units,
-                aim.ahead * 4096.0,
-            ],
-        );
+        let start = along_axes(origin + 0.5 - centre, right);
+        let [axis, start] = nearest(simd, [right * 65536.0, start * 65536.0]);
         let seed = stamp
             .seed()
             .wrapping_add((index as u32).wrapping_mul(0x9e37_79b1));
@@ -311,16 +303,11 @@ impl Cutter<'_> {
             reach: (reach + 0.5).as_ivec2().into(),
             axis,
             start,
-            slide,
-            ahead,
-            across: (aim.across * 1024.0).as_ivec2().into(),
-            aside: aim.aside as i32,
-            swath: aim.swath as i32,
             key: seed
                 ^ x.wrapping_mul(0x85eb_ca77)
                     .wrapping_add(z.wrapping_mul(0xc2b2_ae3d)),
             seed,
-            ..Piece::default()
+            ..moving
         };
         // Of two scoops in one place, the same one must get the soil on every peer.
         let extra = match stamp.extra.action {
@@ -349,10 +336,10 @@ impl Cutter<'_> {
 
 /// Halves go away from 0, as they do in `round`.
 #[inline(always)]
-fn nearest<S: Simd>(simd: S, values: [Vec2; 4]) -> [[i32; 2]; 4] {
-    let values = f32x8::from_slice(simd, bytemuck::cast_slice(&values));
-    let under_half = f32x8::splat(simd, 0.5f32.next_down());
-    let rounded: i32x8<S> = (values + under_half.copysign(values)).to_int();
+fn nearest<S: Simd>(simd: S, values: [Vec2; 2]) -> [[i32; 2]; 2] {
+    let values = f32x4::from_slice(simd, bytemuck::cast_slice(&values));
+    let under_half = f32x4::splat(simd, 0.5f32.next_down());
+    let rounded: i32x4<S> = (values + under_half.copysign(values)).to_int();
     bytemuck::cast(rounded.to_array())
 }
 

@@ -8,8 +8,8 @@ use glam::Vec2;
 use super::bed::Bed;
 use super::manner::{Manner, Throw};
 use crate::cell::units;
-use crate::executor::Form;
 use crate::executor::rule::{CLEAR, node_sink};
+use crate::executor::{Form, Piece};
 use crate::shape::{Atlas, Baked};
 use crate::stamp::Stamp;
 use crate::{Cell, Soil};
@@ -35,7 +35,9 @@ pub(super) struct PieceTemplate {
     pub units: f32,
     /// Metres that it sinks into undisturbed soil.
     pub sink: f32,
-    pub throw: Throw,
+    throw: Throw,
+    /// What [`moving`](Self::moving) gives for no sweep.
+    pub still: Piece,
 }
 
 /// A rectangle with elliptical corners, in cells.
@@ -131,7 +133,9 @@ impl PieceTemplate {
             units,
             sink,
             throw: manner.throw((outline.core + outline.radii) * units, units / cell),
+            still: Piece::default(),
         };
+        template.still = template.moving(Vec2::ZERO, Vec2::ZERO);
         match (shape, atlas.get(shape)) {
             _ if stamp.extra.action == Stamp::BLAST => {
                 // Noise takes the wall in from its outline, and the bowl must reach that far.
@@ -148,6 +152,21 @@ impl PieceTemplate {
             _ => {}
         }
         template
+    }
+
+    /// A piece with only what follows from its stamp's `sweep` and its own `slide`, which are in cells
+    /// along its axes.
+    #[inline(always)]
+    pub fn moving(&self, sweep: Vec2, slide: Vec2) -> Piece {
+        let aim = self.throw.aim(sweep, self.body, self.units);
+        Piece {
+            slide: (slide * self.units).round().as_ivec2().into(),
+            ahead: (aim.ahead * 4096.0).round().as_ivec2().into(),
+            across: (aim.across * 1024.0).as_ivec2().into(),
+            aside: aim.aside as i32,
+            swath: aim.swath as i32,
+            ..Piece::default()
+        }
     }
 
     /// `flat` and `radii` are in cells, and `height` in metres.

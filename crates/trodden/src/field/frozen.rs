@@ -26,7 +26,7 @@ pub(super) struct SectorVersion {
 }
 
 /// What a resident tile takes here.
-pub(super) const SHARED_BYTES: usize = size_of::<(u8, SharedCells, Exposed)>() * 3 / 2 + 32;
+pub(super) const SHARED_BYTES: usize = size_of::<(SharedCells, Exposed)>() * 3 / 2 + 32;
 
 /// The resident tiles that have not changed since they were shared, and every sector's version.
 #[derive(Default)]

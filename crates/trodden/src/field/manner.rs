@@ -273,10 +273,7 @@ impl Throw {
             aside: 0.0,
             swath: 256.0,
         };
-        let direction = match sweep == Vec2::ZERO {
-            true => sweep,
-            false => sweep.normalize_or_zero(),
-        };
+        let direction = sweep.normalize_or_zero();
         let front = |direction: Vec2| (direction.abs().dot(body) * units).max(16.0);
         // A rim that ends `edge` from its middle along `side`, or starts there, and fades over `fade`.
         let band = |side: Vec2, edge: f32, fade: f32| {

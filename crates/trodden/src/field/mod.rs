@@ -58,7 +58,6 @@ use self::store::{LEAST_LOOKUPS, RESIDENT_BYTES, Store};
 pub use self::store::{Stored, Usage};
 pub use self::tally::Summary;
 use self::tally::Tally;
-use crate::background::both;
 use crate::cell::BLANK_TILE;
 use crate::executor::{Freshness, Job, Slot};
 use crate::shape::Atlas;
@@ -194,16 +193,15 @@ impl Field {
     /// What is left of a tick once its job has started, and so goes on while a GPU runs that.
     fn tidy(&mut self, tick: &Tick) {
         let (limit, cold_bytes) = self.limits();
-        let Self { passes, store, .. } = self;
-        let [recording, evicting] = [trace_span!("record"), trace_span!("evict")];
-        let record = || recording.in_scope(|| passes.record(tick, &self.bed, &self.weather));
-        let evict = || {
-            let _span = evicting.enter();
-            store.evict(limit / 8 * 7, self.ticks);
-            store.trim(cold_bytes);
-            store.share_idle(self.ticks);
+        let recording = trace_span!("record");
+        let record = |residents: &_| {
+            recording.in_scope(|| (self.passes).record(tick, &self.bed, residents, &self.weather))
         };
-        both(tick.stamps.len() > LEAST_LOOKUPS, evict, record);
+        trace_span!("tidy").in_scope(|| {
+            self.store
+                .evict([early(limit), cold_bytes], self.ticks, record);
+            self.store.share_idle(self.ticks);
+        });
         trace_span!("receive").in_scope(|| self.poll(Freshness::Any));
         trace_span!("budget").in_scope(|| self.keep_budget());
     }
@@ -329,14 +327,21 @@ impl Field {
             self.store.record_fault(error);
         }
         let (limit, cold_bytes) = self.limits();
-        // Early, so that tiles which an executor holds have arrived by the time that they must go.
-        let target = limit / 8 * 7;
-        if self.store.evict(target, self.ticks) && self.refresh(self.store.resident_count() > limit)
-        {
-            self.store.evict(target, self.ticks);
+        let evict = |field: &mut Self| {
+            field
+                .store
+                .evict([early(limit), cold_bytes], field.ticks, |_| {})
+        };
+        if evict(self) && self.refresh(self.store.resident_count() > limit) {
+            evict(self);
         }
-        self.store.trim(cold_bytes);
     }
+}
+
+/// Eviction starts short of the limit, so that tiles which an executor holds have arrived by the time
+/// that they must go.
+fn early(limit: usize) -> usize {
+    limit / 8 * 7
 }
 
 /// Changes between ticks.

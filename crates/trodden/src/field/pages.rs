@@ -18,7 +18,7 @@ pub(crate) trait PageFile: Read + Write + Seek + Send + 'static {}
 
 impl<T: Read + Write + Seek + Send + 'static> PageFile for T {}
 
-/// Packed, so that a tile costs the index only 8 bytes.
+/// Packed, so that a tile costs the index only 6 bytes.
 #[derive(Clone, Copy)]
 #[repr(Rust, packed(2))]
 pub(super) struct Page {

@@ -33,7 +33,7 @@ impl Moment {
 
 /// What comes of planning some slots.
 #[derive(Default)]
-pub(super) struct Share {
+pub(super) struct Plan {
     pub tiles: Vec<JobTile>,
     /// The slots that lie under contacts, that have woken, and that are newly shaken.
     pub standing: Vec<u32>,
@@ -56,26 +56,20 @@ pub(super) struct Planner<'a> {
 
 impl Planner<'_> {
     /// Plans some slots, which are numbered from `first` on.
-    pub fn plan(
-        &self,
-        first: u32,
-        states: &mut [SlotState],
-        slots: &mut [Slot],
-        share: &mut Share,
-    ) {
-        clear(&mut share.tiles);
+    pub fn plan(&self, first: u32, states: &mut [SlotState], slots: &mut [Slot], plan: &mut Plan) {
+        clear(&mut plan.tiles);
         for list in [
-            &mut share.standing,
-            &mut share.woken,
-            &mut share.shaken,
-            &mut share.shared,
+            &mut plan.standing,
+            &mut plan.woken,
+            &mut plan.shaken,
+            &mut plan.shared,
         ] {
             clear(list);
         }
         let ends = [first, first + states.len() as u32];
         let mut visit = |slot: u32, bin: &Bin| {
             let index = (slot - first) as usize;
-            self.visit(slot, bin, &mut states[index], &mut slots[index], share)
+            self.visit(slot, bin, &mut states[index], &mut slots[index], plan)
         };
         for run in self.runs {
             let [from, to] = ends.map(|end| run.partition_point(|bin| bin.slot < Some(end)));
@@ -96,7 +90,7 @@ impl Planner<'_> {
         bin: &Bin,
         state: &mut SlotState,
         slot: &mut Slot,
-        share: &mut Share,
+        plan: &mut Plan,
     ) {
         let now = self.moment.tick;
         let used = replace(&mut state.used, now + 1);
@@ -104,9 +98,8 @@ impl Planner<'_> {
             return;
         }
         state.is_recent = true;
-        share.shared.extend((!state.is_waiting).then_some(index));
-        share
-            .standing
+        plan.shared.extend((!state.is_waiting).then_some(index));
+        plan.standing
             .extend((bin.fingerprint != 0).then_some(index));
         let woken_soils = if self.bed.rule == 1 {
             self.bed.slumping
@@ -115,7 +108,7 @@ impl Planner<'_> {
         };
         if state.soils & woken_soils != 0 && bin.ticks > 0 {
             if state.sleeps_at <= now {
-                share.woken.push(index);
+                plan.woken.push(index);
                 slot.restless_rows = !0;
             }
             state.sleeps_at = state.sleeps_at.max(now + u64::from(bin.ticks));
@@ -127,11 +120,11 @@ impl Planner<'_> {
         let topples = state.is_shaken && !self.moving[1].is_empty();
         state.is_shaken &= !topples;
         if is_pressed && bin.is_shaken && !is_repeat && !replace(&mut state.is_shaken, true) {
-            share.shaken.push(index);
+            plan.shaken.push(index);
         }
         if is_pressed || state.sleeps_at > now || topples {
             let corner = corner_of(state.tile).into();
-            share.tiles.push(JobTile {
+            plan.tiles.push(JobTile {
                 slot: index,
                 corner,
                 first: bin.first,

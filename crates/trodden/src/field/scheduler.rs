@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::bed::Bed;
 use super::bins::{Bin, Sorter};
-use super::plan::{Moment, Planner, Share};
+use super::plan::{Moment, Plan, Planner};
 use super::store::{LEAST_LOOKUPS, Store};
 use crate::Weathering;
 use crate::executor::Job;
@@ -16,8 +16,8 @@ use crate::executor::Job;
 /// Times a second that soil settles for a round, and that thin walls topple.
 const SETTLING_RATE: u32 = 60;
 const TOPPLING_RATE: u32 = 10;
-/// The most shares that a tick is planned in.
-const MOST_SHARES: usize = 32;
+/// The most ranges of slots that threads plan apart.
+const MOST_PLANS: usize = 32;
 
 /// A tile that settles, is yet to topple, or lay under contacts in the last tick.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -45,7 +45,7 @@ pub(super) struct Scheduler {
     /// The count of beds when the tiles that still move were last given lattices.
     bed: u32,
     /// Kept from tick to tick for their allocations. The second has each slot's index in the job.
-    shares: Vec<Share>,
+    plans: Vec<Plan>,
     in_job: Vec<u32>,
 }
 
@@ -189,26 +189,26 @@ impl Scheduler {
             bed,
         };
         let tiles = runs.iter().map(|run| run.len()).sum::<usize>() + self.awake.len();
-        let count = (2 * tiles / LEAST_LOOKUPS).clamp(1, MOST_SHARES);
+        let count = (2 * tiles / LEAST_LOOKUPS).clamp(1, MOST_PLANS);
         let size = store.slots.len().div_ceil(count).max(1);
-        self.shares
-            .resize_with(store.slots.len().div_ceil(size), Share::default);
+        self.plans
+            .resize_with(store.slots.len().div_ceil(size), Plan::default);
         let parts = (store.states.par_chunks_mut(size)).zip(store.slots.par_chunks_mut(size));
-        (self.shares.par_iter_mut().zip(parts).enumerate()).for_each(
-            |(index, (share, (states, slots)))| {
-                planner.plan((index * size) as u32, states, slots, share)
+        (self.plans.par_iter_mut().zip(parts).enumerate()).for_each(
+            |(index, (plan, (states, slots)))| {
+                planner.plan((index * size) as u32, states, slots, plan)
             },
         );
 
         self.standing.clear();
         job.tiles.clear();
         job.tiles.shrink_to(2 * (tiles + toppling.len()));
-        for share in &self.shares {
-            job.tiles.extend_from_slice(&share.tiles);
-            self.standing.extend_from_slice(&share.standing);
-            self.awake.extend_from_slice(&share.woken);
-            self.shaken.extend_from_slice(&share.shaken);
-            for &slot in &share.shared {
+        for plan in &self.plans {
+            job.tiles.extend_from_slice(&plan.tiles);
+            self.standing.extend_from_slice(&plan.standing);
+            self.awake.extend_from_slice(&plan.woken);
+            self.shaken.extend_from_slice(&plan.shaken);
+            for &slot in &plan.shared {
                 store
                     .shared
                     .withdraw(slot, &mut store.states[slot as usize]);

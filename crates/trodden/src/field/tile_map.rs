@@ -6,46 +6,76 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::sector::{MASK, SHIFT, sector_of};
+use crate::bits::Bits;
 
-/// Values at some of 16 x 16 places, in order of those. It is copied on write.
+/// Values at some of 16 x 16 places. It is copied on write.
 #[derive(Clone)]
-struct Square<T>(Arc<Vec<(u8, T)>>);
+struct Square<T>(Arc<Places<T>>);
+
+/// A bit for each place that has a value, and those in order. Counting bits finds one without a search.
+#[derive(Clone)]
+struct Places<T> {
+    taken: [u64; 4],
+    values: Vec<T>,
+}
 
 impl<T> Default for Square<T> {
     fn default() -> Self {
-        Self(Arc::default())
+        Self(Arc::new(Places {
+            taken: [0; 4],
+            values: Vec::new(),
+        }))
     }
 }
 
+/// The word of a place, and its bit there.
+fn bit_of(at: IVec2) -> (usize, u64) {
+    let place = (at.y & MASK) << SHIFT | at.x & MASK;
+    (place as usize / 64, 1 << (place % 64))
+}
+
 impl<T: Clone> Square<T> {
-    fn place_of(at: IVec2) -> u8 {
-        ((at.y & MASK) << SHIFT | at.x & MASK) as u8
+    /// Where the value of a place is, or else would be.
+    fn search(&self, at: IVec2) -> Result<usize, usize> {
+        let ((word, bit), taken) = (bit_of(at), &self.0.taken);
+        let earlier = taken[..word]
+            .iter()
+            .copied()
+            .chain([taken[word] & (bit - 1)]);
+        let index = earlier.map(u64::count_ones).sum::<u32>() as usize;
+        if taken[word] & bit != 0 {
+            Ok(index)
+        } else {
+            Err(index)
+        }
     }
 
-    fn search(&self, at: IVec2) -> Result<usize, usize> {
-        self.0
-            .binary_search_by_key(&Self::place_of(at), |value| value.0)
+    fn is_empty(&self) -> bool {
+        self.0.values.is_empty()
     }
 
     fn get(&self, at: IVec2) -> Option<&T> {
-        Some(&self.0[self.search(at).ok()?].1)
+        Some(&self.0.values[self.search(at).ok()?])
     }
 
     fn get_mut(&mut self, at: IVec2) -> Option<&mut T> {
         let index = self.search(at).ok()?;
-        Some(&mut Arc::make_mut(&mut self.0)[index].1)
+        Some(&mut Arc::make_mut(&mut self.0).values[index])
     }
 
     /// Adds one that is not here.
     fn insert(&mut self, at: IVec2, value: T) {
-        let (Ok(index) | Err(index)) = self.search(at);
-        Arc::make_mut(&mut self.0).insert(index, (Self::place_of(at), value));
+        let (Ok(index) | Err(index), (word, bit)) = (self.search(at), bit_of(at));
+        let places = Arc::make_mut(&mut self.0);
+        places.taken[word] |= bit;
+        places.values.insert(index, value);
     }
 
     fn remove(&mut self, at: IVec2) -> Option<T> {
-        let index = self.search(at).ok()?;
-        let values = Arc::make_mut(&mut self.0);
-        let (_, value) = values.remove(index);
+        let (index, (word, bit)) = (self.search(at).ok()?, bit_of(at));
+        let Places { taken, values } = Arc::make_mut(&mut self.0);
+        taken[word] &= !bit;
+        let value = values.remove(index);
         if values.capacity() > 4 * values.len() {
             values.shrink_to_fit();
         }
@@ -54,13 +84,10 @@ impl<T: Clone> Square<T> {
 
     /// With their places, if it is the square with that column and row.
     fn values(&self, square: IVec2) -> impl Iterator<Item = (IVec2, &T)> {
-        self.0.iter().map(move |(place, value)| {
-            let place = i32::from(*place);
-            (
-                (square << SHIFT) + IVec2::new(place & MASK, place >> SHIFT),
-                value,
-            )
-        })
+        let words = (0..).step_by(64).zip(self.0.taken);
+        let places = words.flat_map(|(first, word)| Bits(word).map(move |bit| first + bit as i32));
+        let at = move |place: i32| (square << SHIFT) + IVec2::new(place & MASK, place >> SHIFT);
+        places.map(at).zip(&self.0.values)
     }
 }
 
@@ -89,7 +116,7 @@ impl<T: Clone> TileMap<T> {
 
     /// With the slack of its lists.
     pub fn memory(&self) -> usize {
-        (self.squares.len() + self.sectors) * 72 + self.count * size_of::<(u8, T)>() * 3 / 2
+        (self.squares.len() + self.sectors) * 104 + self.count * size_of::<T>() * 3 / 2
     }
 
     pub fn get(&self, tile: IVec2) -> Option<&T> {
@@ -130,11 +157,11 @@ impl<T: Clone> TileMap<T> {
         let sector = square.get_mut(at)?;
         let value = sector.remove(tile);
         self.count -= 1;
-        if sector.0.is_empty() {
+        if sector.is_empty() {
             square.remove(at);
             self.sectors -= 1;
         }
-        if square.0.is_empty() {
+        if square.is_empty() {
             self.squares.remove(&(at >> SHIFT));
         }
         value

@@ -63,7 +63,7 @@ impl Exposures {
         }
     }
 
-    fn of_cell(&self, cell: usize) -> Exposure {
+    pub(crate) fn of_cell(&self, cell: usize) -> Exposure {
         let square = cell / (4 * TILE_SIDE) * 8 + cell % TILE_SIDE / 4;
         let [a, b, c] = self.0.map(|words| words[square / 32] >> (square % 32) & 1);
         Exposure((a | b << 1 | c << 2) as u8)

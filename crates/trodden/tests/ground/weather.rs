@@ -231,3 +231,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_stands_in_snowfall_presses_again_for_each_millimetre() {
+    let mut ground = ground_of(smooth(Soil::snow()), 0.3);
+    ground.set_weather(calm().with_snowfall(0.01)).unwrap();
+    let at = DVec2::splat(ground.tile_size() / 2.0);
+    let crate_ = Contact::new(Shape::Box, at)
+        .with_size(0.2, 0.2)
+        .with_depth(0.1);
+    press(&mut ground, crate_.clone());
+    let first = ground.revision();
+    for _ in 0..120 {
+        press(&mut ground, crate_.clone());
+        assert!((-0.1005..-0.0985).contains(&offset(&ground, at.x, at.y)));
+    }
+    // Two centimetres have fallen, and the walls have toppled once.
+    assert!((19..=22).contains(&(ground.revision() - first)));
+}

@@ -221,11 +221,18 @@ struct Talus<S: Simd> {
     inward: [u16x32<S>; 2],
 }
 
-/// A row of flow cells: their levels, and what they can spare of one soil.
-#[derive(Clone, Copy)]
-struct Cells<S: Simd> {
-    level: u16x32<S>,
-    spare: u16x32<S>,
+impl<S: Simd> Talus<S> {
+    /// How much higher the steps between two rows are.
+    #[inline(always)]
+    fn excess(self, own: u16x32<S>, other: u16x32<S>, is_in_next_tiles: bool) -> u16x32<S> {
+        let inward = if is_in_next_tiles {
+            self.inward[1]
+        } else {
+            self.inward[0]
+        };
+        let outward = own.saturating_sub(other).saturating_sub(self.outward);
+        outward | other.saturating_sub(own).saturating_sub(inward)
+    }
 }
 
 /// A row of the middle one of three tiles, as it is `x` cells to the right.
@@ -240,30 +247,41 @@ fn shifted<S: Simd>(simd: S, tiles: [&Rows; 3], row: usize, x: isize) -> u16x32<
 }
 
 impl Around<'_> {
-    /// The cells that lie a step from those in a row of the middle tile.
+    /// The row of some `tiles` that lies a step from one in the middle tile.
     #[inline(always)]
-    fn cells<S: Simd>(&self, simd: S, soil: usize, row: usize, (x, z): (isize, isize)) -> Cells<S> {
+    fn row<'a, S: Simd>(
+        simd: S,
+        tiles: impl Fn(usize) -> &'a Rows,
+        row: usize,
+        (x, z): (isize, isize),
+    ) -> u16x32<S> {
         let row = (TILE_SIDE + row % TILE_SIDE).wrapping_add_signed(z);
         let first = row / TILE_SIDE * 3;
-        let (l, b) = (&self.levels[first..][..3], &self.beds[first..][..3]);
-        let level = shifted(
+        shifted(
             simd,
-            [&l[0].rows, &l[1].rows, &l[2].rows],
+            [tiles(first), tiles(first + 1), tiles(first + 2)],
             row % TILE_SIDE,
             x,
-        );
-        let bed = shifted(
-            simd,
-            [&b[0].rows, &b[1].rows, &b[2].rows],
-            row % TILE_SIDE,
-            x,
-        );
-        let spare = ((level >> 3) + (bed & 0xfff)).saturating_sub(4096);
-        let is_of_soil = (bed >> 12).simd_eq(8 | soil as u16);
-        Cells {
-            level,
-            spare: is_of_soil.select(spare, u16x32::splat(simd, 0)),
-        }
+        )
+    }
+
+    #[inline(always)]
+    fn levels<S: Simd>(&self, simd: S, row: usize, by: (isize, isize)) -> u16x32<S> {
+        Self::row(simd, |tile| &self.levels[tile].rows, row, by)
+    }
+
+    /// What those cells can spare of a soil.
+    #[inline(always)]
+    fn spares<S: Simd>(
+        &self,
+        levels: u16x32<S>,
+        soil: usize,
+        row: usize,
+        by: (isize, isize),
+    ) -> u16x32<S> {
+        let beds = Self::row(levels.simd, |tile| &self.beds[tile].rows, row, by);
+        let spares = ((levels >> 3) + (beds & 0xfff)).saturating_sub(4096);
+        ((beds >> 12).simd_eq(8 | soil as u16)).select(spares, u16x32::splat(levels.simd, 0))
     }
 
     #[inline(always)]
@@ -332,13 +350,21 @@ impl Around<'_> {
         let ahead = self.talus(simd, soil, AXIS / 2, (x, z));
         let behind = self.talus(simd, soil, AXIS / 2, (-x, -z));
         for row in Bits(rows.into()) {
-            let own = self.cells(simd, index, row, (0, 0));
+            let own = self.levels(simd, row, (0, 0));
             let (next, last) = (
-                self.cells(simd, index, row, (x, z)),
-                self.cells(simd, index, row, (-x, -z)),
+                self.levels(simd, row, (x, z)),
+                self.levels(simd, row, (-x, -z)),
             );
-            let from_next = gain(soil, AXIS / 2, own, next, ahead, row == TILE_SIDE - 1);
-            let from_last = gain(soil, AXIS / 2, own, last, behind, row == 0);
+            let to_next = ahead.excess(own, next, row == TILE_SIDE - 1);
+            let to_last = behind.excess(own, last, row == 0);
+            if !(to_next | to_last).simd_ne(0).any_true() {
+                continue;
+            }
+            let own = [own, self.spares(own, index, row, (0, 0))];
+            let next = [next, self.spares(next, index, row, (x, z))];
+            let last = [last, self.spares(last, index, row, (-x, -z))];
+            let from_next = gain(soil, AXIS / 2, own, next, to_next);
+            let from_last = gain(soil, AXIS / 2, own, last, to_last);
             out.0[row] = (u16x32::simd_from(simd, out.0[row]) + from_next + from_last).into();
             moved |= u32::from((from_next | from_last).simd_ne(0).any_true()) << row;
         }
@@ -346,38 +372,33 @@ impl Around<'_> {
     }
 }
 
-/// What a row gains of a soil from `other`, as signed numbers. That row may lie in the next tiles.
+/// What a row gains of a soil from another, as signed numbers. Each has its levels and its spares.
 #[inline(always)]
 fn gain<S: Simd>(
     soil: &SoilRule,
     corner: usize,
-    own: Cells<S>,
-    other: Cells<S>,
-    talus: Talus<S>,
-    is_in_next_tiles: bool,
+    [own, own_spare]: [u16x32<S>; 2],
+    [other, other_spare]: [u16x32<S>; 2],
+    excess: u16x32<S>,
 ) -> u16x32<S> {
-    let (is_inward, lower) = (other.level.simd_gt(own.level), own.level.min(other.level));
-    let splat = |number: i32| u16x32::splat(lower.simd, number as u16);
-    let inward = if is_in_next_tiles {
-        talus.inward[1]
-    } else {
-        talus.inward[0]
-    };
-    let talus = is_inward.select(inward, splat(talus.outward.into()));
-    let excess = (own.level.max(other.level) - lower).saturating_sub(talus);
-    let (spare, boost) = (is_inward.select(other.spare, own.spare), soil.boost as u16);
+    let (is_inward, boost) = (other.simd_gt(own), soil.boost as u16);
+    let (spare, none) = (
+        is_inward.select(other_spare, own_spare),
+        u16x32::splat(own.simd, 0),
+    );
+    let (firmer, rounding) = (
+        (soil.talus[corner] - soil.loose_talus[corner]) as u16,
+        soil.rounding as u16,
+    );
     // Sand flows at the full rate without rounding, and holds the same slope whether it is loose or not.
-    let flow =
-        if (soil.rate, soil.rounding, soil.talus[corner]) == (256, 0, soil.loose_talus[corner]) {
-            (excess.saturating_add(7) >> 3).min(spare) * boost
-        } else {
-            let below = splat(0x8000).saturating_sub(lower);
-            let excess = excess
-                .saturating_sub(below.min(splat(soil.talus[corner] - soil.loose_talus[corner])));
-            // `rule::flow` in two halves, which both fit in 16 bits.
-            let rate = soil.rate as u16;
-            let wanted = ((excess >> 8) * rate + (((excess & 255) * rate + 255) >> 8) + 7) >> 3;
-            ((wanted * boost + splat(soil.rounding)) & !splat(soil.rounding)).min(spare * boost)
-        };
-    is_inward.select(flow, splat(0) - flow)
+    let flow = if (soil.rate, rounding, firmer) == (256, 0, 0) {
+        (excess.saturating_add(7) >> 3).min(spare) * boost
+    } else {
+        let below = (none + 0x8000).saturating_sub(own.min(other));
+        let (excess, rate) = (excess.saturating_sub(below.min(firmer)), soil.rate as u16);
+        // `rule::flow` in two halves, which both fit in 16 bits.
+        let wanted = ((excess >> 8) * rate + (((excess & 255) * rate + 255) >> 8) + 7) >> 3;
+        ((wanted * boost + rounding) & !rounding).min(spare * boost)
+    };
+    is_inward.select(flow, none - flow)
 }

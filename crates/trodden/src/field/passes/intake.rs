@@ -7,11 +7,12 @@ use glam::{DVec2, I16Vec2, Vec2};
 
 use super::record::{Record, TOLERANCE};
 use super::region::Region;
-use crate::cell::units;
+use crate::cell::{tile_of, units};
 use crate::executor::rule::node_depth;
 use crate::field::bed::Bed;
+use crate::field::residents::Residents;
 use crate::stamp::Stamp;
-use crate::weather::WeatherSums;
+use crate::weather::{Exposure, WeatherSums};
 use crate::{Action, Cell, Soil};
 
 /// The most records in a region. Past that, each of its 64 plots keeps only its newest few.
@@ -129,6 +130,7 @@ struct Arrival {
 pub(super) struct Intake<'a> {
     pub stamps: &'a [Stamp],
     pub bed: &'a Bed,
+    pub residents: &'a Residents,
     pub weather: &'a WeatherSums,
     pub tick: u64,
     pub tick_rate: u32,
@@ -219,6 +221,12 @@ impl Intake<'_> {
         (record.gone.abs_diff(next.record.gone) <= next.sink / 8).then_some(joined)
     }
 
+    /// Looking it up is far quicker than working it out.
+    fn node_at(&self, at: DVec2) -> (u32, Exposure) {
+        let tile = tile_of((at / self.bed.cell_size).floor().as_ivec2());
+        (self.residents.even_bed(tile)).unwrap_or_else(|| self.bed.exposed_node(at))
+    }
+
     /// None unless it marks soft ground.
     fn arrival(&self, leg: &Leg, region: Region) -> Option<Arrival> {
         let stamp = &self.stamps[leg.stamp as usize];
@@ -229,8 +237,7 @@ impl Intake<'_> {
         let beside = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| to + way * aside);
         let mut places = [to, from].into_iter().chain(beside);
         let (exposure, soil, depth) = places.find_map(|at| {
-            let (node, exposure) =
-                (at == at.clamp(low, high)).then(|| self.bed.exposed_node(at))?;
+            let (node, exposure) = (at == at.clamp(low, high)).then(|| self.node_at(at))?;
             Some((
                 exposure,
                 self.bed.soil(node)?,

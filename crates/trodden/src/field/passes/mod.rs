@@ -19,6 +19,7 @@ use self::shelves::{SHARDS, Shelves, shard_of};
 use super::bed::Bed;
 use super::cold::ColdTiles;
 use super::compression::CompressedTile;
+use super::residents::Residents;
 use super::scratch::clear;
 use super::sector::sector_side;
 use crate::bytes::Writer;
@@ -90,11 +91,18 @@ impl PassLog {
     }
 
     /// Adds the stamps of a tick that was gathered, after its weather.
-    pub(super) fn record(&mut self, tick: &Tick, bed: &Bed, weather: &WeatherSums) {
+    pub(super) fn record(
+        &mut self,
+        tick: &Tick,
+        bed: &Bed,
+        residents: &Residents,
+        weather: &WeatherSums,
+    ) {
         let stamps = recorded(tick);
         let intake = Intake {
             stamps,
             bed,
+            residents,
             weather,
             tick: tick.number,
             tick_rate: self.settings.tick_rate,

@@ -1,5 +1,7 @@
 //! Every tile of a field, wherever it is kept.
 
+mod residence;
+
 use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -14,10 +16,9 @@ use super::cold::ColdTiles;
 use super::compression::CompressedTile;
 use super::frozen::{FrozenStore, SHARED_BYTES, Shared};
 use super::residents::Residents;
-use crate::background::both;
 use crate::bits::Bits;
 use crate::cell::{BLANK_TILE, corner_of, index_of, points_between, tile_of};
-use crate::executor::{Cells, JobResults, Lattice, Neighbours, Slot, pick};
+use crate::executor::{JobResults, Lattice, Neighbours, Slot};
 use crate::weather::weather_all;
 use crate::{Cell, Error, Exposed, Exposures, TILE_SIDE, TileCells, Weathering};
 
@@ -65,6 +66,8 @@ pub(super) struct SlotState {
     pub exposures: Exposures,
     /// From [`Bed::tilt`].
     pub tilt: [i16; 2],
+    /// Whether it has yet to be filled with its tile's cells.
+    is_new: bool,
     /// Whether its thin walls are yet to topple.
     pub is_shaken: bool,
     /// The reference bit of the clock algorithm: it spares the tile from eviction once.
@@ -96,6 +99,8 @@ pub(super) struct Store {
     /// A bit for each slot that a query has read since they were last taken.
     watched: Vec<AtomicU64>,
     free: Vec<u32>,
+    /// The cells of the tiles that were last evicted, for the next to be admitted.
+    spare_cells: Vec<Box<[Cell]>>,
     /// The slot that the clock algorithm last considered for eviction.
     clock_hand: usize,
     /// A failure of the disk that no caller has been told of.
@@ -142,7 +147,7 @@ impl Store {
 
     pub fn usage(&self, awake_tiles: usize) -> Usage {
         let [compressed_tiles, paged_tiles] = self.cold.counts();
-        let unused = self.free.len() * size_of::<TileCells>();
+        let unused = (self.free.len() - self.spare_cells.len()) * size_of::<TileCells>();
         Usage {
             resident_tiles: self.residents.len(),
             awake_tiles,
@@ -373,49 +378,6 @@ impl Store {
         self.residents.bed = self.residents.bed.wrapping_add(1);
     }
 
-    /// Gives each tile a slot and a lattice, and returns the slots. None of them may be on disk.
-    pub fn admit(
-        &mut self,
-        tiles: impl Iterator<Item = IVec2>,
-        bed: &Bed,
-        now: Weathering,
-    ) -> Vec<u32> {
-        let mut unprepared = Vec::new();
-        let admit = |tile: IVec2| {
-            let slot = self.residents.prepared(tile).unwrap_or_else(|| {
-                let slot = self.slot_of(tile).unwrap_or_else(|| self.vacancy(tile));
-                self.residents.insert(tile, slot, None);
-                unprepared.push(slot);
-                slot
-            });
-            self.states[slot as usize].is_recent = true;
-            slot
-        };
-        let slots = tiles.map(admit).collect();
-        unprepared.sort_unstable();
-        let tiles = pick(&mut self.slots, &unprepared).zip(pick(&mut self.states, &unprepared));
-        let prepare = |(slot, state): (&mut Slot, &mut SlotState)| {
-            let compressed = self.cold.in_memory(state.tile);
-            if slot.cells.is_empty() {
-                slot.fill(compressed.map_or_else(|| blank(now), |tile| tile.decompress(now)));
-            }
-            let even_node = bed.even_node(state.tile);
-            (*slot.lattice, state.soils, state.exposures) = bed.lattice(state.tile, even_node);
-            state.tilt = bed.tilt(state.tile, state.soils);
-            slot.mark_edited();
-            (state.tile, even_node, compressed.is_some())
-        };
-        let tiles = Vec::from_iter(tiles).into_par_iter().with_min_len(16);
-        let prepared: Vec<_> = tiles.map(prepare).collect();
-        for (slot, (tile, even_node, was_cold)) in unprepared.into_iter().zip(prepared) {
-            self.residents.insert(tile, slot, even_node);
-            if was_cold {
-                self.cold.remove(tile);
-            }
-        }
-        slots
-    }
-
     /// The tiles around a slot, each as the index in the job that it takes part with.
     pub fn neighbours(&self, slot: u32, in_job: impl Fn(u32) -> Option<u32>) -> Neighbours {
         let first = self.states[slot as usize].tile - 1;
@@ -424,89 +386,6 @@ impl Store {
             slot.and_then(&in_job).unwrap_or(Neighbours::WALL)
         });
         Neighbours { around }
-    }
-
-    fn vacancy(&mut self, tile: IVec2) -> u32 {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot::default());
-            self.states.push(SlotState::default());
-            (self.watched).resize_with(self.slots.len().div_ceil(64), AtomicU64::default);
-            self.slots.len() as u32 - 1
-        });
-        let state = &mut self.states[index as usize];
-        *state = SlotState {
-            tile,
-            is_waiting: state.is_waiting,
-            ..SlotState::default()
-        };
-        self.shared.withdraw(index, state);
-        index
-    }
-
-    /// Compresses tiles that tick `now - 1` did not use, until at most `limit` are resident. Returns
-    /// whether it fell short because some slots are stale.
-    pub fn evict(&mut self, limit: usize, now: u64) -> bool {
-        let (mut leaving, mut met_stale) = (Vec::new(), false);
-        let excess = self.residents.len().saturating_sub(limit);
-        for _ in 0..2 * self.slots.len() {
-            if leaving.len() == excess {
-                break;
-            }
-            self.clock_hand = if self.clock_hand + 1 < self.slots.len() {
-                self.clock_hand + 1
-            } else {
-                0
-            };
-            let (slot, state) = (
-                &mut self.slots[self.clock_hand],
-                &mut self.states[self.clock_hand],
-            );
-            let is_needed = state.used == now || state.sleeps_at > now || state.is_shaken;
-            if is_needed || std::mem::take(&mut state.is_recent) || slot.cells.is_empty() {
-                continue;
-            }
-            met_stale |= slot.stale;
-            if !slot.stale {
-                leaving.push((
-                    self.clock_hand as u32,
-                    state.tile,
-                    std::mem::take(&mut slot.cells),
-                    slot.exposed(),
-                ));
-            }
-        }
-        let is_short = leaving.len() < excess;
-        let slots = Vec::from_iter(leaving.iter().map(|&(slot, ..)| slot));
-        let free = || {
-            for &slot in &slots {
-                let state = &mut self.states[slot as usize];
-                self.shared.withdraw(slot, state);
-                self.shared.note(state.tile, state.used, 0);
-                self.residents.remove(state.tile);
-            }
-            self.free.extend(&slots);
-        };
-        let compress = |(_, tile, cells, then): (_, _, Cells, _)| {
-            Some((tile, CompressedTile::new(&cells, then)?))
-        };
-        let lay_to_rest = || {
-            let compressed = leaving
-                .into_par_iter()
-                .with_min_len(16)
-                .filter_map(compress);
-            for (tile, compressed) in compressed.collect::<Vec<_>>() {
-                self.cold.insert(tile, compressed);
-            }
-        };
-        both(slots.len() > LEAST_LOOKUPS / 16, lay_to_rest, free);
-        is_short && met_stale
-    }
-
-    /// Pages out the compressed tiles that are past so many bytes.
-    pub fn trim(&mut self, bytes: usize) {
-        if let Err(error) = self.cold.trim(bytes) {
-            self.record_fault(error);
-        }
     }
 
     /// Replaces every tile, and keeps the page file.
