@@ -15,6 +15,8 @@ const COUNTED_TICKS: u64 = 12;
 #[derive(Default)]
 pub struct Counts {
     pub jobs: AtomicU64,
+    /// Those of the skipped jobs that went to a GPU.
+    pub started: AtomicU64,
     tiles: AtomicU64,
     cells: AtomicU64,
 }
@@ -47,7 +49,10 @@ impl<E: Executor> Executor for Census<E> {
 
     fn run(&mut self, job: Job, slots: &mut [Slot]) {
         if self.counts.jobs.fetch_add(1, Relaxed) < self.skipped_jobs {
-            return self.inner.run(job, slots);
+            let first = job.tiles[0].slot as usize;
+            self.inner.run(job, slots);
+            (self.counts.started).fetch_add(slots[first].stale.into(), Relaxed);
+            return;
         }
         let before: Vec<_> = (job.tiles.iter())
             .map(|tile| (*tile, slots[tile.slot as usize].clone()))

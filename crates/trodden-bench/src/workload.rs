@@ -19,7 +19,7 @@ const HURRIED_TICKS: u64 = 32;
 
 /// What presses. Lengths are in metres.
 #[derive(Clone, Copy)]
-#[expect(missing_docs, reason = "its variants say what their fields are")]
+#[allow(missing_docs, reason = "its variants say what their fields are")]
 pub enum Traffic {
     /// Cars of four wheels drive abreast around a circle, on fresh ground all the way.
     Cars { count: u64, speed: f64, radius: f64 },

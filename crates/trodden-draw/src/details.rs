@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use trodden::internal::reader::{Event, is_scuff, take_events};
-use trodden::{Ground, Scatter};
+use trodden::{Contact, Ground, Scatter};
 
 use crate::detail::distance_to_square;
 use crate::impact::Impact;
@@ -15,6 +15,9 @@ use crate::{Engine, Quality, Request, SetFrame};
 
 /// Metres from the eyes within which a contact's tread is kept, for when a camera comes by.
 const TREAD_RANGE: f64 = 150.0;
+
+/// The most contacts for each tick that get tread and spray: the nearest. Each takes about 20 µs.
+const MOST_IMPACTS: usize = 256;
 
 pub(crate) struct Details<H> {
     treads: Treads,
@@ -59,6 +62,10 @@ impl<H: Clone> Details<H> {
             take_events(ground)
         };
         let cell_size = ground.settings().cell_size;
+        let distance =
+            |at: DVec3| (eyes.iter().map(|eye| eye.distance(at))).fold(f64::MAX, f64::min);
+        let flat_distance = |contact: &Contact| distance(contact.at.extend(0.0).xzy());
+        let range = range_of_impacts(&events, flat_distance);
         for event in events {
             match event {
                 Event::Reset(corners) => {
@@ -68,14 +75,9 @@ impl<H: Clone> Details<H> {
                         .for_each(|spray| spray.reset(corners.map(|at| at / cell_size)));
                 }
                 Event::Pressed(tick, contact) => {
-                    let distance = |at: DVec3| {
-                        eyes.iter()
-                            .map(|eye| eye.distance(at))
-                            .fold(f64::MAX, f64::min)
-                    };
-                    let flat = distance(contact.at.extend(0.0).xzy());
-                    let impact = (is_mesh || flat < TREAD_RANGE)
-                        .then(|| Impact::new(ground, tick, &contact));
+                    let flat = flat_distance(&contact);
+                    let impact =
+                        (is_mesh || flat < range).then(|| Impact::new(ground, tick, &contact));
                     let Some(impact) = impact.flatten() else {
                         continue;
                     };
@@ -155,5 +157,20 @@ impl<H: Clone> Details<H> {
             self.scatterings.push(Some((scatter, scattering)));
         }
         sets
+    }
+}
+
+/// Metres from the eyes within which some events get tread and spray.
+fn range_of_impacts(events: &[Event], distance: impl Fn(&Contact) -> f64) -> f64 {
+    let pressed = events.iter().filter_map(|event| match event {
+        Event::Pressed(tick, contact) => Some((*tick, distance(contact))),
+        Event::Reset(_) => None,
+    });
+    let (mut ticks, mut distances): (Vec<_>, Vec<_>) = pressed.unzip();
+    ticks.dedup();
+    let most = MOST_IMPACTS * ticks.len();
+    match distances.len() > most {
+        true => TREAD_RANGE.min(*distances.select_nth_unstable_by(most, f64::total_cmp).1),
+        false => TREAD_RANGE,
     }
 }

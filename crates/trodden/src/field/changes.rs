@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::IVec2;
+use rayon::prelude::*;
 
 /// Revisions are forgotten once there are more than both of these.
 const KEPT_REVISIONS: usize = 64;
@@ -46,7 +47,7 @@ impl Changes {
             .len()
             .checked_sub(self.revision.checked_sub(revision)? as usize)?;
         let mut tiles: Vec<_> = self.log.range(first..).flatten().copied().collect();
-        tiles.sort_unstable_by_key(|tile| (tile.y, tile.x));
+        tiles.par_sort_unstable_by_key(|tile| (tile.y, tile.x));
         tiles.dedup();
         Some(tiles)
     }
