@@ -38,12 +38,9 @@ pub fn against_the_gpu(gpu: &Gpu) -> Fallible<Vec<Measurement>> {
         true => trial(10.0, 5000, 8),
         false => trial(50.0, 125_000, 8000),
     };
-    std::thread::scope(|scope| {
-        let scalar = scope.spawn(|| sample.run("billion_scalar", ScalarExecutor::default()));
-        let mut results = whole.run("billion_gpu", GpuExecutor::new(gpu.device(), gpu.queue())?)?;
-        results.extend(scalar.join().map_err(|_| "the scalar rule panicked")??);
-        Ok(results)
-    })
+    let mut results = sample.run("billion_scalar", ScalarExecutor::default())?;
+    results.extend(whole.run("billion_gpu", GpuExecutor::new(gpu.device(), gpu.queue())?)?);
+    Ok(results)
 }
 
 impl Trial {

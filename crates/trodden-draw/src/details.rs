@@ -16,8 +16,9 @@ use crate::{Engine, Quality, Request, SetFrame};
 /// Metres from the eyes within which a contact's tread is kept, for when a camera comes by.
 const TREAD_RANGE: f64 = 150.0;
 
-/// The most contacts for each tick that get tread and spray: the nearest. Each takes about 20 µs.
-const MOST_IMPACTS: usize = 256;
+/// The most contacts for each tick that get tread, and that get spray: the nearest. Spray costs far more,
+/// since each of its pieces reads the ground where it starts and lands.
+const MOST_IMPACTS: [usize; 2] = [256, 40];
 
 pub(crate) struct Details<H> {
     treads: Treads,
@@ -65,7 +66,7 @@ impl<H: Clone> Details<H> {
         let distance =
             |at: DVec3| (eyes.iter().map(|eye| eye.distance(at))).fold(f64::MAX, f64::min);
         let flat_distance = |contact: &Contact| distance(contact.at.extend(0.0).xzy());
-        let range = range_of_impacts(&events, flat_distance);
+        let [range, spray_range] = MOST_IMPACTS.map(|most| range_of(most, &events, flat_distance));
         for event in events {
             match event {
                 Event::Reset(corners) => {
@@ -84,7 +85,7 @@ impl<H: Clone> Details<H> {
                     if !is_scuff(&contact.shape) {
                         self.treads.press(&impact);
                     }
-                    if has_spray && impact.layer.is_some() {
+                    if has_spray && impact.layer.is_some() && (is_mesh || flat < spray_range) {
                         let distance = if is_mesh {
                             distance(impact.position.as_dvec3())
                         } else {
@@ -160,15 +161,15 @@ impl<H: Clone> Details<H> {
     }
 }
 
-/// Metres from the eyes within which some events get tread and spray.
-fn range_of_impacts(events: &[Event], distance: impl Fn(&Contact) -> f64) -> f64 {
+/// Metres from the eyes within which lie no more than `most` contacts for each tick of some events.
+fn range_of(most: usize, events: &[Event], distance: impl Fn(&Contact) -> f64) -> f64 {
     let pressed = events.iter().filter_map(|event| match event {
         Event::Pressed(tick, contact) => Some((*tick, distance(contact))),
         Event::Reset(_) => None,
     });
     let (mut ticks, mut distances): (Vec<_>, Vec<_>) = pressed.unzip();
     ticks.dedup();
-    let most = MOST_IMPACTS * ticks.len();
+    let most = most * ticks.len();
     match distances.len() > most {
         true => TREAD_RANGE.min(*distances.select_nth_unstable_by(most, f64::total_cmp).1),
         false => TREAD_RANGE,
