@@ -42,7 +42,9 @@ pub use passes::{ContactId, GroundPass};
 #[cfg(feature = "avian")]
 pub use physics::{Belt, IgnoreSoil, SoilContact, TroddenPhysicsPlugin};
 pub use query::{GroundHit, Grounds};
-pub use render::{Drawn, GroundView, NotDrawn, Quality, Sky, Spray, TextureCompression};
+pub use render::{
+    Drawn, GroundView, LayerFilter, NotDrawn, Quality, Sky, Spray, TextureCompression,
+};
 pub use replica::Replica;
 #[cfg(feature = "replicon")]
 pub use replicon::{GroundId, InputRefused, PlayerOf, TroddenRepliconPlugin};

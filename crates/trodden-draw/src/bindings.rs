@@ -24,7 +24,7 @@ pub struct Bindings<H> {
     pub terrain: Option<[H; 2]>,
     /// For a mesh that stands in a terrain, in place of the slopes.
     pub footing: Option<H>,
-    /// A scattered model's colours.
+    /// The texture of a scattered model, or of a mesh that shows its own.
     pub model: Option<H>,
     /// The bricks of tracks, and the table that finds them.
     pub tracks: H,

@@ -132,6 +132,10 @@ impl<H: Clone> Details<H> {
         };
         let clock = if is_chunk { shared } else { clock };
         for (seed, scatter) in wanted.enumerate() {
+            // Its mask is among the paint maps.
+            let mut scatter = scatter.clone();
+            scatter.mask = None;
+            let scatter = &scatter;
             let same = kept.next().flatten().filter(|(old, _)| old == scatter);
             // Its meshes take megabytes, which only the chunks near an eye need. They go later than they come.
             let range = Scattering::<H>::range(scatter, request.quality)

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use glam::{UVec2, UVec3, Vec2};
 use half::f16;
-use trodden::internal::reader::differences;
+use trodden::internal::reader::{differences, masks};
 use trodden::{Grid, Surface, Terrain};
 
 use crate::neighbours::Heights;
@@ -175,50 +175,67 @@ impl HeightMaps {
     }
 }
 
-/// Blend maps, then one map whose channels are the overlays' masks, and then the mask of holes. All
-/// are brought to the size of the largest, and an overlay without a mask is fully painted.
+/// Blend maps, then one map whose channels are the overlays' masks, the mask of holes, and those of
+/// the scatter, four to a map. All are brought to the size of the largest, and a missing mask is full.
 pub struct PaintMaps {
     /// Of every map.
     pub tiling: Tiling,
     blend_maps: Vec<Grid<[u8; 4]>>,
     masks: Vec<Option<Grid<u8>>>,
     holes: Option<Grid<u8>>,
+    /// Empty if none has one.
+    scatter: Vec<Option<Grid<u8>>>,
 }
 
 impl PaintMaps {
     /// The paint of a surface.
     pub fn of(surface: &Surface) -> Self {
-        let masks = surface
-            .material()
-            .overlays
-            .iter()
-            .map(|overlay| overlay.mask.clone());
+        let masks = masks(surface).map(Option::<&_>::cloned);
         let holes = surface.as_terrain().and_then(Terrain::holes);
-        Self::new(surface.blend_maps(), masks.collect(), holes.cloned())
+        let scatter = (surface.material().scatter.iter()).map(|scatter| scatter.mask.clone());
+        let is_planted = surface.as_terrain().is_some() && scatter.clone().any(|it| it.is_some());
+        let scatter = scatter.filter(|_| is_planted).collect();
+        Self::new(
+            surface.blend_maps(),
+            masks.collect(),
+            holes.cloned(),
+            scatter,
+        )
     }
 
     fn new(
         blend_maps: &[Grid<[u8; 4]>],
         masks: Vec<Option<Grid<u8>>>,
         holes: Option<Grid<u8>>,
+        scatter: Vec<Option<Grid<u8>>>,
     ) -> Self {
-        let sizes = blend_maps
-            .iter()
-            .map(Grid::size)
-            .chain(masks.iter().flatten().chain(&holes).map(Grid::size));
+        let sizes = blend_maps.iter().map(Grid::size).chain(
+            masks
+                .iter()
+                .chain(&scatter)
+                .flatten()
+                .chain(&holes)
+                .map(Grid::size),
+        );
         let tiling = Tiling::of(sizes.fold(UVec2::ONE, UVec2::max));
         Self {
             tiling,
             blend_maps: blend_maps.to_vec(),
             masks,
             holes,
+            scatter,
         }
     }
 
-    /// The index of the mask of holes, which follows all others.
+    /// The index of the mask of holes.
     pub fn hole_map(&self) -> usize {
         let has_masks = self.blend_maps.is_empty() || self.masks.iter().any(Option::is_some);
         self.blend_maps.len() + usize::from(has_masks)
+    }
+
+    /// That of the first map of the scatter's masks. None if there are none.
+    pub fn scatter_map(&self) -> Option<usize> {
+        (!self.scatter.is_empty()).then(|| self.hole_map() + usize::from(self.holes.is_some()))
     }
 
     fn sample(&self, map: usize, at: UVec2) -> [u8; 4] {
@@ -226,22 +243,24 @@ impl PaintMaps {
             |size: UVec2| (at * (size - 1)).as_vec2() / self.tiling.last.max(UVec2::ONE).as_vec2();
         let level =
             |mask: &Grid<u8>| bilinear(stretch(mask.size()), |at| [mask.get(at.x, at.y); 4])[0];
+        let four = |masks: &[Option<Grid<u8>>]| {
+            std::array::from_fn(|i| masks.get(i).and_then(Option::as_ref).map_or(255, level))
+        };
         match self.blend_maps.get(map) {
             Some(map) if map.size() == self.tiling.last + 1 => map.get(at.x, at.y),
             Some(map) => bilinear(stretch(map.size()), |at| map.get(at.x, at.y)),
-            None if map == self.hole_map() => [self.holes.as_ref().map_or(0, level); 4],
-            None => std::array::from_fn(|i| {
-                self.masks
-                    .get(i)
-                    .and_then(Option::as_ref)
-                    .map_or(255, level)
-            }),
+            None => match self.scatter_map().and_then(|first| map.checked_sub(first)) {
+                Some(index) => four(&self.scatter[4 * index..]),
+                None if map == self.hole_map() => [self.holes.as_ref().map_or(0, level); 4],
+                None => four(&self.masks),
+            },
         }
     }
 
     /// Four linear bytes a sample. All tiles of a map precede the next map.
     pub fn texels(&self) -> Texels {
-        let maps = 0..self.hole_map() + usize::from(self.holes.is_some());
+        let maps =
+            0..self.hole_map() + usize::from(self.holes.is_some()) + self.scatter.len().div_ceil(4);
         let slices = maps
             .flat_map(|map| self.tiling.cut(|at| self.sample(map, at)))
             .collect();
@@ -260,7 +279,12 @@ impl PaintMaps {
             edits.extend(edited_part(new, old)?.map(|part| (index, new.size(), part)));
         }
         let masks = (self.masks.iter().zip(&old.masks)).map(|pair| (self.blend_maps.len(), pair));
-        for (index, pair) in masks.chain([(self.hole_map(), (&self.holes, &old.holes))]) {
+        let scatter = (self.scatter.iter().zip(&old.scatter).enumerate())
+            .map(|(index, pair)| (self.scatter_map().unwrap_or_default() + index / 4, pair));
+        for (index, pair) in masks
+            .chain([(self.hole_map(), (&self.holes, &old.holes))])
+            .chain(scatter)
+        {
             match pair {
                 (Some(new), Some(old)) => {
                     edits.extend(edited_part(new, old)?.map(|part| (index, new.size(), part)))
@@ -278,8 +302,8 @@ impl PaintMaps {
             let sample = |at| self.sample(map, at);
             (self.tiling).rewrite(map as u32, part, |_| sample, Some(average_bytes))
         };
-        let is_alike =
-            (self.blend_maps.len(), self.masks.len()) == (old.blend_maps.len(), old.masks.len());
+        let counts = |maps: &Self| (maps.blend_maps.len(), maps.masks.len(), maps.scatter.len());
+        let is_alike = counts(self) == counts(old);
         is_alike.then(|| edits.into_iter().flat_map(rewrite).collect())
     }
 }
@@ -376,7 +400,7 @@ mod tests {
     fn a_small_mask_is_stretched_between_its_corners() {
         let weights = Grid::new(3, 1, vec![[1, 2, 3, 4]; 3]).unwrap();
         let mask = Grid::new(2, 1, vec![0, 200]).unwrap();
-        let maps = PaintMaps::new(&[weights], vec![None, Some(mask)], None).texels();
+        let maps = PaintMaps::new(&[weights], vec![None, Some(mask)], None, Vec::new()).texels();
         let texels: &[[u8; 4]] = bytemuck::cast_slice(&maps.bytes);
         assert_eq!(texels[4..7], [0, 100, 200].map(|m| [255, m, 255, 255]));
     }

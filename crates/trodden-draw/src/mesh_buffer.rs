@@ -42,7 +42,16 @@ pub(crate) fn pack(triangles: &Triangles) -> Vec<u8> {
         .iter_mut()
         .for_each(|entry| entry.w += first_list << 1);
     lists.resize(lists.len().next_multiple_of(4), 0);
-    let vertices = pack_vertices(triangles, triangles.mesh.weights());
+    let vertices = match triangles.mesh.model() {
+        Some(model) => {
+            let colors = model
+                .colors()
+                .iter()
+                .map(|color| color.extend(1.0).to_array());
+            pack_vertices(triangles, &Vec::from_iter(colors))
+        }
+        None => pack_vertices(triangles, triangles.mesh.weights()),
+    };
     [
         &vertices[..],
         cast_slice(&entries),

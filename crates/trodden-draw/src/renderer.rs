@@ -6,7 +6,7 @@ use glam::{DVec3, UVec2};
 use trodden::internal::reader::{
     Season, deepest_soil, have_same_shape, highest, season, set_anchor, surroundings,
 };
-use trodden::{Error, Ground, Material, Surface};
+use trodden::{Error, Ground, Material, MeshSurface, Surface};
 
 use crate::bindings::{rewrite_terrain, upload_paint, upload_terrain};
 use crate::bricks::Bricks;
@@ -18,8 +18,8 @@ use crate::look_cache::Looks;
 use crate::maps::edited_part;
 use crate::neighbours::{self, Chunk, Heights};
 use crate::{
-    Bindings, BrickPass, DebugView, Engine, Landscape, LookCache, PatchChanges, Quality, SetFrame,
-    Settings, Variant, mesh_buffer,
+    Bindings, BrickPass, DebugView, Engine, Landscape, LayerFilter, LookCache, PatchChanges,
+    Quality, SetFrame, Settings, Variant, mesh_buffer, scatter,
 };
 
 /// Where ground is seen from.
@@ -52,6 +52,8 @@ pub struct Request<'a> {
     pub haze_thinning: f32,
     /// What to show in place of the lit surface.
     pub view: Option<DebugView>,
+    /// The layers to leave out.
+    pub filter: LayerFilter,
     /// Whether the engine can run a [`BrickPass`] yet.
     pub takes_bricks: bool,
     /// Whether it can copy [`BrickPass::slots`] from the ground's executor, on the GPU.
@@ -84,6 +86,7 @@ pub struct Renderer<H> {
     bindings: Bindings<H>,
     looks: Arc<Looks<H>>,
     layout: Layout,
+    filter: LayerFilter,
     bricks: Bricks,
     details: Details<H>,
     /// With the material whose layers its map names.
@@ -120,7 +123,8 @@ impl<H: Clone + PartialEq> Renderer<H> {
             paint,
             terrain,
             footing: None,
-            model: None,
+            model: (surface.as_mesh().and_then(MeshSurface::model))
+                .map(|model| engine.create_look(scatter::texture(model))),
             tracks: engine.create_buffer(bricks.buffer_bytes()),
             patches: engine.create_buffer(Layout::BYTES),
             mesh: engine.create_buffer(mesh.len()),
@@ -134,6 +138,7 @@ impl<H: Clone + PartialEq> Renderer<H> {
             bindings,
             looks,
             layout,
+            filter: LayerFilter::default(),
             details: Details::new(ground, bricks.new_treads()),
             bricks,
             footing: None,
@@ -233,10 +238,13 @@ impl<H: Clone + PartialEq> Renderer<H> {
             [deepest_soil(ground), highest(ground)],
             request.subdivision.at(request.quality),
         ) || is_edited
+            || request.filter != self.filter
         {
             let cell_size = ground.settings().cell_size;
             self.bindings.settings =
-                Settings::new(&self.surface, &self.looks.slices, &self.layout, cell_size);
+                Settings::new(&self.surface, &self.looks.slices, &self.layout, cell_size)
+                    .filtered(request.filter);
+            self.filter = request.filter;
         }
         self.bindings
             .settings

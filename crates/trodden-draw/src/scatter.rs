@@ -5,7 +5,7 @@
 use bytemuck::{bytes_of, cast_slice};
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
-use trodden::{Scatter, ScatterKind};
+use trodden::{Model, Scatter, ScatterKind};
 
 use crate::detail::MAX_EYES;
 use crate::instances::{Clock, Instances, SetHeader};
@@ -88,10 +88,7 @@ fn shape(kind: &ScatterKind, quality: Quality) -> (InstanceKind, InstanceMesh) {
 
 /// A model's texture, which is white if it has none. The most opaque of four texels counts for more,
 /// or leaves would thin out with distance.
-fn texture(kind: &ScatterKind) -> Option<Texels> {
-    let ScatterKind::Model(model) = kind else {
-        return None;
-    };
+pub(crate) fn texture(model: &Model) -> Texels {
     let white = (UVec2::ONE, vec![[255; 4]]);
     let (size, texels) =
         (model.texture()).map_or(white, |map| (map.size(), map.samples().to_vec()));
@@ -102,12 +99,7 @@ fn texture(kind: &ScatterKind) -> Option<Texels> {
         );
         [r, g, b, mean + (most.unwrap_or(mean) - mean) / 4]
     };
-    Some(Texels::mipmapped(
-        Format::Rgba8Srgb,
-        size,
-        vec![texels],
-        average,
-    ))
+    Texels::mipmapped(Format::Rgba8Srgb, size, vec![texels], average)
 }
 
 /// One of a material's scatters, as it is drawn.
@@ -174,7 +166,10 @@ impl<H: Clone> Scattering<H> {
         let set = InstanceSet {
             kind,
             buffer: engine.create_buffer(FIRST_BYTE + most_plots * plot_bytes),
-            texture: texture(&scatter.kind).map(|texels| engine.create_look(texels)),
+            texture: match &scatter.kind {
+                ScatterKind::Model(model) => Some(engine.create_look(texture(model))),
+                _ => None,
+            },
             casts_shadows: quality
                 >= if kind == InstanceKind::Grass {
                     Quality::High

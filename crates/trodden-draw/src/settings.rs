@@ -5,6 +5,7 @@ use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 use trodden::internal::reader::{fades, towards, up};
 use trodden::{Material, ScatterKind, Surface};
 
+use crate::LayerFilter;
 use crate::layout::Layout;
 use crate::looks::Slices;
 use crate::maps::{self, PaintMaps};
@@ -14,6 +15,8 @@ use crate::shaders::shared_structs;
 const HILLY: f32 = 0.15;
 /// The shade of a blade of grass, in squares of its height.
 const CANOPY: f32 = 0.07;
+/// The tint of a layer beside the one that is shown alone.
+const DARK: Vec3 = Vec3::splat(0.05);
 
 shared_structs! {
     pub(crate) struct Look {
@@ -34,8 +37,8 @@ shared_structs! {
         canopy: f32,
         weathers: Vec2,
         softening: f32,
-        padding: f32,
-        more_padding: Vec2,
+        roughness: f32,
+        padding: Vec2,
     }
 
     pub(crate) struct Overlay {
@@ -67,7 +70,7 @@ shared_structs! {
         pub(crate) footing: [Vec4; 3],
         seams: Vec4,
         anchor: Vec3,
-        padding: u32,
+        scatter_map: u32,
         heights_tiling: Tiling,
         paint_tiling: Tiling,
         size: Vec2,
@@ -132,6 +135,7 @@ impl Layer {
             tiles_per_metre: layer.tile_size.recip(),
             relief: layer.relief,
             normal_strength: layer.normal_strength,
+            roughness: layer.roughness_scale,
             // Ripples and drifts do not survive a boot.
             trodden_bumps: if has_trodden_textures { 1.0 } else { 0.2 },
             depth: layer.soft_depth(),
@@ -152,6 +156,7 @@ impl Settings {
             up: up(surface),
             paint_tiling: paint.tiling.into(),
             hole_map: paint.hole_map() as u32,
+            scatter_map: paint.scatter_map().unwrap_or(0) as u32,
             size: Vec2::ONE,
             layer_count: material.layers.len() as u32,
             overlay_count: material.overlays.len() as u32,
@@ -197,6 +202,31 @@ impl Settings {
             settings.size = field.size().as_vec2();
         }
         settings
+    }
+
+    pub(crate) fn filtered(mut self, filter: LayerFilter) -> Self {
+        let (painted, overlays) = (self.layer_count as usize, self.overlay_count as usize);
+        let solo = filter.solo.filter(|&solo| solo < painted + overlays);
+        let is_hidden =
+            |index: usize| solo.map_or(filter.hidden >> index & 1 == 1, |solo| solo != index);
+        let shown = (0..painted).find(|&index| !is_hidden(index) && solo.is_none());
+        for index in (0..painted).filter(|&index| is_hidden(index)) {
+            let (own, like) = (self.layers[index], self.layers[shown.unwrap_or(index)]);
+            let layer = &mut self.layers[index];
+            *layer = Layer {
+                depth: own.depth,
+                weathers: own.weathers,
+                ..like
+            };
+            if shown.is_none() {
+                (layer.look.tint, layer.trodden.tint, layer.finish) = (DARK, DARK, Vec4::ZERO);
+            }
+        }
+        for index in (0..overlays).filter(|index| is_hidden(painted + index)) {
+            // No normal has a y that high.
+            (self.overlays[index].fades.x, self.overlays[index].fades.y) = (2.0, 3.0);
+        }
+        self
     }
 
     /// Sets what depends on a terrain's neighbours. `rise` is the height over the width of them all.

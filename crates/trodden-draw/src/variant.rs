@@ -1,5 +1,6 @@
 //! Which parts of the shaders a ground needs. The others are compiled out, and cost nothing.
 
+use trodden::internal::reader::masks;
 use trodden::{BlendMode, CliffDriver, Finish, Layer, Surface, Terrain};
 
 use crate::{InstanceKind, Quality};
@@ -32,9 +33,7 @@ const FEATURES: [Feature; 17] = [
     ("CLIFFS_BY_FIRST_LAYER", |s| {
         (s.material().cliff).is_some_and(|cliff| cliff.driver == CliffDriver::FirstLayer)
     }),
-    ("MASKS", |s| {
-        s.material().overlays.iter().any(|o| o.mask.is_some())
-    }),
+    ("MASKS", |s| masks(s).any(|mask| mask.is_some())),
     ("SOFT_LAYERS", |s| {
         s.material().layers.iter().any(|l| l.soil.is_some())
     }),
@@ -83,6 +82,7 @@ pub struct Variant {
     view: Option<usize>,
     quality: Quality,
     pub(crate) has_footing: bool,
+    has_model: bool,
     pub(crate) has_weather: bool,
     instances: Option<InstanceKind>,
 }
@@ -94,6 +94,7 @@ impl Variant {
         Self {
             features: FEATURES.iter().enumerate().map(bit).sum(),
             view: view.map(|view| view as usize),
+            has_model: surface.as_mesh().is_some_and(|mesh| mesh.model().is_some()),
             quality,
             ..Self::default()
         }
@@ -126,6 +127,7 @@ impl Variant {
                 view,
                 quality: [Quality::Low, Quality::Medium, Quality::High][index % 3],
                 has_footing: features % 2 == 1 && index % 4 < 2,
+                has_model: features % 2 == 1 && index % 3 == 0,
                 has_weather: index % 5 < 3,
                 instances: None,
             });
@@ -174,6 +176,7 @@ impl Variant {
             ("FINE_DETAIL", self.quality >= Quality::Medium),
             ("FINEST_DETAIL", self.quality >= Quality::High),
             ("FOOTING", self.has_footing),
+            ("OWN_MODEL", self.has_model),
         ];
         let kinds = KINDS.map(|(kind, name)| (name, self.instances == Some(kind)));
         let others = others

@@ -62,6 +62,10 @@ impl<'a> Location<'a> {
 pub(crate) struct Site<'a> {
     pub material: &'a Material,
     pub blend_maps: &'a [Grid<[u8; 4]>],
+    /// In place of the overlays' own, unless there are none.
+    pub masks: &'a [Option<Grid<u8>>],
+    /// False on a mesh that shows its own colours, and only overlays on top.
+    pub is_painted: bool,
     /// Position, normal and the direction of up, all in the ground's own space.
     pub position: DVec3,
     pub normal: Vec3,
@@ -126,19 +130,24 @@ impl Site<'_> {
     }
 
     pub fn overlays(&self) -> impl Iterator<Item = Lying> {
-        self.material.overlays.iter().map(|overlay| {
-            let mask = (overlay.mask.as_ref()).map_or(1.0, |mask| {
-                mask.interpolate(self.uv, f64::from) as f32 / 255.0
-            });
-            let [coverage, reach] = overlay.coverage_at(mask, self.normal_y(), self.altitude);
-            let depth = overlay.layer.soft_depth() * coverage;
-            let (snow, reach) = self.snow(depth, overlay.layer.melts().then_some(reach));
-            Lying {
-                coverage: coverage.max(sat(snow.fresh / FRESH_COVER)),
-                snow,
-                reach,
-            }
-        })
+        self.material
+            .overlays
+            .iter()
+            .enumerate()
+            .map(|(index, overlay)| {
+                let mask = (self.masks.get(index).unwrap_or(&overlay.mask).as_ref())
+                    .map_or(1.0, |mask| {
+                        mask.interpolate(self.uv, f64::from) as f32 / 255.0
+                    });
+                let [coverage, reach] = overlay.coverage_at(mask, self.normal_y(), self.altitude);
+                let depth = overlay.layer.soft_depth() * coverage;
+                let (snow, reach) = self.snow(depth, overlay.layer.melts().then_some(reach));
+                Lying {
+                    coverage: coverage.max(sat(snow.fresh / FRESH_COVER)),
+                    snow,
+                    reach,
+                }
+            })
     }
 
     /// What the season has made of `depth` metres of soil, which has a `reach` if it melts, and what
@@ -161,7 +170,7 @@ impl Site<'_> {
     /// show: between a half and a quarter of the weight. With them comes the reach of snow.
     fn painted_cover(&self) -> (Cover, f32) {
         let layers = &self.material.layers;
-        if layers.iter().all(|layer| layer.soil.is_none()) {
+        if !self.is_painted || layers.iter().all(|layer| layer.soil.is_none()) {
             return Default::default();
         }
         let mut weights = self.weights();

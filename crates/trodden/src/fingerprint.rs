@@ -80,10 +80,10 @@ impl Surface {
         }
         hasher.write(bytemuck::bytes_of(&self.extent()));
         (self.blend_maps().iter()).for_each(|map| grid(&mut hasher, map));
-        let masks = material.overlays.iter().flat_map(|overlay| &overlay.mask);
-        masks.for_each(|mask| grid(&mut hasher, mask));
+        (self.masks().flatten()).for_each(|mask| grid(&mut hasher, mask));
         let mut numbers: Vec<f32> = material.all_layers().map(Layer::soft_depth).collect();
         if let Self::Mesh(mesh) = self {
+            numbers.extend(mesh.model.as_ref().map(|_| 1.0));
             for (vertex, weights) in mesh.shell.vertices.iter().zip(mesh.weights()) {
                 numbers.extend(vertex.position.to_array().iter().chain(weights));
                 numbers.extend(vertex.field.to_array());

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
+use rayon::prelude::*;
 
 use crate::Error;
 use crate::error::check_range;
@@ -104,6 +105,40 @@ impl<T: Copy> Grid<T> {
         if let Some(block) = copy.map_or(edits[index as usize].take(), Some) {
             Arc::make_mut(edits[index as usize].insert(block))
                 [(at.y % BLOCK * BLOCK + at.x % BLOCK) as usize] = sample;
+        }
+    }
+
+    /// Computes the blocks that meet some areas again, whose corners are from 0 to 1. `sampler` is
+    /// told each block's first and last sample. One that comes out the same stays shared.
+    pub(crate) fn recompute<S: Fn(UVec2) -> T>(
+        &mut self,
+        areas: &[[DVec2; 2]],
+        sampler: impl Fn([UVec2; 2]) -> S + Sync,
+    ) where
+        T: PartialEq + Send + Sync,
+    {
+        let (last, blocks) = (self.size - 1, self.size.map(|side| side.div_ceil(BLOCK)));
+        let mut is_due = vec![false; blocks.element_product() as usize];
+        for [low, high] in areas {
+            let corners = [
+                (low * last.as_dvec2()).floor(),
+                (high * last.as_dvec2()).ceil(),
+            ];
+            let [first, end] = corners.map(|corner| corner.as_uvec2().min(last) / BLOCK);
+            within(first, end).for_each(|at| is_due[(at.y * blocks.x + at.x) as usize] = true);
+        }
+        let due: Vec<_> = (0..is_due.len()).filter(|&index| is_due[index]).collect();
+        let compute = |index: usize| {
+            let corners @ [first, _] = corners_of(index as u32, self.size);
+            let places = || within(first, first + BLOCK - 1).map(|at| at.min(last));
+            let samples: Arc<[T]> = places().map(sampler(corners)).collect();
+            let old = places().map(|at| self.get(at.x, at.y));
+            old.ne(samples.iter().copied()).then_some((index, samples))
+        };
+        for (index, samples) in Vec::from_par_iter(due.into_par_iter().filter_map(compute)) {
+            let edits = Arc::make_mut(&mut self.edits);
+            edits.resize(is_due.len(), None);
+            edits[index] = Some(samples);
         }
     }
 

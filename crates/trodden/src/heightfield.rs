@@ -3,6 +3,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, UVec2, Vec2};
 
 use crate::error::check_range;
+use crate::grid::within;
 use crate::{Error, Grid};
 
 /// The hard ground of a terrain: heights over a rectangle centred on the origin.
@@ -130,6 +131,13 @@ impl Heightfield {
         self.heights.set(at, height);
     }
 
+    /// Takes the samples of an edit of its own heights.
+    pub(crate) fn take_edits(&mut self, edited: &Grid<f32>) {
+        for [first, last] in edited.differences(&self.heights).unwrap_or_default() {
+            within(first, last).for_each(|at| self.set(at, edited.get(at.x, at.y)));
+        }
+    }
+
     pub(crate) fn relief(&self) -> Relief {
         self.relief
     }
@@ -142,6 +150,26 @@ impl Heightfield {
     /// The samples, in metres.
     pub fn heights(&self) -> &Grid<f32> {
         &self.heights
+    }
+
+    /// The lowest and the highest of them. This reads them all.
+    pub fn range(&self) -> [f32; 2] {
+        let widen = |[low, high]: [f32; 2], &height| [low.min(height), high.max(height)];
+        self.heights
+            .samples()
+            .iter()
+            .fold([f32::MAX, f32::MIN], widen)
+    }
+
+    /// The same ground with other heights for its lowest and its highest point. Level ground goes to
+    /// the first.
+    pub fn with_range(&self, [low, high]: [f32; 2]) -> Result<Self, Error> {
+        let [lowest, highest] = self.range().map(f64::from);
+        let scale = f64::from(high - low) / (highest - lowest).max(f32::MIN_POSITIVE.into());
+        let height = |at: UVec2| {
+            (f64::from(low) + scale * (f64::from(self.heights.get(at.x, at.y)) - lowest)) as f32
+        };
+        Self::new(Grid::from_fn(self.heights.size(), height), self.size)
     }
 
     /// The extent along x and z, in metres.

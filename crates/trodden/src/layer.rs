@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::error::check_range;
-use crate::{Builtin, Error, Finish, Soil, Textures};
+use crate::{Builtin, Error, Finish, Rule, Soil, Textures};
 
 /// Textures and a tint.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +48,8 @@ pub struct Layer {
     pub relief: f32,
     /// Scales the normal map's slopes: 0 to 8, by default 1.
     pub normal_strength: f32,
+    /// Scales the roughness map: 0 to 4, by default 1.
+    pub roughness_scale: f32,
     /// By default that of its soil, or else of its built-in textures. A hard layer with textures of
     /// one's own has that of snow, sand or mud if it is named so.
     pub finish: Option<Finish>,
@@ -55,6 +57,9 @@ pub struct Layer {
     pub soil: Option<Soil>,
     /// Metres of `soil` on top of the hard ground: 0 to [`MAX_DEPTH`](Self::MAX_DEPTH).
     pub depth: f32,
+    /// Where it lies on a terrain without being painted. The first layer lies under all others, and
+    /// needs none.
+    pub rule: Option<Rule>,
 }
 
 impl Layer {
@@ -74,9 +79,11 @@ impl Layer {
             trodden: None,
             relief: 0.0,
             normal_strength: 1.0,
+            roughness_scale: 1.0,
             finish: None,
             soil: None,
             depth: 0.0,
+            rule: None,
         }
     }
 
@@ -87,6 +94,12 @@ impl Layer {
             depth,
             ..self
         }
+    }
+
+    /// Sets [`rule`](Self::rule).
+    pub fn with_rule(mut self, rule: Rule) -> Self {
+        self.rule = Some(rule);
+        self
     }
 
     /// Sets [`tile_size`](Self::tile_size).
@@ -152,6 +165,8 @@ impl Layer {
         check_range("tile_size", self.tile_size, 0.01..=10_000.0)?;
         check_range("relief", self.relief, 0.0..=2.0)?;
         check_range("normal_strength", self.normal_strength, 0.0..=8.0)?;
+        check_range("roughness_scale", self.roughness_scale, 0.0..=4.0)?;
+        self.rule.iter().try_for_each(Rule::validate)?;
         self.finish().validate()?;
         self.soil.iter().try_for_each(Soil::validate)?;
         check_range("depth", self.depth, 0.0..=Self::MAX_DEPTH)

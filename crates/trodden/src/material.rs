@@ -223,6 +223,11 @@ impl Material {
         self.layers.iter().chain(overlays)
     }
 
+    /// Whether rules paint its layers, so that hand paint may leave a share to them.
+    pub(crate) fn has_rules(&self) -> bool {
+        self.layers.iter().skip(1).any(|layer| layer.rule.is_some())
+    }
+
     /// The different soils of its layers.
     pub(crate) fn soils(&self) -> Vec<&Soil> {
         let mut soils = Vec::new();

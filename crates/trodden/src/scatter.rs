@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::error::check_range;
-use crate::{Error, Model};
+use crate::{Error, Grid, Model};
 
 /// What a [`Scatter`] makes copies of.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +51,8 @@ pub struct Scatter {
     /// Metres from the camera within which it is drawn: 1 to 500. By default 40 for grass, 50 for
     /// stones and 80 for a model.
     pub range: f32,
+    /// Multiplies the density on a terrain, from 0 to 255.
+    pub mask: Option<Grid<u8>>,
 }
 
 impl Scatter {
@@ -64,6 +66,7 @@ impl Scatter {
             tint: Vec3::ONE,
             sway: 1.0,
             range: 40.0,
+            mask: None,
         }
     }
 
@@ -77,6 +80,7 @@ impl Scatter {
             tint: Vec3::ONE,
             sway: 0.0,
             range: 50.0,
+            mask: None,
         }
     }
 
@@ -90,6 +94,7 @@ impl Scatter {
             tint: Vec3::ONE,
             sway: 0.0,
             range: 80.0,
+            mask: None,
         }
     }
 

@@ -37,7 +37,9 @@ impl Shares {
         let position = site.anchor + site.position + lift.as_dvec3();
         let texel = |layer: &Layer| sample(material, layer, position, site.normal);
         let mut shares = Self::painted(site, texel);
-        if let Some(cliff) = material.cliff {
+        if !site.is_painted {
+            shares.height = 0.5;
+        } else if let Some(cliff) = material.cliff {
             shares.add_cliff(site, cliff, texel(&material.layers[cliff.layer]));
         }
         let lying: Vec<_> = site.overlays().collect();

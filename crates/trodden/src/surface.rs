@@ -66,13 +66,33 @@ impl Surface {
 
     /// Whether it differs from `other` in its scatter, and in nothing else.
     pub(crate) fn differs_only_in_scatter(&self, other: &Self) -> bool {
-        let mut material = self.material().clone();
-        material.scatter.clone_from(&other.material().scatter);
         let mut alike = self.clone();
-        material != *self.material() && alike.set_material(material).is_ok() && alike == *other
+        let material = alike.parts_mut().0;
+        material.scatter.clone_from(&other.material().scatter);
+        *material != *self.material() && alike == *other
     }
 
-    /// The painted weights, four layers a map.
+    /// Each overlay's mask, with what rules and roads make of it.
+    pub(crate) fn masks(&self) -> impl Iterator<Item = Option<&Grid<u8>>> {
+        let baked = self.as_terrain().map_or(&[][..], Terrain::baked_masks);
+        let overlays = self.material().overlays.iter().enumerate();
+        overlays.map(move |(index, overlay)| baked.get(index).unwrap_or(&overlay.mask).as_ref())
+    }
+
+    /// Call it after changing a terrain's own maps.
+    pub(crate) fn bake(&mut self) {
+        if let Self::Terrain(terrain) = self {
+            terrain.bake();
+        }
+    }
+
+    /// The weights that are painted by hand, four layers a map.
+    pub(crate) fn painted(&self) -> &[Grid<[u8; 4]>] {
+        self.as_terrain()
+            .map_or(self.blend_maps(), Terrain::painted)
+    }
+
+    /// The painted weights, four layers a map, with what a terrain's rules and roads paint.
     pub fn blend_maps(&self) -> &[Grid<[u8; 4]>] {
         match self {
             Self::Terrain(terrain) => terrain.blend_maps(),

@@ -18,7 +18,7 @@ use super::patches::{PatchEntities, PatchMeshes, Patches};
 use super::sets::Sets;
 use super::view::GroundView;
 use crate::backend::GpuPipelines;
-use crate::{Ground, Quality, Sky, Spray, Subdivision};
+use crate::{Ground, LayerFilter, Quality, Sky, Spray, Subdivision};
 
 /// How far the drawing of a [`Ground`] has come. The plugin inserts this where there is a renderer,
 /// and again whenever it has to start over: for a surface of another shape, or on a new device.
@@ -234,7 +234,12 @@ pub(super) fn draw(
     mut commands: Commands,
     mut grounds: Grounds,
     (cameras, landscapes, view, time): (Cameras, Res<Landscapes>, Res<GroundView>, Res<Time>),
-    (quality, spray, thinning): (Res<Quality>, Res<Spray>, Res<HazeThinning>),
+    (quality, spray, thinning, filter): (
+        Res<Quality>,
+        Res<Spray>,
+        Res<HazeThinning>,
+        Res<LayerFilter>,
+    ),
     (takes_bricks, pipelines): (Res<TakesBricks>, Res<GpuPipelines>),
     (mut engine, mut looks): (BevyEngine, ResMut<Looks>),
     mut entities: PatchEntities,
@@ -256,6 +261,7 @@ pub(super) fn draw(
             seconds: time.elapsed_secs_f64(),
             haze_thinning: thinning.0,
             view: view.debug_view(),
+            filter: (&*filter).into(),
             takes_bricks: takes_bricks.get(),
             reads_executor: pipelines.executor_of(ground).is_some(),
         };

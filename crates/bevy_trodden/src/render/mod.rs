@@ -4,6 +4,7 @@ mod air;
 mod bricks;
 mod drawn;
 mod engine;
+mod filter;
 mod images;
 mod material;
 mod patches;
@@ -22,6 +23,7 @@ use bevy::render::renderer::RenderDevice;
 
 pub use self::drawn::{Drawn, NotDrawn};
 pub use self::engine::TextureCompression;
+pub use self::filter::LayerFilter;
 pub use self::quality::{Quality, Spray};
 pub use self::sky::Sky;
 pub use self::view::GroundView;
@@ -52,6 +54,7 @@ pub(crate) fn plugin(app: &mut App) {
         writes::plugin,
     ))
     .init_resource::<GroundView>()
+    .init_resource::<LayerFilter>()
     .init_resource::<Quality>()
     .init_resource::<Spray>()
     .init_resource::<air::HazeThinning>()

@@ -15,7 +15,7 @@ struct Site {
     position: vec3<f32>,
     normal: vec3<f32>,
     place: MapPoint,
-    // A mesh's own weights for the first four layers, used where it has no blend map.
+    // A mesh's own weights for the first four layers, used where it has no blend map. Or its own colour.
     weights: vec4<f32>,
     // The share of the soil's depth that is left near a mesh's hard edges.
     taper: f32,
@@ -158,7 +158,9 @@ fn cover_at(site: Site) -> Cover {
     cover.packed_snow = NO_SNOW;
 #endif
 #ifdef SOFT_LAYERS
+#ifndef OWN_MODEL
     add_paint(&cover, site, normal_y);
+#endif
 #endif
 #ifdef MASKS
     let masks = paint_map(settings.blend_map_count, look_up_paint(site.place));

@@ -100,7 +100,7 @@ fn layer_surface(index: u32, request: Request) -> Surface {
         texel.color_height.a,
         mix(texel.tilt, trodden.tilt * layer.trodden_bumps, mark) * layer.normal_strength,
         layer.relief * (texel.color_height.a - layer.look.mean.a),
-        mix(texel.roughness_occlusion, trodden.roughness_occlusion, mark),
+        saturate(mix(texel.roughness_occlusion, trodden.roughness_occlusion, mark) * vec2(layer.roughness, 1.0)),
         finish,
         vec3<f32>(vec3(0u, 1u, request.layer) == vec3(index)),
     );
@@ -226,7 +226,11 @@ fn surface_at(site: Site, cover: Cover, offset: f32, request: Request) -> Surfac
     }
     var surface: Surface;
     if !hidden {
+#ifdef OWN_MODEL
+        surface = Surface(site.weights.rgb, 0.5, vec3(0.0), 0.0, vec2(0.8, 1.0), vec4(0.0), vec3(0.0));
+#else
         surface = painted_surface(site, paint_at(site), request);
+#endif
     }
     for (var i = lowest; i < settings.overlay_count; i++) {
         let share = height_lerp(shown[i], 1.0 - surface.height, settings.overlays[i].contrast);

@@ -7,7 +7,7 @@
 #import trodden_draw::detail::eye_distance
 #import trodden_draw::instance::{AFTER_HEADER, Corner, InstanceInterpolants, InstanceShading, InstanceVertex, chipped, frame_around, seconds_now, set_floats}
 #import trodden_draw::layers::{Request, may_be_cliff, surface_at, tilted, transitions}
-#import trodden_draw::maps::{MapPoint, is_hole, terrain_height, terrain_normal}
+#import trodden_draw::maps::{MapPoint, is_hole, look_up_paint, paint_map, terrain_height, terrain_normal}
 #import trodden_draw::mesh::{normal_and_weights_in, position_in, taper, triangle_at, uv_in}
 #import trodden_draw::noise::{random_numbers, value_noise}
 #import trodden_draw::water::rained_on
@@ -100,6 +100,11 @@ fn spot_of(scatter: ScatterSettings, slot: u32, copy: u32) -> Spot {
         spot.site = Site(vec3(at.x, terrain_height(place.uv), at.y), terrain_normal(place), place, vec4(0.0), 1.0, 0.0);
         spot.along = vec3(0.0, 1.0, 0.0);
         spot.grown *= f32(!is_hole(spot.site.position));
+        if settings.scatter_map > 0u {
+            // The seed is the scatter's index.
+            let masks = paint_map(settings.scatter_map + u32(scatter.seed) / 4u, look_up_paint(place));
+            spot.grown *= f32(spot.rank < masks[u32(scatter.seed) % 4u]);
+        }
         spot.place = FieldPoint(vec2<i32>(floor(at / settings.cell_size)), fract(at / settings.cell_size));
     }
     return spot;

@@ -25,8 +25,9 @@ struct Layer {
     // 1 if its soil melts, and if it drifts.
     weathers: vec2<f32>,
     softening: f32,
-    padding: f32,
-    more_padding: vec2<f32>,
+    // Scales the roughness map.
+    roughness: f32,
+    padding: vec2<f32>,
 }
 
 struct Overlay {
@@ -66,7 +67,8 @@ struct Settings {
     seams: vec4<f32>,
     // Where a terrain's origin lies in its patterns, so that they go on into its neighbours.
     anchor: vec3<f32>,
-    padding: u32,
+    // Which of the paint maps is the first of the scatter's masks, or 0.
+    scatter_map: u32,
     heights_tiling: Tiling,
     paint_tiling: Tiling,
     // Of the terrain, in metres.

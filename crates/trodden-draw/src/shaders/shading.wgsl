@@ -1,7 +1,7 @@
 // Everything about the ground at a pixel, ready to be lit.
 #define_import_path trodden_draw::shading
 
-#import trodden_draw::bindings::settings
+#import trodden_draw::bindings::{look_sampler, model_texture, settings}
 #import trodden_draw::blend::height_lerp
 #import trodden_draw::bricks::{FieldPoint, TrackSample, sample_tracks, within_soil}
 #import trodden_draw::cover::{Cover, Site, cover_at}
@@ -72,7 +72,12 @@ fn geometry_at(in: Interpolants) -> Geometry {
     let base = in.base_lift.xyz;
     let normal = normalize(in.normal_tracked.xyz);
     let thinning = taper(in.edges, base);
-    let site = Site(base, normal, MapPoint(in.uv, dpdx(in.uv), dpdy(in.uv)), in.weights, thinning.w, 0.0);
+#ifdef OWN_MODEL
+    let weights = in.weights * textureSample(model_texture, look_sampler, in.uv, 0);
+#else
+    let weights = in.weights;
+#endif
+    let site = Site(base, normal, MapPoint(in.uv, dpdx(in.uv), dpdy(in.uv)), weights, thinning.w, 0.0);
     var cover = cover_at(site);
     var track = track_in(&cover, FieldPoint(in.cell, in.within), track_level(in));
     let tracked = saturate(in.normal_tracked.w);

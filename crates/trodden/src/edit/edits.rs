@@ -39,7 +39,7 @@ impl Edits {
     /// What makes one surface into another that [`is_edit_of`](Surface::is_edit_of) it.
     pub fn between(old: &Surface, new: &Surface) -> Self {
         // The material may have gained or lost layers since.
-        let (old, mut edits) = (&new.clone().with_maps_of(old), Vec::new());
+        let (old, mut edits) = (&new.clone().with_own_maps_of(old), Vec::new());
         match (old, new) {
             (Surface::Terrain(old), Surface::Terrain(new)) => {
                 let [from, to] = [old, new].map(|terrain| Some(terrain.heightfield.heights()));
@@ -65,7 +65,7 @@ impl Edits {
             ));
         }
         for (index, map) in (BLEND_MAPS..MAPS).enumerate() {
-            let [from, to] = [old, new].map(|surface| surface.blend_maps().get(index));
+            let [from, to] = [old, new].map(|surface| surface.painted().get(index));
             edits.extend(MapEdit::between(map, from, to, [0; 4]));
         }
         Self(edits)
@@ -83,7 +83,9 @@ impl Edits {
             edit.apply(surface)
         };
         let why = "the edits do not fit this ground's maps";
-        (self.0.iter().try_for_each(apply)).ok_or_else(|| Error::Mismatch(why.into()))
+        (self.0.iter().try_for_each(apply)).ok_or_else(|| Error::Mismatch(why.into()))?;
+        surface.bake();
+        Ok(())
     }
 
     pub fn fit(&self, surface: &Surface) -> bool {
@@ -290,13 +292,13 @@ impl Surface {
         };
         is_same_shape
             && self.largest_map().cmple(old.largest_map()).all()
-            && self.blend_maps().len()
+            && self.painted().len()
                 <= self
                     .material()
                     .layers
                     .len()
                     .div_ceil(4)
-                    .max(old.blend_maps().len())
+                    .max(old.painted().len())
     }
 
     /// Whether it has the heights, paint and holes of another surface. That takes no time for a clone.
@@ -308,11 +310,18 @@ impl Surface {
             (Self::Mesh(a), Self::Mesh(b)) => Arc::ptr_eq(&a.weights, &b.weights),
             _ => false,
         };
-        is_same_shape && self.blend_maps() == other.blend_maps() && self.masks().eq(other.masks())
+        is_same_shape && self.painted() == other.painted() && self.own_masks().eq(other.own_masks())
     }
 
     /// With the heights, paint and holes of a surface that it [`is_edit_of`](Self::is_edit_of).
-    pub(crate) fn with_maps_of(mut self, other: &Self) -> Self {
+    pub(crate) fn with_maps_of(self, other: &Self) -> Self {
+        let mut surface = self.with_own_maps_of(other);
+        surface.bake();
+        surface
+    }
+
+    /// The same, with what is baked left as it was.
+    fn with_own_maps_of(mut self, other: &Self) -> Self {
         match (&mut self, other) {
             (Self::Terrain(own), Self::Terrain(other)) => {
                 (own.heightfield, own.holes) = (other.heightfield.clone(), other.holes.clone());
@@ -321,21 +330,21 @@ impl Surface {
             _ => {}
         }
         let (material, blend_maps) = self.parts_mut();
-        *blend_maps = other.blend_maps().to_vec();
-        for (overlay, mask) in material.overlays.iter_mut().zip(other.masks()) {
+        *blend_maps = other.painted().to_vec();
+        for (overlay, mask) in material.overlays.iter_mut().zip(other.own_masks()) {
             overlay.mask = mask.cloned();
         }
         self
     }
 
-    fn masks(&self) -> impl Iterator<Item = Option<&Grid<u8>>> {
+    fn own_masks(&self) -> impl Iterator<Item = Option<&Grid<u8>>> {
         self.material()
             .overlays
             .iter()
             .map(|overlay| overlay.mask.as_ref())
     }
 
-    fn parts_mut(&mut self) -> (&mut Material, &mut Vec<Grid<[u8; 4]>>) {
+    pub(crate) fn parts_mut(&mut self) -> (&mut Material, &mut Vec<Grid<[u8; 4]>>) {
         match self {
             Self::Terrain(terrain) => (&mut terrain.material, &mut terrain.blend_maps),
             Self::Mesh(mesh) => (&mut mesh.material, &mut mesh.blend_maps),
@@ -345,14 +354,16 @@ impl Surface {
     /// No tool makes a larger map on it, so a few bytes of an edit cannot ask for one either.
     fn largest_map(&self) -> UVec2 {
         let terrain = self.as_terrain();
-        let masks = self.masks().chain(terrain.map(|terrain| terrain.holes()));
+        let masks = self
+            .own_masks()
+            .chain(terrain.map(|terrain| terrain.holes()));
         (masks.flatten().map(Grid::size))
-            .chain(self.blend_maps().iter().map(Grid::size))
+            .chain(self.painted().iter().map(Grid::size))
             .chain(terrain.map(|terrain| terrain.heightfield.heights().size()))
             .fold(UVec2::splat(WORKING_SIDES[1]), UVec2::max)
     }
 
     fn most_blend_maps(&self) -> usize {
-        (self.material().layers.len().div_ceil(4)).max(self.blend_maps().len())
+        (self.material().layers.len().div_ceil(4)).max(self.painted().len())
     }
 }

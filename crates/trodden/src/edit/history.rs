@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use crate::field::{CompressedTile, Region};
-use crate::{Error, Grid, Ground, Surface, Terrain, Textures};
+use crate::{Error, Grid, Ground, Heightfield, Surface, Terrain, Textures};
 
 /// Undoes and redoes all that happens to some grounds, and to a `T` of an editor's own beside them.
 ///
@@ -297,12 +297,23 @@ fn tile_bytes(tiles: &FxHashMap<Part, Option<CompressedTile>>) -> usize {
 /// What keeping `old` costs while `new` is there anyway.
 fn own_bytes(old: &Surface, new: &Surface) -> usize {
     fn masks(surface: &Surface) -> impl Iterator<Item = &Grid<u8>> {
-        surface
-            .material()
-            .overlays
-            .iter()
-            .filter_map(|overlay| overlay.mask.as_ref())
+        let material = surface.material();
+        let own = material.overlays.iter().map(|overlay| &overlay.mask);
+        let baked = surface.as_terrain().and_then(|it| it.baked.0.as_ref());
+        let baked = baked
+            .into_iter()
+            .flat_map(|it| it.masks.iter().chain(&it.ruled));
+        let ruled = material
+            .all_layers()
+            .filter_map(|layer| Some(&layer.rule.as_ref()?.mask));
+        (own.chain(baked).chain(ruled))
+            .chain(material.scatter.iter().map(|scatter| &scatter.mask))
+            .flatten()
             .chain(surface.as_terrain().and_then(Terrain::holes))
+    }
+    fn weights(surface: &Surface) -> impl Iterator<Item = &Grid<[u8; 4]>> {
+        let is_baked = !std::ptr::eq(surface.painted(), surface.blend_maps());
+        (surface.painted().iter()).chain(surface.blend_maps().iter().filter(move |_| is_baked))
     }
     fn textures(surface: &Surface) -> impl Iterator<Item = &Textures> {
         surface
@@ -311,17 +322,19 @@ fn own_bytes(old: &Surface, new: &Surface) -> usize {
             .map(|layer| &layer.look.textures)
     }
     let shape = match (old, new) {
-        (Surface::Terrain(old), Surface::Terrain(new)) => old
-            .heightfield()
-            .heights()
-            .own_bytes([new.heightfield().heights()].into_iter()),
+        (Surface::Terrain(old), Surface::Terrain(new)) => {
+            let [old, new] =
+                [old, new].map(|it| [it.sculpted(), it.heightfield()].map(Heightfield::heights));
+            let count = if std::ptr::eq(old[0], old[1]) { 1 } else { 2 };
+            old[..count]
+                .iter()
+                .map(|heights| heights.own_bytes(new.into_iter()))
+                .sum()
+        }
         (Surface::Mesh(old), Surface::Mesh(new)) if std::ptr::eq(old.weights(), new.weights()) => 0,
         _ => old.as_mesh().map_or(0, |mesh| size_of_val(mesh.weights())),
     };
-    let maps = old
-        .blend_maps()
-        .iter()
-        .map(|map| map.own_bytes(new.blend_maps().iter()));
+    let maps = weights(old).map(|map| map.own_bytes(weights(new)));
     let dropped = textures(old)
         .filter(|&own| matches!(own, Textures::Set(_)) && !textures(new).any(|other| other == own));
     let texels =

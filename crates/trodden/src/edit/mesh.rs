@@ -1,14 +1,18 @@
-//! A dab on a mesh's vertices.
+//! A dab on a mesh's vertices, or on its maps.
 
 use std::sync::Arc;
 
-use super::Tool;
+use glam::{UVec2, Vec2};
+
 use super::brush::Dab;
 use super::weights::{Weights, moved, normalised, painted, quantised};
-use crate::{Error, MeshSurface};
+use super::{Tool, maps, uv};
+use crate::{Error, Grid, MeshSurface};
 
 /// Weights are multiples of one over this, so that they sum to exactly 1 in any file.
 const LEVELS: f32 = 1024.0;
+/// Samples along each side of a map that is made for painting.
+const MAP_SIDE: u32 = 513;
 
 fn widened(weights: [f32; 4], layers: usize) -> Weights {
     normalised(std::array::from_fn(|layer| {
@@ -25,50 +29,105 @@ fn narrowed(weights: Weights) -> [f32; 4] {
     std::array::from_fn(|layer| levels[layer] / LEVELS)
 }
 
+pub(super) fn no_terrain() -> Error {
+    Error::invalid("the ground under this tool", "a mesh", "a terrain")
+}
+
 pub(super) fn dab(mesh: &mut MeshSurface, tool: &Tool, dab: &Dab) -> Result<(), Error> {
+    let paints = matches!(
+        tool,
+        Tool::Paint(_) | Tool::Erase(_) | Tool::ErasePaint | Tool::SmoothPaint
+    );
     match *tool {
-        _ if !mesh.blend_maps.is_empty() => Err(Error::invalid(
-            "the mesh",
-            "weighted by blend maps",
-            "one weighted by its vertices",
-        )),
-        Tool::Paint(layer @ 4..) | Tool::Erase(layer @ 4..) => Err(Error::invalid(
-            "the layer",
-            format!("number {}", layer + 1),
-            "one of the first four, as a vertex has four weights",
-        )),
-        Tool::Paint(_) | Tool::Erase(_) | Tool::SmoothPaint => {
-            paint(mesh, tool, dab);
-            Ok(())
+        Tool::Cover(overlay) => cover(mesh, overlay, true, dab)?,
+        Tool::Uncover(overlay) => cover(mesh, overlay, false, dab)?,
+        _ if !paints => return Err(no_terrain()),
+        _ if mesh.model.is_some() => {
+            let expected = "one that shows the layers, to paint them";
+            return Err(Error::invalid(
+                "the mesh",
+                "showing its own material",
+                expected,
+            ));
         }
-        _ => Err(Error::invalid(
-            "the surface",
-            "a mesh",
-            "a terrain, for sculpting, holes and overlay masks",
-        )),
+        _ if !mesh.blend_maps.is_empty() => paint_maps(mesh, tool, dab),
+        Tool::Paint(layer @ 4..) | Tool::Erase(layer @ 4..) => {
+            let expected = "one of the first four, as a vertex has four weights";
+            return Err(Error::invalid(
+                "the layer",
+                format!("number {}", layer + 1),
+                expected,
+            ));
+        }
+        _ => paint(mesh, tool, dab),
+    }
+    Ok(())
+}
+
+/// The size of the largest of some maps, unless those have no detail.
+fn working_size(sizes: impl Iterator<Item = UVec2>) -> UVec2 {
+    let largest = sizes.fold(UVec2::ONE, UVec2::max);
+    if largest.min_element() > 2 {
+        largest
+    } else {
+        largest.max(UVec2::splat(MAP_SIDE))
+    }
+}
+
+fn cover(mesh: &mut MeshSurface, overlay: usize, adds: bool, dab: &Dab) -> Result<(), Error> {
+    if mesh
+        .shell
+        .vertices
+        .iter()
+        .all(|vertex| vertex.uv == Vec2::ZERO)
+    {
+        return Err(Error::invalid(
+            "the mesh",
+            "without UVs",
+            "one with UVs, to lay a mask by",
+        ));
+    }
+    let old = (mesh.material.overlays[overlay].mask.take()).unwrap_or(Grid::uniform(255));
+    let size = working_size([old.size()].into_iter());
+    let mut mask = maps::resampled(&old, size);
+    maps::paint_mask(&mut mask, uv::reached(mesh, size, dab), adds);
+    mesh.material.overlays[overlay].mask = Some(mask);
+    Ok(())
+}
+
+fn paint_maps(mesh: &mut MeshSurface, tool: &Tool, dab: &Dab) {
+    let (layers, size) = (
+        mesh.material.layers.len(),
+        working_size(mesh.blend_maps.iter().map(Grid::size)),
+    );
+    maps::prepare(&mut mesh.blend_maps, layers, size);
+    let (reached, before) = (uv::reached(mesh, size, dab), mesh.blend_maps.clone());
+    let read = |at| maps::read(&before, layers, at, false);
+    let mean = normalised(
+        reached
+            .iter()
+            .fold(Weights::default(), |sum, &(at, amount)| {
+                let weights = read(at);
+                std::array::from_fn(|layer| sum[layer] + amount * weights[layer])
+            }),
+    );
+    for (at, amount) in reached {
+        maps::write(
+            &mut mesh.blend_maps,
+            at,
+            painted(read(at), tool, amount, || mean),
+            false,
+        );
     }
 }
 
 fn paint(mesh: &mut MeshSurface, tool: &Tool, dab: &Dab) {
-    let (layers, centre) = (
-        mesh.material.layers.len(),
-        dab.centre.unwrap_or_default().as_vec3(),
-    );
-    let reach = |(index, vertex): (usize, &crate::mesh_surface::ShellVertex)| {
-        let amount =
-            Some(dab.profile(vertex.position - centre, 0.0)).filter(|&amount| amount > 0.0)?;
-        let (normal_y, altitude) = (
-            mesh.up().dot(vertex.normal.extend(0.0)),
-            mesh.up().dot(vertex.position.extend(1.0)),
-        );
-        Some((index, amount * dab.within_limits(normal_y, altitude)))
-    };
-    let reached: Vec<_> = mesh
-        .shell
-        .vertices
-        .iter()
+    let layers = mesh.material.layers.len();
+    let amounts = (mesh.shell.vertices.iter())
+        .map(|vertex| dab.on_mesh(mesh, vertex.position, vertex.normal));
+    let reached: Vec<_> = amounts
         .enumerate()
-        .filter_map(reach)
+        .filter(|&(_, amount)| amount > 0.0)
         .collect();
     let sum = |layer: usize| {
         reached

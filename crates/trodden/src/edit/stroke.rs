@@ -1,13 +1,15 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::brush::Dab;
+use super::brush::{Dab, turn};
 use super::{Brush, Tool};
+use crate::procedural::random;
 use crate::{Action, Contact, Error, Ground, Shape};
 
-/// Dabs lie this share of the radius apart, and come this often a second when the brush is held.
+/// At a brush's default spacing, dabs lie this share of the radius apart, and come this often a second
+/// when it is held.
 const SPACING: f64 = 0.2;
 const DABS_A_SECOND: f64 = 20.0;
-/// What a dab of full strength does at its middle.
+/// What such a dab of full strength does at its middle.
 const AMOUNT: f32 = 0.25;
 /// Limits on one call, so that a jump of the mouse or a long frame cannot stall the next.
 const MOST_DABS: f64 = 400.0;
@@ -25,6 +27,7 @@ pub struct Stroke {
     last: Option<(DVec3, DVec2)>,
     /// The share of the next dab that is due.
     progress: f64,
+    dabs: u32,
     level: f32,
     /// The tracks' offset where it began, in metres.
     offset: f32,
@@ -45,6 +48,7 @@ impl Stroke {
             brush,
             last: None,
             progress: 1.0,
+            dabs: 0,
             level: 0.0,
             offset: 0.0,
             heading,
@@ -81,40 +85,59 @@ impl Stroke {
             Tool::Press(contact) if contact.action == Action::Blast && !is_first => Ok(()),
             Tool::Press(contact) => self.press(ground, contact, from, here.1, seconds),
             Tool::EraseTracks => self.erase(ground, from, here.1),
-            tool => {
-                let is_terrain = ground.surface().as_terrain().is_some();
-                let distance = if is_terrain {
-                    last.0.xz().distance(here.0.xz())
-                } else {
-                    last.0.distance(here.0)
-                };
-                let dabs = (distance / (SPACING * f64::from(self.brush.radius))
-                    + seconds * DABS_A_SECOND)
-                    .min(MOST_DABS);
-                let mut surface = ground.surface().clone();
-                let count = (self.progress + dabs) as u32;
-                for dab in 1..=count {
-                    let centre = last
-                        .0
-                        .lerp(here.0, (f64::from(dab) - self.progress) / dabs.max(1.0e-9));
-                    let amount = AMOUNT * self.brush.strength;
-                    surface.dab(
-                        &tool,
-                        &Dab {
-                            brush: &self.brush,
-                            centre: Some(centre),
-                            amount,
-                            level: self.level,
-                        },
-                    )?;
-                }
-                self.progress = (self.progress + dabs).fract();
-                if count > 0 {
-                    ground.set_surface(surface);
-                }
-                Ok(())
-            }
+            Tool::Stamp(_) if self.dabs > 0 => Ok(()),
+            tool => self.dab_along(ground, &tool, [last.0, here.0], seconds),
         }
+    }
+
+    fn dab_along(
+        &mut self,
+        ground: &mut Ground,
+        tool: &Tool,
+        [from, to]: [DVec3; 2],
+        seconds: f64,
+    ) -> Result<(), Error> {
+        let brush = &self.brush;
+        let distance = match ground.surface().as_terrain() {
+            Some(_) => from.xz().distance(to.xz()),
+            None => from.distance(to),
+        };
+        // Fewer dabs each do more.
+        let sparseness = brush.spacing / Brush::SPACING;
+        let dabs = (distance / (SPACING * f64::from(brush.radius)) + seconds * DABS_A_SECOND)
+            / f64::from(sparseness);
+        let (dabs, amount) = match tool {
+            Tool::Stamp(_) => (0.0, 1.0),
+            _ => (
+                dabs.min(MOST_DABS),
+                (AMOUNT * sparseness).min(1.0) * brush.strength,
+            ),
+        };
+        let mut surface = ground.surface().clone();
+        let count = (self.progress + dabs) as u32;
+        for dab in 1..=count {
+            let centre = from.lerp(to, (f64::from(dab) - self.progress) / dabs.max(1.0e-9));
+            let seed = (centre.x.to_bits() ^ centre.z.to_bits().rotate_left(32)) as i64;
+            let [x, z, angle] = [0, 1, 2].map(|which| {
+                f64::from(brush.jitter)
+                    * (2.0 * random(seed, (self.dabs + dab).into(), which) - 1.0)
+            });
+            let aside = DVec3::new(x, 0.0, z).clamp_length_max(brush.jitter.into());
+            let dab = Dab {
+                brush,
+                centre: Some(centre + aside * f64::from(brush.radius)),
+                amount,
+                level: self.level,
+                turn: turn(brush.rotation + 180.0 * angle as f32),
+            };
+            surface.dab(tool, &dab)?;
+        }
+        (self.progress, self.dabs) = ((self.progress + dabs).fract(), self.dabs + count);
+        if count > 0 {
+            surface.bake();
+            ground.set_surface(surface);
+        }
+        Ok(())
     }
 
     fn press(

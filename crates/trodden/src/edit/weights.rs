@@ -4,10 +4,10 @@ use super::Tool;
 use crate::Material;
 
 /// Each layer's weight.
-pub(super) type Weights = [f32; Material::MAX_LAYERS];
+pub(crate) type Weights = [f32; Material::MAX_LAYERS];
 
 /// Makes them sum to 1. Where nothing is painted, the first layer is.
-pub(super) fn normalised(mut weights: Weights) -> Weights {
+pub(crate) fn normalised(mut weights: Weights) -> Weights {
     weights[0] += f32::from(weights.iter().all(|&weight| weight == 0.0));
     let sum: f32 = weights.iter().sum();
     weights.map(|weight| weight / sum)
@@ -23,6 +23,7 @@ pub(super) fn painted(
     let (layer, change) = match *tool {
         Tool::Paint(layer) => (layer, amount),
         Tool::Erase(layer) => (layer, -amount),
+        Tool::ErasePaint => (0, amount),
         _ => {
             let mean = around();
             return std::array::from_fn(|i| weights[i] + amount.min(1.0) * (mean[i] - weights[i]));
@@ -34,6 +35,29 @@ pub(super) fn painted(
     let mut result = normalised(others).map(|weight| weight * (1.0 - own));
     result[layer] += own;
     result
+}
+
+/// As [`painted`], for weights that leave the rest of 1 to rules. Erasing gives back to those.
+pub(super) fn painted_over_rules(
+    mut weights: Weights,
+    tool: &Tool,
+    amount: f32,
+    around: impl FnOnce() -> Weights,
+) -> Weights {
+    match *tool {
+        Tool::Paint(layer) => {
+            let (old, own) = (weights[layer], (weights[layer] + amount).min(1.0));
+            weights = weights.map(|weight| weight * (1.0 - own) / (1.0 - old).max(1.0e-6));
+            weights[layer] = own;
+        }
+        Tool::Erase(layer) => weights[layer] = (weights[layer] - amount).max(0.0),
+        Tool::ErasePaint => {
+            let sum: f32 = weights.iter().sum();
+            weights = weights.map(|weight| weight * (sum - amount).max(0.0) / sum.max(1.0e-6));
+        }
+        _ => return painted(weights, tool, amount, around),
+    }
+    weights
 }
 
 /// Whole numbers that sum to exactly `total`.

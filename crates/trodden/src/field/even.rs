@@ -23,8 +23,9 @@ pub(super) fn is_even(terrain: &Terrain, season: &Season, corners: [DVec2; 2]) -
         return false;
     }
     let uvs = corners.map(|corner| heightfield.uv(corner));
-    for overlay in material.overlays.iter().rev() {
-        let Some(reach) = even_reach(terrain, overlay, uvs) else {
+    for (index, overlay) in material.overlays.iter().enumerate().rev() {
+        let mask = terrain.baked_masks().get(index).unwrap_or(&overlay.mask);
+        let Some(reach) = even_reach(terrain, overlay, mask.as_ref(), uvs) else {
             return false;
         };
         let mut depth = overlay.layer.soft_depth() * overlay.coverage * reach;
@@ -40,9 +41,14 @@ pub(super) fn is_even(terrain: &Terrain, season: &Season, corners: [DVec2; 2]) -
 }
 
 /// An overlay's mask, if that is uniform and its other rules take nothing from it.
-fn even_reach(terrain: &Terrain, overlay: &Overlay, uvs: [DVec2; 2]) -> Option<f32> {
+fn even_reach(
+    terrain: &Terrain,
+    overlay: &Overlay,
+    mask: Option<&Grid<u8>>,
+    uvs: [DVec2; 2],
+) -> Option<f32> {
     let mut level = 255;
-    if let Some(mask) = &overlay.mask {
+    if let Some(mask) = mask {
         let mut levels = samples(mask, uvs)?.map(|(column, row)| mask.get(column, row));
         level = levels.next()?;
         levels.all(|other| other == level).then_some(())?;

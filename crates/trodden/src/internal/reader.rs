@@ -33,9 +33,16 @@ pub fn have_same_shape(a: &Surface, b: &Surface) -> bool {
         (Surface::Terrain(a), Surface::Terrain(b)) => {
             a.heightfield() == b.heightfield() && a.holes() == b.holes()
         }
-        (Surface::Mesh(a), Surface::Mesh(b)) => std::sync::Arc::ptr_eq(&a.shell, &b.shell),
+        (Surface::Mesh(a), Surface::Mesh(b)) => {
+            std::sync::Arc::ptr_eq(&a.shell, &b.shell) && a.model == b.model
+        }
         _ => false,
     }
+}
+
+/// Each overlay's mask, with what rules and roads make of it.
+pub fn masks(surface: &Surface) -> impl Iterator<Item = Option<&Grid<u8>>> {
+    surface.masks()
 }
 
 /// The first and last sample of each block in which two maps may differ. None unless both are edits

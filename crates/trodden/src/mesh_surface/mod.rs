@@ -18,7 +18,7 @@ use self::shell::OnMesh;
 pub use self::shell::{Shell, ShellVertex};
 use crate::cover::{Location, Site};
 use crate::error::check_range;
-use crate::{Error, Grid, Material, Mesh};
+use crate::{Error, Grid, Material, Mesh, Model};
 
 /// A mesh under layers and overlays, which are weighted by its vertices or by blend maps.
 ///
@@ -29,6 +29,7 @@ pub struct MeshSurface {
     pub(crate) weights: Arc<[[f32; 4]]>,
     pub(crate) material: Material,
     pub(crate) blend_maps: Vec<Grid<[u8; 4]>>,
+    pub(crate) model: Option<Model>,
     /// How it lies in the world.
     pub(crate) rotation: Quat,
     pub(crate) altitude: f32,
@@ -55,6 +56,7 @@ impl MeshSurface {
             ),
             material,
             blend_maps: Vec::new(),
+            model: None,
             rotation: Quat::IDENTITY,
             altitude: 0.0,
             is_up_rounded: true,
@@ -66,6 +68,20 @@ impl MeshSurface {
     pub fn with_blend_maps(self, blend_maps: Vec<Grid<[u8; 4]>>) -> Result<Self, Error> {
         Material::check_blend_maps(&blend_maps)?;
         Ok(Self { blend_maps, ..self })
+    }
+
+    /// Shows a model's own colours and texture in place of the painted layers and the cliffs, so that
+    /// only the overlays lie on it. The model has the vertices of the mesh, and the mesh its UVs.
+    pub fn with_model(mut self, model: Model) -> Result<Self, Error> {
+        let (name, count) = ("the number of the model's vertices", self.weights.len());
+        check_range(name, model.positions().len(), count..=count)?;
+        self.model = Some(model);
+        Ok(self)
+    }
+
+    /// What [`with_model`](Self::with_model) has set.
+    pub fn model(&self) -> Option<&Model> {
+        self.model.as_ref()
     }
 
     /// Says how the mesh lies in the world, for the rules on slope and altitude. Soil stays where
@@ -100,6 +116,11 @@ impl MeshSurface {
             ));
         }
         Ok(self)
+    }
+
+    /// What it is made of.
+    pub fn material(&self) -> &Material {
+        &self.material
     }
 
     /// How it is turned in the world.
@@ -157,6 +178,8 @@ impl MeshSurface {
             shelters: &[],
             material: &self.material,
             blend_maps: &self.blend_maps,
+            masks: &[],
+            is_painted: self.model.is_none(),
             position: position.as_dvec3(),
             anchor: DVec3::ZERO,
             normal: self.shell.normal(on),
@@ -203,6 +226,7 @@ pub(crate) fn up_of(rotation: Quat) -> Vec3 {
 impl PartialEq for MeshSurface {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shell, &other.shell)
+            && self.model == other.model
             && (Arc::ptr_eq(&self.weights, &other.weights) || self.weights == other.weights)
             && (
                 &self.material,

@@ -2,11 +2,13 @@
 
 mod agreement;
 mod breakage;
+mod brushes;
 mod earthworks;
 mod edits;
 mod holes;
 mod memory;
 mod passes;
+mod procedural;
 mod queries;
 mod scenarios;
 mod seams;
