@@ -32,6 +32,9 @@ pub enum Error {
         /// The scene file.
         path: PathBuf,
     },
+    /// A save or an export was cancelled, and has replaced nothing.
+    #[error("it was cancelled")]
+    Cancelled,
     /// An argument is outside what it may be.
     #[error(transparent)]
     Invalid(#[from] trodden::Error),

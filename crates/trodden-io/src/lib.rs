@@ -30,7 +30,7 @@ mod weights;
 
 pub use autosave::Autosave;
 pub use demos::Demo;
-pub use document::{Document, SceneFile, Slot, Snapshot};
+pub use document::{Document, MapImport, MapUse, SceneFile, Slot, Snapshot};
 pub use error::Error;
 pub use export::{ExportOptions, Preset, Product, export};
 pub use heightmap::HeightEncoding;

@@ -1,5 +1,7 @@
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use crate::Error;
 
 /// Told the work done and the work in all, from any thread.
 pub(crate) type Callback = Arc<dyn Fn(u64, u64) + Send + Sync>;
@@ -31,5 +33,18 @@ impl Progress {
     /// Decoders skip some bytes, so the count alone may stop short of the total.
     pub fn finish(&self) {
         self.advance(self.total);
+    }
+}
+
+/// Set from another thread to stop some work.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cancel(pub Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn check(&self) -> Result<(), Error> {
+        match self.0.load(Ordering::Relaxed) {
+            true => Err(Error::Cancelled),
+            false => Ok(()),
+        }
     }
 }

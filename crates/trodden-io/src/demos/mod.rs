@@ -120,6 +120,8 @@ fn meshes(noise: &Noise) -> Result<Vec<SceneMesh>, trodden::Error> {
             scale: Vec3::from(scale),
             blend_maps: Vec::new(),
             tracks: Default::default(),
+            model: None,
+            masks: None,
         };
     let (bridge, boulder) = (Arc::new(props::bridge()?), Arc::new(props::boulder(noise)?));
     Ok(vec![

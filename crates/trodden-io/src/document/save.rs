@@ -6,17 +6,20 @@
 use std::fs::File;
 use std::io::{Cursor, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use glam::EulerRot;
 use image::ExtendedColorType;
 use toml_edit::{Array, InlineTable, Item, Table};
-use trodden::{Grid, MeshSurface, Surface, Terrain};
+use trodden::{Grid, Material, MeshSurface, Surface, Terrain};
 
 use super::text::{Text, list, number, numbers, set, table};
-use super::{Document, paths, settings};
+use super::{Document, paths, roads, settings};
 use crate::error::{Cause, InFile};
 use crate::output::{encode_exr, encode_png, remove_leftovers};
 use crate::paths::resolve;
+use crate::progress::{Callback, Cancel, Progress};
 use crate::{Camera, Error, SceneMesh, write_atomically};
 
 /// A scene's place on the disk, and what was last seen there.
@@ -65,15 +68,35 @@ fn contents(path: &Path) -> Result<Option<Vec<u8>>, Error> {
 }
 
 /// A scene at one moment, ready to be written.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Snapshot {
     pub(super) document: Document,
     pub(super) surfaces: Vec<Surface>,
     pub(super) tracks: Option<Vec<u8>>,
     pub(super) camera: Option<Camera>,
+    pub(super) progress: Option<Callback>,
+    pub(super) cancel: Cancel,
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Snapshot").field(&self.surfaces).finish()
+    }
 }
 
 impl Snapshot {
+    /// Has a save call `report` with the files written so far, and about how many there may be.
+    pub fn with_progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Arc::new(report));
+        self
+    }
+
+    /// Once `flag` is set, a save stops at its next file with [`Error::Cancelled`].
+    pub fn with_cancel(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.cancel = Cancel(flag);
+        self
+    }
+
     /// Writes the scene, so that whatever fails or is killed, the old or the new one opens whole. No
     /// file that it was imported from is changed.
     ///
@@ -85,7 +108,15 @@ impl Snapshot {
         if !is_origin {
             self.document.sources.check_output(&path)?;
         }
-        let mut data = Data::of(&path);
+        let files = |surface: &Surface| 1 + surface.blend_maps().len() as u64;
+        let mut data = Data {
+            progress: Progress::new(
+                self.progress.clone(),
+                2 + self.surfaces.iter().map(files).sum::<u64>(),
+            ),
+            cancel: self.cancel.clone(),
+            ..Data::of(&path)
+        };
         std::fs::create_dir_all(&data.folder).in_file(&data.folder)?;
         let lock = File::create(data.folder.join(LOCK))
             .and_then(|lock| lock.lock().map(|()| lock))
@@ -94,7 +125,9 @@ impl Snapshot {
             return Err(Error::Conflict { path });
         }
         let text = self.write_data(&path, &mut data)?.tables.to_string();
+        self.cancel.check()?;
         write_atomically(&path, text.as_bytes())?;
+        data.progress.finish();
         file.seen = Some(text.into_bytes());
         data.remove_unused();
         drop(lock);
@@ -129,30 +162,21 @@ impl Snapshot {
         };
 
         if let Some(terrain) = self.surfaces.first().and_then(Surface::as_terrain) {
-            writer.terrain(&mut text.tables, terrain, document.sources.terrain.as_ref())?;
+            let old = document.sources.terrain.as_ref();
+            writer.terrain(
+                &mut text.tables,
+                terrain,
+                old,
+                document.height_range(terrain),
+            )?;
+            roads::write(
+                &mut text,
+                terrain.roads(),
+                material,
+                old.map_or(&[], Terrain::roads),
+            );
         }
-        for (index, (table, overlay)) in list(&mut text.tables, "overlay")
-            .zip(&material.overlays)
-            .enumerate()
-        {
-            let is_unedited = document
-                .sources
-                .material
-                .overlays
-                .iter()
-                .any(|old| old.mask == overlay.mask);
-            if !(is_unedited && is_source(table.get("mask"))) {
-                table.remove("mask");
-                let mask = overlay
-                    .mask
-                    .as_ref()
-                    .map(|mask| writer.data.picture("mask", mask, ExtendedColorType::L8))
-                    .transpose()?;
-                writer
-                    .edits
-                    .extend(mask.map(|name| Edit::Listed("overlay", index, "mask", name.into())));
-            }
-        }
+        writer.masks(&mut text.tables, material, &document.sources.material)?;
         text.edit_list("mesh", |tables| {
             tables.resize(document.sources.meshes.len(), Table::new())
         });
@@ -165,6 +189,7 @@ impl Snapshot {
             list(&mut text.tables, "mesh").zip(meshes).enumerate()
         {
             writer.mesh(table, index, surface, mesh)?;
+            writer.mesh_masks(table, index, surface.material(), material)?;
         }
         let field = table(&mut text.tables, "field");
         field.retain(|key, _| key != "file" && key != "played");
@@ -219,10 +244,11 @@ impl Writer<'_> {
         root: &mut Table,
         terrain: &Terrain,
         old: Option<&Terrain>,
+        height_range: [f64; 2],
     ) -> Result<(), Error> {
-        let (field, own) = (terrain.heightfield(), table(root, "terrain"));
+        let (field, own) = (terrain.sculpted(), table(root, "terrain"));
         let is_level = field.heights() == &Grid::uniform(0.0);
-        if !(old.is_some_and(|old| old.heightfield() == field)
+        if !(old.is_some_and(|old| old.sculpted() == field)
             && (self.is_source)(own.get("heightmap")))
         {
             own.retain(|key, _| key == "size" || key == "holes");
@@ -239,11 +265,12 @@ impl Writer<'_> {
                 })?;
                 self.edits
                     .push(Edit::Single("terrain", "heightmap", name.into()));
-                self.edits.push(Edit::Single(
-                    "terrain",
-                    "height_range",
-                    numbers([0.0, 1.0]).into(),
-                ));
+                // The file is in metres. With both ranges, a user's change to the heights means what it says.
+                let [low, high] = height_range;
+                for key in ["height_range", "value_range"] {
+                    let range = numbers([low, if low < high { high } else { low + 1.0 }]);
+                    self.edits.push(Edit::Single("terrain", key, range.into()));
+                }
             }
         }
         if !(old.is_some_and(|old| old.holes() == terrain.holes())
@@ -257,15 +284,104 @@ impl Writer<'_> {
             }
         }
         let blend = table(root, "blend");
-        if !(old.is_some_and(|old| old.blend_maps() == terrain.blend_maps())
+        if !(old.is_some_and(|old| old.painted() == terrain.painted())
             && (self.is_source)(blend.get("maps")))
             || old.is_some_and(|old| old.material().layers.len() != terrain.material().layers.len())
         {
             blend.remove("maps");
-            let maps = self.blend_maps(terrain.blend_maps())?;
+            let maps = self.blend_maps(terrain.painted())?;
             self.edits
                 .extend(maps.map(|maps| Edit::Single("blend", "maps", maps)));
         }
+        Ok(())
+    }
+
+    /// Those of the layers, the overlays and the scatter. The text's own gave those of `old`.
+    fn masks(
+        &mut self,
+        root: &mut Table,
+        material: &Material,
+        old: &Material,
+    ) -> Result<(), Error> {
+        fn masks(material: &Material) -> [(&'static str, Vec<Option<&Grid<u8>>>); 3] {
+            let layers = material
+                .layers
+                .iter()
+                .map(|it| it.rule.as_ref()?.mask.as_ref());
+            [
+                ("layer", layers.collect()),
+                (
+                    "overlay",
+                    material
+                        .overlays
+                        .iter()
+                        .map(|it| it.mask.as_ref())
+                        .collect(),
+                ),
+                (
+                    "scatter",
+                    material.scatter.iter().map(|it| it.mask.as_ref()).collect(),
+                ),
+            ]
+        }
+        if (material.overlays.iter().flat_map(|it| &it.layer.rule)).any(|rule| rule.mask.is_some())
+        {
+            let cause =
+                "an overlay's rule has a mask, which a scene cannot hold: give it to the overlay";
+            return Err(Error::file(Path::new("scene"), cause));
+        }
+        for ((name, new), (_, old)) in masks(material).into_iter().zip(masks(old)) {
+            for (index, (table, mask)) in list(root, name).zip(new).enumerate() {
+                if mask.is_some() && old.contains(&mask) && (self.is_source)(table.get("mask")) {
+                    continue;
+                }
+                table.remove("mask");
+                if let Some(mask) = mask {
+                    let file = self.data.picture("mask", mask, ExtendedColorType::L8)?;
+                    self.edits
+                        .push(Edit::Listed(name, index, "mask", file.into()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A mesh names its masks if they are not the overlays' own.
+    fn mesh_masks(
+        &mut self,
+        table: &mut Table,
+        index: usize,
+        own: &Material,
+        shared: &Material,
+    ) -> Result<(), Error> {
+        table.remove("masks");
+        if (own.overlays.iter().zip(&shared.overlays)).all(|(own, shared)| own.mask == shared.mask)
+        {
+            return Ok(());
+        }
+        let mut entries = Array::new();
+        for (overlay, mask) in own
+            .overlays
+            .iter()
+            .enumerate()
+            .filter_map(|(i, it)| Some((i, it.mask.as_ref()?)))
+        {
+            let mut entry = Table::new();
+            settings::set_layer(
+                &mut entry,
+                "overlay",
+                overlay,
+                shared.overlays.iter().map(|it| &it.layer),
+            );
+            set(
+                &mut entry,
+                "file",
+                self.data.picture("mask", mask, ExtendedColorType::L8)?,
+            );
+            entries.push(entry.into_inline_table());
+        }
+        self.edits
+            .push(Edit::Listed("mesh", index, "masks", entries.into()));
         Ok(())
     }
 
@@ -299,11 +415,7 @@ impl Writer<'_> {
             );
             set(table, "scale", numbers(mesh.scale.to_array().map(number)));
         }
-        let is_unpainted = mesh.geometry.weights().map_or_else(
-            || surface.weights().iter().all(|weights| weights[0] == 1.0),
-            |old| old == surface.weights(),
-        );
-        if !(is_unpainted && (self.is_source)(table.get("file"))) {
+        if !(mesh.has_weights_of(surface) && (self.is_source)(table.get("file"))) {
             table.retain(|key, _| key != "file" && key != "color_set");
             let name = self.data.encoded("mesh", "glb", |sink| {
                 crate::glb::write_painted(sink, &mesh.geometry, surface.weights())
@@ -329,6 +441,8 @@ struct Data {
     folder: PathBuf,
     name: String,
     used: Vec<String>,
+    progress: Progress,
+    cancel: Cancel,
 }
 
 impl Data {
@@ -341,6 +455,8 @@ impl Data {
             folder: scene.with_file_name(&name),
             name,
             used: Vec::new(),
+            progress: Progress::default(),
+            cancel: Cancel::default(),
         }
     }
 
@@ -350,6 +466,8 @@ impl Data {
             "{what}-{:016x}.{extension}",
             twox_hash::XxHash3_64::oneshot(bytes)
         );
+        self.cancel.check()?;
+        self.progress.advance(1);
         let path = self.folder.join(&name);
         if contents(&path)?.as_deref() != Some(bytes) {
             write_atomically(&path, bytes)?;

@@ -5,8 +5,8 @@ use std::path::Path;
 use toml_edit::Table;
 use trodden::{Material, Scatter, ScatterKind};
 
-use super::settings::update;
-use super::text::{Text, list, set};
+use super::settings::{set_layer, update};
+use super::text::{Text, list};
 use crate::Error;
 
 /// `given` is what the text's tables gave when it was read. Edits leave those tables alone.
@@ -19,7 +19,7 @@ pub(super) fn write(text: &mut Text, material: &Material, given: &[Scatter]) -> 
             Some(original) => original,
             None => new_table(scatter, &originals)?,
         };
-        write_layer(&mut table, scatter.layer, material);
+        set_layer(&mut table, "layer", scatter.layer, material.all_layers());
         update(&mut table, scatter, &old);
         tables.push(table);
     }
@@ -32,7 +32,9 @@ fn take_likest(tables: &mut Vec<(Table, Scatter)>, scatter: &Scatter) -> Option<
     let settings = |s: &Scatter| (s.density, s.size, s.tint, s.sway, s.range);
     let (index, _) = (tables.iter().enumerate())
         .filter(|(_, (_, old))| old.kind == scatter.kind)
-        .min_by_key(|(_, (_, old))| settings(old) != settings(scatter))?;
+        .min_by_key(|(_, (_, old))| {
+            (old.mask != scatter.mask, settings(old) != settings(scatter))
+        })?;
     Some(tables.remove(index))
 }
 
@@ -46,13 +48,5 @@ fn new_table(scatter: &Scatter, originals: &[(Table, Scatter)]) -> Result<(Table
             let cause = "a scattered model cannot be saved: no [[scatter]] names its file";
             Error::file(Path::new("scene"), cause)
         }),
-    }
-}
-
-fn write_layer(table: &mut Table, index: usize, material: &Material) {
-    let names: Vec<_> = material.all_layers().map(|layer| &layer.name).collect();
-    match names.iter().filter(|&&name| name == names[index]).count() {
-        1 => set(table, "layer", names[index]),
-        _ => set(table, "layer", index as i64 + 1),
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 use toml_edit::{DocumentMut, Item, Table, Value};
-use trodden::{BlendMode, Builtin, Layer, Material, Soil, Textures, Weather};
+use trodden::{BlendMode, Builtin, Layer, Material, Rule, Soil, Textures, Weather};
 
 use super::Document;
-use super::text::{Text, list, numbers, set, table};
+use super::text::{Text, list, number, numbers, set, table};
 use crate::color::encode_srgb;
 use crate::keys::{Keyed, Setting};
 use crate::scene::{default_base, file_keys};
@@ -24,10 +24,25 @@ pub(super) fn update<T: Keyed>(table: &mut Table, described: &T, given: &T) {
     }
 }
 
+/// Names one of some layers, or numbers it where another has its name.
+pub(super) fn set_layer<'a>(
+    table: &mut Table,
+    key: &str,
+    index: usize,
+    layers: impl Iterator<Item = &'a Layer>,
+) {
+    let names: Vec<_> = layers.map(|layer| &layer.name).collect();
+    match names.iter().filter(|&&name| name == names[index]).count() {
+        1 => set(table, key, names[index]),
+        _ => set(table, key, index as i64 + 1),
+    }
+}
+
 fn value_of(setting: Setting) -> Option<Value> {
     Some(match setting {
         Setting::Number(number) if number.is_whole() => (number.get()? as i64).into(),
         Setting::Number(number) => number.get()?.into(),
+        Setting::Limits(limits) => numbers((*limits)?.map(number)).into(),
         Setting::Switch(is_on) => (*is_on).into(),
         Setting::Color(color) => hex(*color).into(),
         Setting::Choice(choice) => choice.get().into(),
@@ -108,7 +123,12 @@ pub(super) fn write(
 /// The scene that a text gives, without reading any of its files.
 fn settings_in(root: &DocumentMut) -> Result<Scene, Error> {
     let mut root = root.clone();
-    root.retain(|key, _| !["terrain", "mesh", "scatter", "stamp", "track", "field"].contains(&key));
+    root.retain(|key, _| {
+        ![
+            "terrain", "mesh", "scatter", "road", "stamp", "track", "field",
+        ]
+        .contains(&key)
+    });
     table(&mut root, "blend").remove("maps");
     for key in ["layer", "overlay"] {
         for layer in list(&mut root, key) {
@@ -183,6 +203,7 @@ fn write_layer(own: &mut Table, layer: &Layer, old: &Layer) {
     update(own, &soft, &old_soft);
     update(own, &layer.finish(), &old.finish());
     update(own, &layer.look, &old.look);
+    write_rule(own, layer.rule.as_ref(), old.rule.as_ref());
     let is_retinted = layer.look.tint != old.look.tint;
     match layer.trodden.as_ref().map(|look| look.tint) {
         Some(tint) if is_retinted || Some(tint) != old.trodden.as_ref().map(|look| look.tint) => {
@@ -190,6 +211,27 @@ fn write_layer(own: &mut Table, layer: &Layer, old: &Layer) {
         }
         Some(_) => {}
         None => _ = own.remove("trodden"),
+    }
+}
+
+/// Its mask has a key of its own, which `old` does not count.
+fn write_rule(own: &mut Table, rule: Option<&Rule>, old: Option<&Rule>) {
+    let Some(mut rule) = rule.cloned() else {
+        own.remove("rule");
+        return;
+    };
+    let is_only_a_mask = rule.mask.take().is_some() && rule == Rule::default();
+    if old != Some(&rule) && !(is_only_a_mask && old.is_none()) {
+        let has_header = own.get("rule").is_some_and(Item::is_table);
+        let keys = table(own, "rule");
+        update(keys, &rule, old.unwrap_or(&Rule::default()));
+        keys.set_implicit(false);
+        if !has_header {
+            own["rule"] = toml_edit::value(keys.clone().into_inline_table());
+            own.key_mut("rule")
+                .into_iter()
+                .for_each(|mut key| key.fmt());
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::DVec3;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
 use trodden::{Builtin, Layer, Material};
 
@@ -68,14 +67,6 @@ impl Text {
         );
     }
 
-    /// `before` is how many meshes there are, which a built-in scene has no tables for.
-    pub fn add_mesh(&mut self, table: Table, before: usize) {
-        self.edit_list("mesh", |tables| {
-            tables.resize(before, Table::new());
-            tables.push(table);
-        });
-    }
-
     /// Tables keep the places in the file that their list had.
     pub fn edit_list(&mut self, key: &str, change: impl FnOnce(&mut Vec<Table>)) {
         let mut tables: Vec<Table> = list(&mut self.tables, key)
@@ -138,7 +129,7 @@ pub(super) fn numbers(numbers: impl IntoIterator<Item = f64>) -> Array {
     Array::from_iter(numbers)
 }
 
-fn absolute(path: &Path) -> Result<String, Error> {
+pub(super) fn absolute(path: &Path) -> Result<String, Error> {
     let whole = std::path::absolute(path).in_file(path)?;
     whole
         .to_str()
@@ -176,18 +167,4 @@ pub(super) fn new_layer(source: &Path, material: &Material) -> Result<(Table, La
         .find(|soil| Some(soil.name()) == layer.soil.as_ref().map(|own| own.name()));
     layer.soil = same_name.cloned().or(layer.soil);
     Ok((table, layer))
-}
-
-/// A new mesh's table, and a scene of it alone.
-pub(super) fn new_mesh(path: &Path, position: DVec3) -> Result<(Table, String), Error> {
-    let mut table = Table::new();
-    table["file"] = value(absolute(path)?);
-    table["position"] = value(numbers(
-        (position * 1000.0)
-            .round()
-            .to_array()
-            .map(|millimetres| millimetres / 1000.0),
-    ));
-    let text = format!("[[mesh]]\n{table}");
-    Ok((table, text))
 }

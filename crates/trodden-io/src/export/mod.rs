@@ -48,6 +48,7 @@ pub fn export(
     options: &ExportOptions,
 ) -> Result<Written, Error> {
     let (batch, notes) = stage(scene, tracks, folder.as_ref(), options)?;
+    options.cancel.check()?;
     let files = batch.commit()?;
     Ok(Written { files, notes })
 }
@@ -135,6 +136,7 @@ struct Exporter<'a> {
 impl Exporter<'_> {
     /// The path of a file of the export, unless writing it would change the scene.
     fn claim(&mut self, name: &str) -> Result<PathBuf, Error> {
+        self.options.cancel.check()?;
         let path = self.folder.join(name);
         self.scene.check_output(&path)?;
         // A new sidecar beside the scene's own heightmap would change how that is read.

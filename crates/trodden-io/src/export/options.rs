@@ -1,8 +1,9 @@
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use glam::DVec2;
 
-use crate::progress::Callback;
+use crate::progress::{Callback, Cancel};
 
 /// The engine whose sizes and conventions an export follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,6 +71,7 @@ pub struct ExportOptions {
     /// Also writes each layer's textures into `textures`, packed as the preset's engine takes them.
     pub textures: bool,
     pub(super) progress: Option<Callback>,
+    pub(super) cancel: Cancel,
 }
 
 impl ExportOptions {
@@ -79,7 +81,14 @@ impl ExportOptions {
         self
     }
 
-    pub(super) fn wants(&self, product: Product) -> bool {
+    /// Once `flag` is set, the export stops at its next file with [`Error::Cancelled`](crate::Error::Cancelled).
+    pub fn with_cancel(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.cancel = Cancel(flag);
+        self
+    }
+
+    /// Whether it is among the [`products`](Self::products), or if there are none, the preset's.
+    pub fn wants(&self, product: Product) -> bool {
         use Product::{Control, Exr, Mesh, Png, R16, Weights};
         if !self.products.is_empty() {
             return self.products.contains(&product);

@@ -14,6 +14,8 @@ pub(crate) struct HeightmapFile {
     pub path: PathBuf,
     pub size: Option<DVec2>,
     pub height_range: Option<[f64; 2]>,
+    /// The values that the range is the heights of.
+    pub value_range: Option<[f64; 2]>,
     pub channel: Option<Channel>,
     pub encoding: Option<HeightEncoding>,
     pub no_data: Option<f32>,

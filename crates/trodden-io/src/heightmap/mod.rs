@@ -140,7 +140,13 @@ impl HeightmapFile {
         map.size = (self.size).unwrap_or_else(|| map.assume_size(&survey, path, reading));
         match self.height_range {
             _ if encoding.is_some() => {}
-            Some(range) => map.set_height_range(range),
+            Some(range @ [low, high]) => {
+                map.set_height_range(range);
+                if let Some([least, most]) = self.value_range {
+                    map.step = (high - low) / (most - least);
+                    map.zero = low - map.step * least;
+                }
+            }
             None => map.assume_heights(&survey.crs, &band, is_placed, path, reading),
         }
         self.review(&map, reading);

@@ -58,7 +58,8 @@ impl FileKind {
     }
 
     /// The kind that a name or the first bytes tell. Nothing for a picture, which has to be looked at.
-    pub(super) fn of_path(path: &Path) -> Result<Option<Self>, Error> {
+    pub fn of_path(path: impl AsRef<Path>) -> Result<Option<Self>, Error> {
+        let path = path.as_ref();
         Ok(Some(match extension(path).as_str() {
             _ if path.metadata().in_file(path)?.is_dir() => Self::Textures,
             _ if holds_tracks(path) => Self::Tracks,
@@ -86,7 +87,7 @@ impl FileKind {
         }))
     }
 
-    pub(super) fn of_picture(raster: &Raster) -> Self {
+    pub(crate) fn of_picture(raster: &Raster) -> Self {
         let is_used = |channel| raster.values(channel).any(|value| value != 0.0);
         let colors = || {
             Channel::RGB

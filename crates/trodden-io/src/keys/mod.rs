@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use trodden::{
     BlendMode, Cliff, CliffDriver, Contact, FieldSettings, Finish, Layer, Look, Material, Overlay,
-    Scatter, ScriptedStamp, Shelter, Soil, Track, Weather,
+    Road, Rule, Scatter, ScriptedStamp, Shelter, Soil, Track, Weather,
 };
 
 pub use self::setting::{Choice, Number, Setting};
@@ -76,6 +76,36 @@ keys! {
         relief: 0.0 to 0.5 " m",
         /// Scales the slopes of the normal map
         normal_strength: 0.0 to 4.0,
+        /// Scales the roughness map: glossy below 1, and matt above
+        roughness_scale: 0.0 to 2.0,
+    }
+    Rule {
+        /// It lies only on such slopes
+        slope: 0.0 to 90.0 "°",
+        /// It lies only at such heights
+        altitude: -100.0 to 1000.0 " m",
+        /// Below 0 in hollows and gullies, and above on ridges
+        curvature: -45.0 to 45.0 "°",
+        /// The headings that its slopes face, clockwise from -z
+        aspect: 0.0 to 360.0 "°",
+        /// Degrees, or metres of altitude, over which each limit fades
+        feather: 0.0 to 40.0,
+        /// The share that ragged patches take away
+        noise: 0.0 to 1.0,
+        /// How far across those patches are
+        noise_size: 1.0 to 500.0 " m",
+        /// Chooses the patches
+        seed: 0.0 to 99.0,
+    }
+    Road {
+        /// Across its level part
+        width: 0.5 to 20.0 " m",
+        /// How far it blends into the terrain on each side
+        shoulder: 0.0 to 30.0 " m",
+        /// How far ahead and behind its height is evened out
+        smoothing: 0.0 to 100.0 " m",
+        /// The share of snow and other overlays that it takes away
+        clearing: 0.0 to 1.0,
     }
     Look {
         /// Multiplies the colour
@@ -271,6 +301,8 @@ mod tests {
         let manual = include_str!("../../../../docs/scene.md");
         let tables = [
             Layer::names(),
+            Rule::names(),
+            Road::names(),
             Look::names(),
             Finish::names(),
             Overlay::names(),

@@ -4,6 +4,8 @@ use glam::Vec3;
 
 pub enum Setting<'a> {
     Number(&'a mut dyn Number),
+    /// The two ends of a range, which is optional.
+    Limits(&'a mut Option<[f32; 2]>),
     Switch(&'a mut bool),
     /// Linear RGB.
     Color(&'a mut Vec3),
@@ -100,5 +102,6 @@ macro_rules! settings {
 settings! {
     Number: f32, f64, u32, Option<f32>, Option<u32>;
     Switch: bool;
+    Limits: Option<[f32; 2]>;
     Color: Vec3;
 }

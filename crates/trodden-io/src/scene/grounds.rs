@@ -55,24 +55,23 @@ impl Scene {
         Ok(Ground::new(surface, self.field)?.with_page_file(pages.unwrap_or_default()))
     }
 
-    /// The scale goes into the mesh, so that soil and textures keep their size. So does the turn
-    /// that brings y up, where tracks land by x and z.
     fn mesh_ground(&self, mesh: &SceneMesh) -> Result<Ground, trodden::Error> {
-        let geometry = mesh.geometry.scaled(mesh.scale)?;
-        let mut surface = MeshSurface::new(&geometry, self.material.clone(), mesh.tracks)?
-            .with_blend_maps(mesh.blend_maps.clone())?
-            .with_orientation(mesh.rotation, mesh.position.y as f32);
-        if self.field.rule > 1 {
-            surface = surface.upright(&geometry)?;
-        }
-        let rotation = surface.rotation();
-        let mut ground = self.ground(surface.into())?;
-        ground.set_pose(DAffine3::from_rotation_translation(
-            rotation.as_dquat(),
-            mesh.position,
-        ))?;
-        Ok(ground)
+        self.placed(mesh.surface(self.material.clone(), self.field.rule)?, mesh)
     }
+
+    pub(crate) fn placed(
+        &self,
+        surface: MeshSurface,
+        mesh: &SceneMesh,
+    ) -> Result<Ground, trodden::Error> {
+        let pose = pose_of(&surface, mesh);
+        let mut ground = self.ground(surface.into())?;
+        ground.set_pose(pose).map(|()| ground)
+    }
+}
+
+pub(crate) fn pose_of(surface: &MeshSurface, mesh: &SceneMesh) -> DAffine3 {
+    DAffine3::from_rotation_translation(surface.rotation().as_dquat(), mesh.position)
 }
 
 /// Meshes that were added after the save start undisturbed.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use trodden::{Builtin, Cliff, Finish, Layer, Material, Overlay, Soil};
+use trodden::{Builtin, Cliff, Finish, Layer, Material, Overlay, Rule, Soil};
 
 use super::files::Files;
 use super::look::{builtin, look_keys, own_textures, read_look};
@@ -37,10 +37,10 @@ pub(super) fn material(
         files,
         options,
     };
-    let own = vec!["name", "soil", "trodden"];
+    let own = vec!["name", "soil", "trodden", "rule", "mask"];
     let keys = [own, Layer::names(), Finish::names(), look_keys()].concat();
     let layers = root.tables("layer", &keys)?;
-    let overlays = root.tables("overlay", &[keys, vec!["mask"], Overlay::names()].concat())?;
+    let overlays = root.tables("overlay", &[keys, Overlay::names()].concat())?;
     for (tables, most, what) in [
         (&layers, Material::MAX_LAYERS, "layers"),
         (&overlays, Material::MAX_OVERLAYS, "overlays"),
@@ -55,9 +55,17 @@ pub(super) fn material(
     if !layers.is_empty() {
         material.layers = layers
             .iter()
-            .map(|&table| reader.layer(table))
+            .map(|&table| reader.painted_layer(table))
             .collect::<Result<_, _>>()?;
     }
+    let idle = layers
+        .first()
+        .and_then(|first| first.get("rule").or(first.get("mask")));
+    let does = "does nothing on the first layer, which lies under all others";
+    reader
+        .files
+        .notes
+        .extend(idle.map(|value| value.warning(does)));
     for &table in &overlays {
         material.overlays.push(reader.overlay(table)?);
     }
@@ -187,6 +195,14 @@ struct LayerReader<'a> {
 }
 
 impl LayerReader<'_> {
+    fn painted_layer(&mut self, table: Table) -> Result<Layer, Error> {
+        let mut layer = self.layer(table)?;
+        if let Some(mask) = table.read("mask", |value| mask(value, self.files))? {
+            layer.rule.get_or_insert_default().mask = mask;
+        }
+        Ok(layer)
+    }
+
     fn overlay(&mut self, table: Table) -> Result<Overlay, Error> {
         let mut overlay = Overlay::new(self.layer(table)?);
         table.fill(&mut overlay)?;
@@ -228,6 +244,11 @@ impl LayerReader<'_> {
                 .notes
                 .push(depth.warning("does nothing without a `soil`"));
         }
+        if let Some(table) = table.table("rule", &Rule::names())? {
+            let rule = layer.rule.insert(Rule::default());
+            table.fill(rule)?;
+            table.check(rule.validate())?;
+        }
         let mut finish = layer.finish();
         table.fill(&mut layer)?;
         table.fill(&mut finish)?;
@@ -250,4 +271,18 @@ fn name(table: Table) -> Result<String, Error> {
     let path = sources.find_map(|value| value.any_path().ok());
     let stem = path.as_deref().and_then(Path::file_stem);
     Ok(stem.map_or("layer".into(), |stem| stem.to_string_lossy().into_owned()))
+}
+
+/// By its name, or by its number since names need not differ.
+pub(super) fn layer_index(value: Value, names: &[&str]) -> Result<usize, Error> {
+    if value.number().is_ok() {
+        return Ok(value.whole_in(1..=names.len() as u32)? as usize - 1);
+    }
+    let choices: Vec<_> = names.iter().copied().zip(0..).collect();
+    let index: usize = value.choice(&choices)?;
+    if names[index + 1..].contains(&names[index]) {
+        let expected = "a name that only one layer or overlay has, or a number from 1";
+        return Err(value.expected(expected));
+    }
+    Ok(index)
 }

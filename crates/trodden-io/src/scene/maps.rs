@@ -39,7 +39,19 @@ pub(super) fn map_file_at<'a>(
 }
 
 pub(super) fn mask(value: Value, files: &mut Files) -> Result<Option<Grid<u8>>, Error> {
-    let map = map_file(value, &["file", "channel", "invert", "flip_rows"])?;
+    mask_with(value, &[], files)
+}
+
+/// The same, whose table may hold `others` too.
+pub(super) fn mask_with(
+    value: Value,
+    others: &[&str],
+    files: &mut Files,
+) -> Result<Option<Grid<u8>>, Error> {
+    let map = map_file(
+        value,
+        &[&["file", "channel", "invert", "flip_rows"], others].concat(),
+    )?;
     files.get(value, &[&map.path], map.clone(), MapFile::read_mask)
 }
 

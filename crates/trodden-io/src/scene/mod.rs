@@ -8,6 +8,7 @@ mod maps;
 mod mesh;
 mod options;
 mod rehearsal;
+mod roads;
 mod scatter;
 mod script;
 mod table;
@@ -20,9 +21,11 @@ use std::path::{Path, PathBuf};
 use trodden::{FieldSettings, Material, Script, Terrain, Weather};
 
 use self::files::Files;
+pub(crate) use self::grounds::pose_of;
 pub(crate) use self::layers::default_base;
 pub(crate) use self::look::file_keys;
 pub use self::mesh::SceneMesh;
+pub(crate) use self::mesh::rotation_of;
 pub use self::options::LoadOptions;
 pub use self::script::load_sole;
 pub(crate) use self::table::with_forward_slashes;
@@ -45,6 +48,7 @@ const TABLES: &[&str] = &[
     "overlay",
     "soil",
     "scatter",
+    "road",
     "subdivision",
     "field",
     "weather",

@@ -13,6 +13,10 @@ pub struct LoadOptions {
 }
 
 impl LoadOptions {
+    pub(crate) fn progress(&self) -> Option<Callback> {
+        self.progress.clone()
+    }
+
     /// Decodes no texture, and gives each layer a built-in set instead. Heights, soils and tracks
     /// never depend on textures, so this suits whatever does not draw.
     pub fn without_textures(mut self) -> Self {

@@ -3,6 +3,8 @@
 use trodden::{Material, Model, Scatter};
 
 use super::files::Files;
+use super::layers::layer_index;
+use super::maps::mask;
 use super::options::LoadOptions;
 use super::table::{Table, Value};
 use crate::Error;
@@ -16,7 +18,7 @@ pub(super) fn scatter(
     files: &mut Files,
     options: &LoadOptions,
 ) -> Result<Vec<Scatter>, Error> {
-    let keys = [vec!["kind", "file", "layer"], Scatter::names()].concat();
+    let keys = [vec!["kind", "file", "layer", "mask"], Scatter::names()].concat();
     let (tables, most) = (root.tables("scatter", &keys)?, Material::MAX_SCATTER);
     if let Some(extra) = tables.get(most) {
         let cause = format!("{} of [[scatter]], expected at most {most}", tables.len());
@@ -48,24 +50,13 @@ fn one(
         let expected = "\"grass\" or \"stones\", or a `file` in its place";
         table.require("kind", expected)?.choice(&kinds)?
     };
-    table.set("layer", &mut scatter.layer, |value| layer(value, layers))?;
+    table.set("layer", &mut scatter.layer, |value| {
+        layer_index(value, layers)
+    })?;
+    table.set("mask", &mut scatter.mask, |value| mask(value, files))?;
     table.fill(&mut scatter)?;
     table.check(scatter.validate())?;
     Ok(scatter)
-}
-
-/// By its name, or by its number since names need not differ.
-fn layer(value: Value, names: &[&str]) -> Result<usize, Error> {
-    if value.number().is_ok() {
-        return Ok(value.whole_in(1..=names.len() as u32)? as usize - 1);
-    }
-    let choices: Vec<_> = names.iter().copied().zip(0..).collect();
-    let index: usize = value.choice(&choices)?;
-    if names[index + 1..].contains(&names[index]) {
-        let expected = "a name that only one layer or overlay has, or a number from 1";
-        return Err(value.expected(expected));
-    }
-    Ok(index)
 }
 
 fn model(value: Value, files: &mut Files, options: &LoadOptions) -> Result<Option<Model>, Error> {

@@ -174,16 +174,7 @@ fn track(table: Table, rule: u32) -> Result<Track, Error> {
         ("plough", TrackKind::Plough),
     ];
     let kind = table.read("kind", |value| value.choice(&kinds))?;
-    let form = "a list of points: [[x, z], [x, z], ...]";
-    let path = table.require("path", form)?;
-    let points = path.one_or_more();
-    if !points.iter().all(|point| point.is_list()) {
-        return Err(path.expected(form));
-    }
-    let points = points
-        .into_iter()
-        .map(point)
-        .collect::<Result<Vec<_>, _>>()?;
+    let points = path_points(table)?;
     let mut track = Track::new(kind.unwrap_or(TrackKind::Boots), points);
     if !matches!(track.kind, TrackKind::Wheel | TrackKind::Truck) {
         table.forbid(&["slip"], "is only for kind = \"wheel\" or \"truck\"")?;
@@ -205,4 +196,14 @@ fn track(table: Table, rule: u32) -> Result<Track, Error> {
     } else {
         track
     })
+}
+
+pub(super) fn path_points(table: Table) -> Result<Vec<DVec2>, Error> {
+    let form = "a list of points: [[x, z], [x, z], ...]";
+    let path = table.require("path", form)?;
+    let points = path.one_or_more();
+    if !points.iter().all(|point| point.is_list()) {
+        return Err(path.expected(form));
+    }
+    points.into_iter().map(point).collect()
 }

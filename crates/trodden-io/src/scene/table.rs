@@ -394,6 +394,9 @@ impl<'a> Table<'a> {
                     }
                     setting.set(Some(number));
                 }
+                Setting::Limits(setting) => {
+                    *setting = Some(value.numbers("[from, to]")?.map(|limit| limit as f32))
+                }
                 Setting::Switch(setting) => *setting = value.boolean()?,
                 Setting::Color(setting) => *setting = value.color()?,
                 Setting::Choice(setting) => {

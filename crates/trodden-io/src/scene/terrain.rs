@@ -18,6 +18,7 @@ const DEFAULT_SIZE: f64 = 256.0;
 
 const FILE_KEYS: &[&str] = &[
     "height_range",
+    "value_range",
     "flip_rows",
     "smooth",
     "channel",
@@ -34,10 +35,15 @@ pub(super) fn terrain(
     let maps = blend(root)?.and_then(|blend| blend.get("maps"));
     let keys = [&["heightmap", "size", "holes"], FILE_KEYS, RAW_KEYS].concat();
     let shelters = super::weather::shelters(root)?;
+    let roads = super::roads::roads(root, material)?;
     let Some(table) = root.table("terrain", &keys)? else {
         files.notes.extend(
             root.get("shelter")
                 .map(|value| value.warning("covers only a [terrain]")),
+        );
+        (files.notes).extend(
+            root.get("road")
+                .map(|value| value.warning("lies only on a [terrain]")),
         );
         if let Some(maps) = maps {
             files
@@ -78,8 +84,9 @@ pub(super) fn terrain(
     let terrain = Terrain::new(heightfield, material.clone())
         .map(|terrain| holes.into_iter().fold(terrain, Terrain::with_holes))
         .and_then(|terrain| terrain.with_shelters(shelters));
+    let terrain = terrain.and_then(|terrain| terrain.with_blend_maps(maps.unwrap_or_default()));
     table
-        .check(terrain.and_then(|terrain| terrain.with_blend_maps(maps.unwrap_or_default())))
+        .check(terrain.and_then(|terrain| terrain.with_roads(roads)))
         .map(Some)
 }
 
@@ -98,6 +105,11 @@ fn height_range(value: Value) -> Result<[f64; 2], Error> {
         )));
     }
     Ok([low, high])
+}
+
+fn value_range(value: Value) -> Result<[f64; 2], Error> {
+    let range = Some(value.numbers("[low, high]")?).filter(|[low, high]| low < high);
+    range.ok_or_else(|| value.expected("[low, high], the lower first"))
 }
 
 fn heightmap_file(table: Table, path: &Path, size: Option<DVec2>) -> Result<HeightmapFile, Error> {
@@ -119,6 +131,7 @@ fn heightmap_file(table: Table, path: &Path, size: Option<DVec2>) -> Result<Heig
         path: path.to_owned(),
         size,
         height_range: table.read("height_range", height_range)?,
+        value_range: table.read("value_range", value_range)?,
         channel: table.read("channel", channel)?,
         encoding: table.read("encoding", |value| value.choice(&encodings))?,
         no_data: table.read("no_data", Value::float)?,
@@ -128,6 +141,9 @@ fn heightmap_file(table: Table, path: &Path, size: Option<DVec2>) -> Result<Heig
         raw_format: table.read("raw_format", |value| value.choice(&formats))?,
         byte_order: table.read("byte_order", |value| value.choice(&orders))?,
     };
+    if file.height_range.is_none() {
+        table.forbid(&["value_range"], "needs `height_range` beside it")?;
+    }
     if file.encoding.is_some() {
         let reason = "does not go with `encoding`, which makes metres of three channels";
         table.forbid(&["height_range", "channel"], reason)?;

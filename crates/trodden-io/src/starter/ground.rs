@@ -7,7 +7,7 @@ use trodden::{Grid, Heightfield};
 
 use crate::Error;
 use crate::error::InFile;
-use crate::heightmap::{HeightEncoding, HeightmapFile};
+use crate::heightmap::{HeightEncoding, Heightmap, HeightmapFile};
 use crate::raster::{SampleType, level};
 use crate::reading::Reading;
 
@@ -15,6 +15,25 @@ use crate::reading::Reading;
 const PLEASING_SLOPE: f64 = 0.25;
 /// The most samples along a side of the first blend map, and of what is measured.
 const SIDE: u32 = 513;
+
+/// Gives a heightmap that does not say how large it is the slopes of hill country.
+pub(crate) fn fit_scale(map: &mut Heightmap) {
+    if !map.is_surveyed {
+        let rise = map.mean_rise();
+        let side = map.size.max_element();
+        let is_levels = matches!(map.sample_type, SampleType::Unsigned(_)) && map.step() == 1.0;
+        if map.height_range().is_some() || is_levels {
+            let relief = f64::from(map.range[1] - map.range[0]);
+            let metres = (PLEASING_SLOPE / rise).min(0.25 * side / relief);
+            let top = (metres * map.sample_type.full()).min(1.0e5).ceil();
+            map.set_height_range([0.0, if relief > 0.0 { top } else { 1.0 }]);
+        } else {
+            map.size *= (rise * map.step() / PLEASING_SLOPE)
+                .ceil()
+                .clamp(1.0, 100.0);
+        }
+    }
+}
 
 /// A heightmap, and the keys that make it look like ground.
 pub(super) struct StarterTerrain {
@@ -36,21 +55,7 @@ impl StarterTerrain {
             .with_encoding(encoding)
             .read(reading)?;
         let smooth = map.has_terraces();
-        if !map.is_surveyed {
-            let rise = map.mean_rise();
-            let side = map.size.max_element();
-            let is_levels = matches!(map.sample_type, SampleType::Unsigned(_)) && map.step() == 1.0;
-            if map.height_range().is_some() || is_levels {
-                let relief = f64::from(map.range[1] - map.range[0]);
-                let metres = (PLEASING_SLOPE / rise).min(0.25 * side / relief);
-                let top = (metres * map.sample_type.full()).min(1.0e5).ceil();
-                map.set_height_range([0.0, if relief > 0.0 { top } else { 1.0 }]);
-            } else {
-                map.size *= (rise * map.step() / PLEASING_SLOPE)
-                    .ceil()
-                    .clamp(1.0, 100.0);
-            }
-        }
+        fit_scale(&mut map);
         let (height_range, encoding) = (map.height_range(), map.encoding);
         let heightfield = map.into_heightfield().in_file(path)?;
         Ok(Self {

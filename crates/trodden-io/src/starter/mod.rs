@@ -10,6 +10,7 @@ use image::ExtendedColorType;
 use trodden::{Heightfield, Material};
 
 use self::ground::StarterTerrain;
+pub(crate) use self::ground::fit_scale;
 use crate::error::{Cause, InFile};
 use crate::output::{Written, encode_png, remove_leftovers};
 use crate::paths::{folder_of, follow_links, make_folder, relative};
@@ -69,11 +70,6 @@ fn word_in(name: &str, words: &[&'static str]) -> Option<&'static str> {
 /// The soil that a layer's name suggests.
 pub(crate) fn soil_named(name: &str) -> Option<&'static str> {
     word_in(name, &["snow", "mud", "sand"]).filter(|_| word_in(name, ROCKS).is_none())
-}
-
-/// A heightmap at the size and the height that a new scene would give it.
-pub(crate) fn heightfield(path: &Path, reading: &mut Reading) -> Result<Heightfield, Error> {
-    Ok(StarterTerrain::read(path, None, reading)?.heightfield)
 }
 
 /// Everything that the text of a new scene says.

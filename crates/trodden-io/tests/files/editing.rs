@@ -44,13 +44,13 @@ position = [20, 0, 0]
 at = [5, 5]
 "##;
 
-struct Editor {
-    document: Document,
-    file: SceneFile,
-    grounds: Vec<Ground>,
+pub struct Editor {
+    pub document: Document,
+    pub file: SceneFile,
+    pub grounds: Vec<Ground>,
 }
 
-fn art() -> Folder {
+pub fn art() -> Folder {
     let folder = Folder::new();
     folder.grey16("art/hill.png", [33, 33], |x, y| {
         (900 * x + 20 * y * y) as u16
@@ -74,7 +74,7 @@ fn art() -> Folder {
 }
 
 impl Editor {
-    fn open(path: &Path) -> Self {
+    pub fn open(path: &Path) -> Self {
         let (document, file) =
             Document::open(path, &LoadOptions::default()).unwrap_or_else(|error| panic!("{error}"));
         let scene = document.scene();
@@ -90,13 +90,13 @@ impl Editor {
         }
     }
 
-    fn save(&mut self) -> Result<(), Error> {
+    pub fn save(&mut self) -> Result<(), Error> {
         self.document
             .snapshot(&mut each(&mut self.grounds), None)?
             .save(&mut self.file)
     }
 
-    fn stroke(&mut self, ground: usize, tool: Tool, at: DVec3) -> Result<(), trodden::Error> {
+    pub fn stroke(&mut self, ground: usize, tool: Tool, at: DVec3) -> Result<(), trodden::Error> {
         let (ground, mut stroke) = (
             &mut self.grounds[ground],
             Stroke::new(tool, Brush::new(0.8)),
@@ -108,7 +108,7 @@ impl Editor {
     }
 
     /// Everything that a user can change.
-    fn state(&mut self) -> Vec<String> {
+    pub fn state(&mut self) -> Vec<String> {
         let of = |ground: &mut Ground| {
             let material = ground.surface().material().clone();
             let layers = material.all_layers().map(|l| {
@@ -183,14 +183,9 @@ impl Editor {
                     (at.x.abs() as f32 / 2.0, 3.0 + at.z as f32);
                 material.overlays[0].layer.soil.as_mut().unwrap().kphi = 300.0 + at.x as f32;
                 material.overlays[0].max_slope = Some(50.0 + at.z as f32);
-                grounds
-                    .iter_mut()
-                    .for_each(|ground| ground.set_material(material.clone()).unwrap());
+                document.set_material(&mut grounds, material).unwrap();
             }
         }
-        // Masks are part of the material, which all grounds share.
-        let material = self.grounds[0].surface().material().clone();
-        self.grounds[1].set_material(material).unwrap();
     }
 }
 

@@ -9,6 +9,7 @@ mod export;
 mod fixtures;
 mod geotiff;
 mod heightmaps;
+mod levels;
 mod meshes;
 mod pictures;
 mod real_data;

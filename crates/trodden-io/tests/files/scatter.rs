@@ -12,7 +12,7 @@ const LAYERS: &str = "[terrain]\nsize = 8\n[[layer]]\nname = 'dirt'\n[[layer]]\n
     [[overlay]]\nname = 'snow'\n[[overlay]]\nname = 'mud'\n";
 
 /// A unit square at y = 2 for each material, with UVs from -1 to 1. Texture 0 is `a.png`, 1 is `b.png`.
-fn squares(materials: Value) -> meshes::Model {
+pub fn squares(materials: Value) -> meshes::Model {
     let mut file = meshes::Model::new()
         .with(
             "TEXCOORD_0",
@@ -36,7 +36,7 @@ fn squares(materials: Value) -> meshes::Model {
     file
 }
 
-fn textured(index: usize) -> Value {
+pub fn textured(index: usize) -> Value {
     json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": index}}})
 }
 

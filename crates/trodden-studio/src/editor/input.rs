@@ -18,6 +18,10 @@ pub struct Backlog {
     /// As they were after the last of those.
     modifiers: Modifiers,
     pointer: egui::Pos2,
+    /// Whether a text has the keys, so that letters can all come at once.
+    pub is_typing: bool,
+    /// Whether the last frame had a click or a key.
+    was_decisive: bool,
 }
 
 impl Backlog {
@@ -72,9 +76,13 @@ impl Backlog {
         let modifiers = self.modifiers;
         self.events
             .extend((modifiers != before).then_some(Event::ModifiersChanged(modifiers)));
-        let text = input.text.as_ref().filter(|text| {
-            pressed && modifiers.ctrl == modifiers.alt && !text.contains(char::is_control)
-        });
+        // A Mac types with Option. Elsewhere Alt is for shortcuts, and Ctrl with Alt is AltGr.
+        let types = match cfg!(target_os = "macos") {
+            true => !modifiers.ctrl,
+            false => modifiers.ctrl == modifiers.alt,
+        };
+        let text = (input.text.as_ref())
+            .filter(|text| pressed && types && !text.contains(char::is_control));
         self.events
             .extend(text.map(|text| Event::Text(text.to_string())));
         let physical_key = helpers::bevy_to_egui_physical_key(&input.key_code);
@@ -106,21 +114,34 @@ pub fn pace(
         )
     });
     events.read().for_each(|event| backlog.add(event));
-    let is_decisive = |event: &Event| {
-        matches!(
-            event,
-            Event::PointerButton { .. }
-                | Event::Key {
-                    pressed: true,
-                    repeat: false,
-                    ..
-                }
-        )
+    let is_decisive = |event: &Event| match *event {
+        Event::Key {
+            key,
+            pressed: true,
+            repeat: false,
+            modifiers,
+            ..
+        } => {
+            use egui::Key::{Enter, Escape, Tab};
+            !backlog.is_typing || modifiers.command || matches!(key, Enter | Escape | Tab)
+        }
+        Event::PointerButton { .. } => true,
+        _ => false,
     };
-    let count = backlog
-        .events
-        .iter()
-        .position(is_decisive)
-        .map_or(backlog.events.len(), |index| index + 1);
+    let next = backlog.events.iter().position(is_decisive);
+    let must_wait = next.is_some_and(|index| {
+        // egui looks for what is clicked where things lay in the frame before, which the last event may have changed.
+        let is_press = matches!(
+            backlog.events[index],
+            Event::PointerButton { pressed: true, .. }
+        );
+        let follows_text =
+            (backlog.events.range(..index)).any(|event| matches!(event, Event::Text(_)));
+        (is_press && backlog.was_decisive) || (follows_text && backlog.is_typing)
+    });
+    let count = next.map_or(backlog.events.len(), |index| {
+        index + usize::from(!must_wait)
+    });
+    backlog.was_decisive = next.is_some() && !must_wait;
     input.events.extend(backlog.events.drain(..count));
 }

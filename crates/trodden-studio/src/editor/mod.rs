@@ -3,9 +3,13 @@
 mod actions;
 mod camera;
 mod input;
+mod jobs;
+mod notices;
 mod panels;
+mod placing;
 mod play;
 mod recovery;
+mod screenshot;
 mod studio;
 mod tools;
 mod viewport;
@@ -19,22 +23,18 @@ use bevy_egui::{
 use bevy_trodden::TroddenSystems;
 use trodden_gpu::Gpu;
 
-use self::actions::Action;
-use self::studio::Studio;
+use self::studio::Opened;
 use crate::faults::Faults;
 use crate::{cli, engine};
 
 pub fn open(arguments: &cli::Studio) -> Result<()> {
-    let opened = Studio::open(
+    let opened = Opened::read(
         arguments.source.scene.as_deref(),
         Some(arguments.source.demo.unwrap_or_default()),
+        default(),
     )?;
-    // Without a display Bevy would panic.
     #[cfg(target_os = "linux")]
-    anyhow::Context::context(
-        x11rb::connect(None),
-        "there is no display to open a window on. `trodden render -o picture.png` needs none",
-    )?;
+    check_display()?;
     let gpu = Gpu::new()?;
     let window = Window {
         title: "Trodden".into(),
@@ -49,13 +49,19 @@ pub fn open(arguments: &cli::Studio) -> Result<()> {
     };
     let mut app = engine::app(&gpu, default(), |plugins| plugins.set(windows));
     let after_edits = (
+        placing::follow_gizmo,
         actions::listen,
         actions::perform,
         studio::follow_edits,
+        placing::pose_meshes,
+        placing::aim_gizmo,
+        screenshot::take,
         recovery::keep_safe,
         play::move_figure,
     );
-    app.add_plugins(EguiPlugin::default())
+    #[cfg(target_os = "macos")]
+    app.add_systems(Startup, remove_menu_bar);
+    app.add_plugins((EguiPlugin::default(), placing::plugin))
         .insert_resource(EguiGlobalSettings {
             auto_create_primary_context: false,
             ..default()
@@ -65,7 +71,9 @@ pub fn open(arguments: &cli::Studio) -> Result<()> {
         .init_resource::<panels::Panels>()
         .init_resource::<play::Controls>()
         .init_resource::<input::Backlog>()
-        .add_message::<Action>()
+        .init_resource::<actions::Actions>()
+        .init_resource::<jobs::Jobs>()
+        .init_resource::<screenshot::Shots>()
         .add_systems(
             PreUpdate,
             input::pace
@@ -95,4 +103,30 @@ pub fn open(arguments: &cli::Studio) -> Result<()> {
     let faults = world.resource::<Faults>().clone();
     app.run();
     faults.check()
+}
+
+/// Without a display Bevy would panic. As winit does, this takes Wayland's if one is named.
+#[cfg(target_os = "linux")]
+fn check_display() -> Result<()> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    let is_there = match variable("WAYLAND_DISPLAY") {
+        _ if variable("WAYLAND_SOCKET").is_some() => true,
+        Some(name) => std::path::Path::new(&variable("XDG_RUNTIME_DIR").unwrap_or_default())
+            .join(name)
+            .exists(),
+        None => x11rb::connect(None).is_ok(),
+    };
+    anyhow::ensure!(
+        is_there,
+        "there is no display to open a window on. `trodden render -o picture.png` needs none"
+    );
+    Ok(())
+}
+
+/// The menu that winit makes takes Cmd-Q, and ends the program without a question.
+#[cfg(target_os = "macos")]
+fn remove_menu_bar(_: bevy::ecs::system::NonSendMarker) {
+    if let Some(thread) = objc2_foundation::MainThreadMarker::new() {
+        objc2_app_kit::NSApplication::sharedApplication(thread).setMainMenu(None);
+    }
 }

@@ -61,7 +61,7 @@ pub fn keep_safe(mut editing: Editing) {
         .take_if(|writing| writing.is_finished())
         .map(JoinHandle::join)
     {
-        studio.check(
+        studio.notices.check(
             written.map_err(|error| format!("no copy of the unsaved work could be kept: {error}")),
         );
     }
@@ -77,6 +77,7 @@ pub fn keep_safe(mut editing: Editing) {
         let path = studio.recovery.path.clone();
         studio.recovery.kept = Some((version, Instant::now()));
         studio.recovery.writing = studio
+            .notices
             .check(snapshot)
             .map(|snapshot| std::thread::spawn(move || snapshot.save(&mut SceneFile::at(path)?)));
     }

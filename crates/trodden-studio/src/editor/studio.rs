@@ -6,12 +6,15 @@ use anyhow::Result;
 use bevy::ecs::system::SystemParam;
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use bevy_trodden::{Figures, Ground, ScriptPlayer, Sky, Subdivision};
+use bevy_trodden::{Figures, Ground, GroundView, ScriptPlayer, Sky, Subdivision};
 use trodden::edit::History;
-use trodden_io::{Demo, Document, LoadOptions, Note, SceneFile, Snapshot};
+use trodden::{Material, Road};
+use trodden_io::{Demo, Document, LoadOptions, SceneFile, Snapshot};
 
 use super::camera::Rig;
+use super::notices::Notices;
 use super::recovery::Recovery;
+use super::screenshot::Shots;
 use crate::simulation::Simulation;
 use crate::stage::{self, Viewpoint};
 
@@ -30,31 +33,22 @@ pub struct Studio {
     pub saved: Option<u64>,
     /// The parent of the grounds.
     pub root: Entity,
-    /// The [`Part`]s that are in the scene. One whose import is undone is only hidden.
+    /// The [`Part`]s that are in the scene. The others are [`Shelved`].
     pub shown: Vec<usize>,
     /// Whether something has changed that is no step of the history yet, and whether more may follow.
     pub is_changed: bool,
     pub is_busy: bool,
-    pub notices: Vec<Notice>,
+    pub notices: Notices,
     pub recovery: Recovery,
-}
-
-pub struct Notice {
-    pub text: String,
-    pub severity: Severity,
-}
-
-/// News gives way to the next. The others stay until they are dismissed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Severity {
-    News,
-    Warning,
-    Error,
 }
 
 /// A ground's place in the history.
 #[derive(Component)]
 pub struct Part(pub usize);
+
+/// A ground that has been removed, or whose import is undone. The history may bring it back.
+#[derive(Component)]
+pub struct Shelved(Ground);
 
 /// A scene that has been read, and is not in the world yet.
 pub struct Opened {
@@ -66,17 +60,28 @@ pub struct Opened {
 }
 
 impl Studio {
+    pub fn is_unsaved(&self) -> bool {
+        self.is_changed || self.saved != Some(self.history.version())
+    }
+
+    /// A mesh's index among the grounds that are in the scene.
+    pub fn ground_of_mesh(&self, mesh: usize) -> usize {
+        mesh + usize::from(self.document.scene().terrain.is_some())
+    }
+}
+
+impl Opened {
     /// Reads a file, or else a demo, or else starts a new scene, and lays down its tracks.
-    pub fn open(path: Option<&Path>, demo: Option<Demo>) -> Result<Opened> {
+    pub fn read(path: Option<&Path>, demo: Option<Demo>, options: LoadOptions) -> Result<Self> {
         let (document, file) = match path {
-            Some(path) => Document::open(path, &LoadOptions::default().with_stand_ins())
+            Some(path) => Document::open(path, &options.with_stand_ins())
                 .map(|(document, file)| (document, Some(file)))?,
             None => (Document::builtin(demo)?, None),
         };
         let mut grounds = document.scene().grounds()?;
         let mut simulation = Simulation::new(document.scene())?;
         simulation.run(&mut grounds, None)?;
-        Ok(Opened {
+        Ok(Self {
             document,
             file,
             grounds,
@@ -84,39 +89,6 @@ impl Studio {
         })
     }
 
-    pub fn is_unsaved(&self) -> bool {
-        self.is_changed || self.saved != Some(self.history.version())
-    }
-
-    pub fn tell(&mut self, text: impl Into<String>) {
-        self.notices
-            .retain(|notice| notice.severity != Severity::News);
-        self.post(text.into(), Severity::News);
-    }
-
-    pub fn warn_of(&mut self, notes: &[Note]) {
-        notes
-            .iter()
-            .filter(|note| note.is_warning)
-            .for_each(|note| self.post(note.to_string(), Severity::Warning));
-    }
-
-    pub fn fail(&mut self, error: impl std::fmt::Display) {
-        self.post(format!("{error:#}"), Severity::Error);
-    }
-
-    fn post(&mut self, text: String, severity: Severity) {
-        self.notices.retain(|notice| notice.text != text);
-        self.notices.push(Notice { text, severity });
-    }
-
-    /// Shows an error in the window, where the work goes on.
-    pub fn check<T>(&mut self, outcome: Result<T, impl std::fmt::Display>) -> Option<T> {
-        outcome.map_err(|error| self.fail(error)).ok()
-    }
-}
-
-impl Opened {
     /// Replaces the scene that is open.
     pub fn show(mut self, world: &mut World) -> Result<()> {
         let shown: Vec<_> = (0..self.grounds.len()).collect();
@@ -158,20 +130,25 @@ impl Opened {
             shown,
             is_changed: false,
             is_busy: false,
-            notices: Vec::new(),
+            notices: Notices::default(),
         };
-        studio.warn_of(&scene.notes);
+        studio.notices.warn_of(&scene.notes);
         world.insert_resource(studio);
         Ok(())
     }
 }
+
+type AnyPart = (
+    &'static Part,
+    AnyOf<(&'static mut Ground, &'static mut Shelved)>,
+);
 
 /// The studio together with its grounds.
 #[derive(SystemParam)]
 pub struct Editing<'w, 's> {
     pub studio: ResMut<'w, Studio>,
     pub rig: ResMut<'w, Rig>,
-    parts: Query<'w, 's, (&'static Part, &'static mut Ground)>,
+    parts: Query<'w, 's, AnyPart>,
 }
 
 impl Editing<'_, '_> {
@@ -196,6 +173,33 @@ impl Editing<'_, '_> {
         (studio, grounds)
     }
 
+    /// As [`split`](Self::split), for an edit.
+    pub fn change(&mut self) -> (&mut Studio, Vec<&mut trodden::Ground>) {
+        self.studio.is_changed = true;
+        self.split()
+    }
+
+    /// The one that all grounds share.
+    pub fn material(&mut self) -> Option<Material> {
+        Some(self.split().1.first()?.surface().material().clone())
+    }
+
+    pub fn set_material(&mut self, material: Material) {
+        let (studio, mut grounds) = self.change();
+        (studio.notices).check(studio.document.set_material(&mut grounds, material));
+    }
+
+    pub fn set_roads(&mut self, roads: Vec<Road>) {
+        let outcome = self
+            .terrain()
+            .map(|terrain| terrain.with_roads(roads))
+            .transpose();
+        let (studio, mut grounds) = self.change();
+        if let Some(terrain) = studio.notices.check(outcome).flatten() {
+            grounds[0].set_surface(terrain);
+        }
+    }
+
     pub fn split_all(&mut self) -> (&mut Studio, Vec<&mut trodden::Ground>) {
         let mut parts: Vec<_> = self.parts.iter_mut().collect();
         parts.sort_by_key(|(part, _)| part.0);
@@ -203,7 +207,10 @@ impl Editing<'_, '_> {
             &mut self.studio,
             parts
                 .into_iter()
-                .map(|(_, ground)| &mut **ground.into_inner())
+                .filter_map(|(_, (ground, shelved))| {
+                    let shelved = shelved.map(|shelved| &mut shelved.into_inner().0);
+                    Some(&mut **ground.map(Mut::into_inner).or(shelved)?)
+                })
                 .collect(),
         )
     }
@@ -214,16 +221,7 @@ impl Editing<'_, '_> {
         if !std::mem::take(&mut studio.is_changed) {
             return Ok(studio.history.amend(&mut grounds)?);
         }
-        // A mask is painted on the terrain, and is part of the material that all share.
-        let material = grounds
-            .first()
-            .map(|ground| ground.surface().material().clone());
-        for (index, ground) in grounds.iter_mut().enumerate() {
-            if let Some(material) = material.as_ref().filter(|&material| {
-                studio.shown.contains(&index) && material != ground.surface().material()
-            }) {
-                ground.set_material(material.clone())?;
-            }
+        for ground in &mut grounds {
             ground.tick()?;
         }
         studio.history.commit(
@@ -263,14 +261,15 @@ impl Editing<'_, '_> {
 
 /// Hands the document's settings to the world, and makes a step of an edit once it is over.
 pub fn follow_edits(
+    mut commands: Commands,
     mut editing: Editing,
-    mut skies: Query<&mut Sky>,
-    mut parts: Query<(&Part, &mut Subdivision, &mut Visibility)>,
+    (mut skies, shots, view): (Query<&mut Sky>, Res<Shots>, Res<GroundView>),
+    mut parts: Query<(Entity, &Part, &mut Subdivision, Has<Shelved>)>,
     mut applied: Local<Option<trodden::Weather>>,
 ) {
     if editing.studio.is_changed && !editing.studio.is_busy {
         let outcome = editing.commit();
-        editing.studio.check(outcome);
+        editing.studio.notices.check(outcome);
     }
     let (studio, grounds) = editing.split();
     let Document {
@@ -282,23 +281,28 @@ pub fn follow_edits(
     // In between, a script's forecast may change it.
     if applied.replace(weather).is_some_and(|old| old != weather) {
         for ground in grounds {
-            studio.check(ground.set_weather(weather));
+            studio.notices.check(ground.set_weather(weather));
         }
     }
     for mut sky in &mut skies {
         let wanted = Sky::new(sun.azimuth, sun.elevation)
             .with_overcast(sun.overcast)
-            .with_ground(sky.ground);
+            .with_ground(sky.ground)
+            .with_visible(shots.background(*view).is_none());
         sky.set_if_neq(wanted);
     }
-    for (part, mut own, mut visibility) in &mut parts {
+    for (entity, part, mut own, is_shelved) in &mut parts {
         own.set_if_neq(
             Subdivision::new(subdivision.near, subdivision.far).with_max(subdivision.max),
         );
-        visibility.set_if_neq(if studio.shown.contains(&part.0) {
-            Visibility::Inherited
-        } else {
-            Visibility::Hidden
-        });
+        if studio.shown.contains(&part.0) == is_shelved {
+            commands.entity(entity).queue(|mut entity: EntityWorldMut| {
+                match (entity.take::<Ground>(), entity.take::<Shelved>()) {
+                    (Some(ground), _) => _ = entity.insert(Shelved(ground)),
+                    (_, Some(Shelved(ground))) => _ = entity.insert(ground),
+                    _ => {}
+                }
+            });
+        }
     }
 }

@@ -4,15 +4,16 @@
 use bevy::camera::RenderTarget;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureFormat};
-use bevy_trodden::{Drawn, Ground, GroundView, Quality, Sky, Subdivision};
+use bevy_trodden::{Drawn, Ground, GroundView, LayerFilter, Quality, Sky, Subdivision};
 use trodden::Surface;
 
 use super::camera::Rig;
 use super::input::Backlog;
+use super::screenshot::Shots;
 use crate::stage;
 
 /// Frames that a change takes to reach the picture.
-const LAG: u32 = 2;
+pub const LAG: u32 = 2;
 /// Seconds after which all spray has come down.
 const SPRAY_TIME: f64 = 2.5;
 
@@ -22,7 +23,10 @@ type Source = (Transform, UVec2, Vec<(u64, Surface)>);
 #[derive(Resource)]
 pub struct Viewport {
     pub image: Handle<Image>,
+    /// Whether a dialog or a menu may lie over it.
+    pub is_covered: bool,
     /// Of the area that shows it, in pixels.
+    pub corner: UVec2,
     pub size: UVec2,
     /// The share of that at which it is drawn.
     pub scale: f32,
@@ -36,7 +40,7 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    pub fn redraw(&mut self) {
+    fn redraw(&mut self) {
         self.frames_left = self.frames_left.max(LAG);
     }
 }
@@ -55,6 +59,8 @@ pub fn spawn(world: &mut World, is_software: bool) {
     // The first frames pass while shaders load.
     world.insert_resource(Viewport {
         image,
+        is_covered: false,
+        corner: UVec2::ZERO,
         size: UVec2::splat(64),
         scale,
         is_software,
@@ -70,7 +76,7 @@ type GroundAndPicture<'a> = (&'a Ground, Option<&'a Drawn>);
 type IsChanged = Or<(
     Changed<Sky>,
     Changed<Subdivision>,
-    (Changed<Visibility>, With<Ground>),
+    (Changed<Transform>, With<Ground>),
     (Changed<Transform>, With<Mesh3d>),
 )>;
 
@@ -78,7 +84,7 @@ pub fn draw_when_needed(
     mut commands: Commands,
     mut viewport: ResMut<Viewport>,
     (rig, backlog, time): (Res<Rig>, Res<Backlog>, Res<Time>),
-    (view, quality): (Res<GroundView>, Res<Quality>),
+    (view, quality, filter, shots): (Res<GroundView>, Res<Quality>, Res<LayerFilter>, Res<Shots>),
     mut images: ResMut<Assets<Image>>,
     (grounds, changed): (Query<GroundAndPicture>, Query<(), IsChanged>),
     mut cameras: Query<&mut Camera>,
@@ -86,6 +92,7 @@ pub fn draw_when_needed(
     let size = (viewport.size.as_vec2() * viewport.scale)
         .as_uvec2()
         .max(UVec2::splat(16));
+    let size = shots.current.map_or(size, |shot| shot.size);
     let source = Some((
         rig.pose,
         size,
@@ -110,6 +117,8 @@ pub fn draw_when_needed(
         || has_settled
         || view.is_changed()
         || quality.is_changed()
+        || filter.is_changed()
+        || shots.current.is_some()
         || !changed.is_empty()
     {
         viewport.redraw();
@@ -126,7 +135,11 @@ pub fn draw_when_needed(
         });
     }
     let is_due = viewport.frames_left > 0 && backlog.is_empty();
-    cameras.get_mut(viewport.camera)?.is_active = is_due || !viewport.is_software;
+    let mut camera = cameras.get_mut(viewport.camera)?;
+    camera.is_active = is_due || !viewport.is_software;
+    camera.clear_color = shots
+        .background(*view)
+        .map_or(default(), ClearColorConfig::Custom);
     viewport.frames_left -= u32::from(is_due);
     let mut camera = commands.entity(viewport.camera);
     camera.insert(stage::lens(rig.viewpoint()));

@@ -4,6 +4,7 @@ mod bricks;
 mod commands;
 mod details;
 mod drawing;
+mod editing;
 mod formulas;
 mod holes;
 mod looks;

@@ -2,175 +2,185 @@
 
 use std::path::{Path, PathBuf};
 
-use bevy_egui::egui::{self, Key, Ui};
-use trodden_io::Preset;
+use bevy_egui::egui;
+use egui_file_dialog::{DialogState, FileDialog, FileDialogConfig, Filter, OpeningMode};
+use egui_phosphor::regular as icon;
+use trodden_io::{MapUse, Slot};
 
-use super::widgets::choice;
+use super::Screen;
 use crate::editor::actions::Action;
 
 /// What a path is asked for.
 #[derive(Clone)]
 pub enum Purpose {
     Open,
-    Import,
+    /// With what a map is meant for.
+    Import(Option<MapUse>),
     Brush,
-    Add {
+    Mesh,
+    Scatter,
+    AddLayer {
         is_overlay: bool,
     },
+    SetTextures(Slot),
     /// With what to do afterwards.
     SaveAs(Option<Box<Action>>),
-    Export(Preset),
+    ExportFolder,
     Screenshot,
 }
 
+/// With the extensions that are listed, or written.
+enum Wanted {
+    File(&'static [&'static str]),
+    Folder,
+    /// With the name that is offered.
+    NewFile(&'static str, &'static [&'static str]),
+}
+
+impl Purpose {
+    fn wants(&self) -> (&'static str, Wanted) {
+        match self {
+            Self::Open => ("Open a scene", Wanted::File(&["toml"])),
+            Self::Import(None) => (
+                "Import a heightmap, a mask, a blend map, a mesh or tracks",
+                Wanted::File(&[]),
+            ),
+            Self::Import(_) => ("Import a map", Wanted::File(&[])),
+            Self::Brush => ("Choose a grey picture", Wanted::File(&[])),
+            Self::Mesh | Self::Scatter => ("Choose a glTF file", Wanted::File(&["glb", "gltf"])),
+            Self::AddLayer { .. } | Self::SetTextures(_) => {
+                ("Choose a folder of textures", Wanted::Folder)
+            }
+            Self::SaveAs(_) => (
+                "Save the scene as",
+                Wanted::NewFile("level.toml", &["toml"]),
+            ),
+            Self::ExportFolder => ("Choose the folder to export into", Wanted::Folder),
+            Self::Screenshot => (
+                "Save the picture as",
+                Wanted::NewFile("screenshot.png", &["png", "jpg", "jpeg"]),
+            ),
+        }
+    }
+}
+
+fn has_one_of(path: &Path, extensions: &[&str]) -> bool {
+    (path.extension()).is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+#[derive(Default)]
 pub struct Browser {
-    purpose: Purpose,
-    folder: PathBuf,
-    /// As typed: within the folder, or a whole path.
-    name: String,
-    /// What is in the folder, and whether each is one itself.
-    entries: Option<Vec<(bool, String)>>,
+    open: Option<(FileDialog, Purpose)>,
+    /// Where the last path was chosen.
+    folder: Option<PathBuf>,
 }
 
 impl Browser {
-    pub fn new(purpose: Purpose, near: Option<&Path>) -> Self {
-        let folder = near.and_then(Path::parent).map_or_else(
-            || std::env::current_dir().unwrap_or_default(),
-            Path::to_owned,
+    pub fn open(&mut self, purpose: Purpose, near: Option<&Path>) {
+        let ((title, wanted), beside) = (
+            purpose.wants(),
+            near.and_then(Path::parent).map(Path::to_owned),
         );
-        Self {
-            purpose,
-            folder,
-            name: String::new(),
-            entries: None,
-        }
-    }
-
-    /// Its title, the extension of a file that it writes, and whether it takes a folder.
-    fn wants(&self) -> (&'static str, Option<&'static str>, bool) {
-        match self.purpose {
-            Purpose::Open => ("Open a scene", None, false),
-            Purpose::Import => (
-                "Import a heightmap, a blend map, a mesh, tracks or a folder of textures",
-                None,
-                true,
-            ),
-            Purpose::Brush => ("Choose a grey picture", None, false),
-            Purpose::Add { .. } => ("Choose a folder of textures", None, true),
-            Purpose::SaveAs(_) => ("Save the scene as", Some("toml"), false),
-            Purpose::Export(_) => ("Export into a folder", None, true),
-            Purpose::Screenshot => ("Save the picture as", Some("png"), false),
-        }
-    }
-
-    fn enter(&mut self, folder: PathBuf) {
-        (self.folder, self.name, self.entries) = (folder, String::new(), None);
-    }
-
-    /// Returns what to do once a path has been chosen.
-    pub fn show(&mut self, ui: &mut Ui) -> Option<Action> {
-        let (title, extension, takes_folder) = self.wants();
-        ui.set_width(480.0);
-        ui.strong(title);
-        ui.horizontal(|ui| {
-            if ui.button("Up").clicked() {
-                self.enter(self.folder.parent().unwrap_or(&self.folder).to_owned());
+        // A scene is saved among its own files, and not among the last that were imported.
+        let folder = match wanted {
+            Wanted::NewFile(..) => beside,
+            _ => self.folder.clone().or(beside),
+        };
+        let config = FileDialogConfig {
+            initial_directory: folder
+                .unwrap_or_else(|| std::env::current_dir().unwrap_or_default()),
+            opening_mode: OpeningMode::AlwaysInitialDir,
+            allow_path_edit_to_save_file_without_extension: false,
+            default_file_icon: icon::FILE.into(),
+            default_folder_icon: icon::FOLDER.into(),
+            parent_directory_icon: icon::ARROW_UP.into(),
+            back_icon: icon::ARROW_LEFT.into(),
+            forward_icon: icon::ARROW_RIGHT.into(),
+            new_folder_icon: icon::FOLDER_PLUS.into(),
+            menu_icon: icon::LIST.into(),
+            search_icon: icon::MAGNIFYING_GLASS.into(),
+            path_edit_icon: icon::PENCIL_SIMPLE.into(),
+            ..Default::default()
+        };
+        let mut dialog = FileDialog::with_config(config)
+            .title(title)
+            .default_size([720.0, 420.0]);
+        dialog = dialog.anchor(egui::Align2::CENTER_CENTER, [0.0; 2]);
+        match wanted {
+            Wanted::File([]) => dialog.pick_file(),
+            Wanted::File(extensions) => {
+                let (name, filter) = (
+                    extensions.join(", "),
+                    Filter::new(|path: &Path| has_one_of(path, extensions)),
+                );
+                dialog = dialog
+                    .add_file_filter(&name, filter)
+                    .default_file_filter(&name);
+                dialog.pick_file();
             }
-            ui.add(egui::Label::new(self.folder.to_string_lossy()).truncate());
-        });
-        let is_double_clicked = self.list(ui);
-        ui.add(
-            egui::TextEdit::singleline(&mut self.name)
-                .hint_text("A name, or a whole path")
-                .desired_width(f32::INFINITY),
-        )
-        .request_focus();
-        if let Purpose::Export(preset) = &mut self.purpose {
-            choice(
-                ui,
-                "For",
-                preset,
-                &Preset::ALL
-                    .iter()
-                    .map(|&preset| (preset, preset.name()))
-                    .collect::<Vec<_>>(),
-            );
+            Wanted::Folder => dialog.pick_directory(),
+            Wanted::NewFile(name, _) => {
+                dialog = dialog.default_file_name(name);
+                dialog.save_file();
+            }
         }
-        let mut path = self.folder.join(self.name.trim().trim_matches('"'));
-        if let Some(extension) = extension.filter(|&wanted| {
-            !path.is_dir()
-                && path
-                    .extension()
-                    .is_none_or(|own| !own.eq_ignore_ascii_case(wanted))
-        }) {
-            path.add_extension(extension);
+        self.open = Some((dialog, purpose));
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    pub fn close(&mut self) {
+        self.open = None;
+    }
+}
+
+impl Screen<'_, '_> {
+    pub(super) fn show_browser(&mut self, context: &egui::Context) {
+        let Some((mut dialog, purpose)) = self.panels.browser.open.take() else {
+            return;
+        };
+        match dialog.update(context).state().clone() {
+            DialogState::Open => self.panels.browser.open = Some((dialog, purpose)),
+            DialogState::Picked(mut path) => {
+                self.panels.browser.folder = path.parent().map(Path::to_owned);
+                if let (_, Wanted::NewFile(_, extensions)) = purpose.wants()
+                    && !has_one_of(&path, extensions)
+                {
+                    path.add_extension(extensions[0]);
+                    // The dialog has not asked whether to replace this one.
+                    if path.exists() {
+                        let text = format!(
+                            "{} is there already. To replace it, choose it by its whole name.",
+                            path.display()
+                        );
+                        self.editing.studio.notices.warn(text);
+                        return self.panels.browse(purpose, Some(&path));
+                    }
+                }
+                self.answer(purpose, path);
+            }
+            _ => {}
         }
-        // Enter alone does not replace a file.
-        let replaces = extension.is_some() && path.is_file();
-        let is_entered =
-            !replaces && (is_double_clicked || ui.input(|input| input.key_pressed(Key::Enter)));
-        if !(ui
-            .button(if replaces { "Replace the file" } else { "OK" })
-            .clicked()
-            || is_entered)
-        {
-            return None;
-        } else if path.is_dir() && !takes_folder {
-            self.enter(path);
-            return None;
-        }
-        Some(match self.purpose.clone() {
+    }
+
+    pub(super) fn answer(&mut self, purpose: Purpose, path: PathBuf) {
+        let action = match purpose {
             Purpose::Open => Action::Open(path),
-            Purpose::Import => Action::Import(path),
+            Purpose::Import(usage) => Action::Import(path, usage),
+            Purpose::Mesh => Action::Import(path, None),
             Purpose::Brush => Action::LoadBrush(path),
-            Purpose::Add { is_overlay } => Action::Add {
-                source: path.components().collect(),
+            Purpose::Scatter => Action::AddScatter(path),
+            Purpose::AddLayer { is_overlay } => Action::AddLayer {
+                source: path,
                 is_overlay,
             },
-            Purpose::SaveAs(then) => Action::SaveAs(path, then),
-            Purpose::Export(preset) => Action::Export(path, preset),
-            Purpose::Screenshot => Action::Screenshot(path),
-        })
-    }
-
-    /// Returns whether a file was double-clicked.
-    fn list(&mut self, ui: &mut Ui) -> bool {
-        let entries = self.entries.get_or_insert_with(|| {
-            let named = self
-                .folder
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| {
-                    (
-                        entry.path().is_dir(),
-                        entry.file_name().to_string_lossy().into_owned(),
-                    )
-                });
-            let mut entries: Vec<_> = named.filter(|(_, name)| !name.starts_with('.')).collect();
-            entries.sort_by_key(|(is_folder, name)| (!is_folder, name.to_lowercase()));
-            entries
-        });
-        let (mut entered, mut is_double_clicked) = (None, false);
-        let area = egui::ScrollArea::vertical()
-            .max_height(260.0)
-            .min_scrolled_height(260.0)
-            .auto_shrink(false);
-        area.show_rows(ui, 18.0, entries.len(), |ui, rows| {
-            for (is_folder, name) in &entries[rows] {
-                let row = ui.selectable_label(
-                    *name == self.name,
-                    format!("{} {name}", if *is_folder { "🗀" } else { "🗋" }),
-                );
-                if row.clicked() && *is_folder {
-                    entered = Some(self.folder.join(name));
-                } else if row.clicked() {
-                    (self.name, is_double_clicked) = (name.clone(), row.double_clicked());
-                }
-            }
-        });
-        entered.into_iter().for_each(|folder| self.enter(folder));
-        is_double_clicked
+            Purpose::SetTextures(slot) => Action::SetTextures(slot, path),
+            Purpose::SaveAs(next) => Action::SaveAs(path, next),
+            Purpose::Screenshot => Action::Screenshot(path, self.panels.shot),
+            Purpose::ExportFolder => return self.export_settings().folder = path,
+        };
+        self.actions.push_front(action);
     }
 }
