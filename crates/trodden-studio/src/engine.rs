@@ -30,8 +30,10 @@ pub fn app(
 ) -> App {
     let log = LogPlugin {
         level: Level::WARN,
-        // Bevy warns of software rendering, which is a supported way to run.
-        filter: "wgpu=error,bevy_render::renderer=error,winit=error,bevy_egui=error".into(),
+        // Bevy warns of software rendering, and the title bar of a desktop without a portal. Both are fine.
+        filter:
+            "wgpu=error,bevy_render::renderer=error,winit=error,bevy_egui=error,sctk_adwaita=off"
+                .into(),
         ..default()
     };
     let assets = AssetPlugin {

@@ -1,5 +1,6 @@
 //! A scene that is being edited.
 
+mod data;
 mod import;
 mod layers;
 mod meshes;
@@ -11,6 +12,7 @@ mod settings;
 mod slot;
 mod terrain;
 mod text;
+mod writer;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -4,23 +4,21 @@
 //! contents. Then the scene file is replaced in one step, and only then are the old files removed.
 
 use std::fs::File;
-use std::io::{Cursor, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use glam::EulerRot;
-use image::ExtendedColorType;
-use toml_edit::{Array, InlineTable, Item, Table};
-use trodden::{Grid, Material, MeshSurface, Surface, Terrain};
+use toml_edit::{Item, Table};
+use trodden::{Surface, Terrain};
 
-use super::text::{Text, list, number, numbers, set, table};
+use super::data::{Data, LOCK, contents};
+use super::text::{Text, list, set, table};
+use super::writer::{Edit, Writer};
 use super::{Document, paths, roads, settings};
-use crate::error::{Cause, InFile};
-use crate::output::{encode_exr, encode_png, remove_leftovers};
+use crate::error::InFile;
 use crate::paths::resolve;
 use crate::progress::{Callback, Cancel, Progress};
-use crate::{Camera, Error, SceneMesh, write_atomically};
+use crate::{Camera, Error, write_atomically};
 
 /// A scene's place on the disk, and what was last seen there.
 #[derive(Clone, Debug)]
@@ -57,13 +55,6 @@ impl SceneFile {
             .decode(self.seen.as_deref().unwrap_or_default())
             .0
             .into_owned()
-    }
-}
-
-fn contents(path: &Path) -> Result<Option<Vec<u8>>, Error> {
-    match std::fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => read.map(Some).in_file(path),
     }
 }
 
@@ -109,14 +100,12 @@ impl Snapshot {
             self.document.sources.check_output(&path)?;
         }
         let files = |surface: &Surface| 1 + surface.blend_maps().len() as u64;
-        let mut data = Data {
-            progress: Progress::new(
-                self.progress.clone(),
-                2 + self.surfaces.iter().map(files).sum::<u64>(),
-            ),
-            cancel: self.cancel.clone(),
-            ..Data::of(&path)
-        };
+        let files = 2 + self.surfaces.iter().map(files).sum::<u64>();
+        let mut data = Data::of(&path);
+        (data.progress, data.cancel) = (
+            Progress::new(self.progress.clone(), files),
+            self.cancel.clone(),
+        );
         std::fs::create_dir_all(&data.folder).in_file(&data.folder)?;
         let lock = File::create(data.folder.join(LOCK))
             .and_then(|lock| lock.lock().map(|()| lock))
@@ -222,307 +211,5 @@ impl Snapshot {
             }
         }
         Ok(text)
-    }
-}
-
-/// A key that names new files, and so is set after the others have been made relative.
-enum Edit {
-    Single(&'static str, &'static str, toml_edit::Value),
-    Listed(&'static str, usize, &'static str, toml_edit::Value),
-}
-
-struct Writer<'a> {
-    data: &'a mut Data,
-    /// Whether a key names files that were imported.
-    is_source: &'a dyn Fn(Option<&Item>) -> bool,
-    edits: Vec<Edit>,
-}
-
-impl Writer<'_> {
-    fn terrain(
-        &mut self,
-        root: &mut Table,
-        terrain: &Terrain,
-        old: Option<&Terrain>,
-        height_range: [f64; 2],
-    ) -> Result<(), Error> {
-        let (field, own) = (terrain.sculpted(), table(root, "terrain"));
-        let is_level = field.heights() == &Grid::uniform(0.0);
-        if !(old.is_some_and(|old| old.sculpted() == field)
-            && (self.is_source)(own.get("heightmap")))
-        {
-            own.retain(|key, _| key == "size" || key == "holes");
-            own.set_implicit(false);
-            set(own, "size", numbers(field.size().to_array()));
-            if !is_level {
-                let name = self.data.encoded("heights", "exr", |sink| {
-                    encode_exr(
-                        sink,
-                        field.heights().size(),
-                        "Y",
-                        field.heights().samples().into_owned(),
-                    )
-                })?;
-                self.edits
-                    .push(Edit::Single("terrain", "heightmap", name.into()));
-                // The file is in metres. With both ranges, a user's change to the heights means what it says.
-                let [low, high] = height_range;
-                for key in ["height_range", "value_range"] {
-                    let range = numbers([low, if low < high { high } else { low + 1.0 }]);
-                    self.edits.push(Edit::Single("terrain", key, range.into()));
-                }
-            }
-        }
-        if !(old.is_some_and(|old| old.holes() == terrain.holes())
-            && (self.is_source)(own.get("holes")))
-        {
-            own.remove("holes");
-            if let Some(mask) = terrain.holes() {
-                let name = self.data.picture("holes", mask, ExtendedColorType::L8)?;
-                self.edits
-                    .push(Edit::Single("terrain", "holes", name.into()));
-            }
-        }
-        let blend = table(root, "blend");
-        if !(old.is_some_and(|old| old.painted() == terrain.painted())
-            && (self.is_source)(blend.get("maps")))
-            || old.is_some_and(|old| old.material().layers.len() != terrain.material().layers.len())
-        {
-            blend.remove("maps");
-            let maps = self.blend_maps(terrain.painted())?;
-            self.edits
-                .extend(maps.map(|maps| Edit::Single("blend", "maps", maps)));
-        }
-        Ok(())
-    }
-
-    /// Those of the layers, the overlays and the scatter. The text's own gave those of `old`.
-    fn masks(
-        &mut self,
-        root: &mut Table,
-        material: &Material,
-        old: &Material,
-    ) -> Result<(), Error> {
-        fn masks(material: &Material) -> [(&'static str, Vec<Option<&Grid<u8>>>); 3] {
-            let layers = material
-                .layers
-                .iter()
-                .map(|it| it.rule.as_ref()?.mask.as_ref());
-            [
-                ("layer", layers.collect()),
-                (
-                    "overlay",
-                    material
-                        .overlays
-                        .iter()
-                        .map(|it| it.mask.as_ref())
-                        .collect(),
-                ),
-                (
-                    "scatter",
-                    material.scatter.iter().map(|it| it.mask.as_ref()).collect(),
-                ),
-            ]
-        }
-        if (material.overlays.iter().flat_map(|it| &it.layer.rule)).any(|rule| rule.mask.is_some())
-        {
-            let cause =
-                "an overlay's rule has a mask, which a scene cannot hold: give it to the overlay";
-            return Err(Error::file(Path::new("scene"), cause));
-        }
-        for ((name, new), (_, old)) in masks(material).into_iter().zip(masks(old)) {
-            for (index, (table, mask)) in list(root, name).zip(new).enumerate() {
-                if mask.is_some() && old.contains(&mask) && (self.is_source)(table.get("mask")) {
-                    continue;
-                }
-                table.remove("mask");
-                if let Some(mask) = mask {
-                    let file = self.data.picture("mask", mask, ExtendedColorType::L8)?;
-                    self.edits
-                        .push(Edit::Listed(name, index, "mask", file.into()));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// A mesh names its masks if they are not the overlays' own.
-    fn mesh_masks(
-        &mut self,
-        table: &mut Table,
-        index: usize,
-        own: &Material,
-        shared: &Material,
-    ) -> Result<(), Error> {
-        table.remove("masks");
-        if (own.overlays.iter().zip(&shared.overlays)).all(|(own, shared)| own.mask == shared.mask)
-        {
-            return Ok(());
-        }
-        let mut entries = Array::new();
-        for (overlay, mask) in own
-            .overlays
-            .iter()
-            .enumerate()
-            .filter_map(|(i, it)| Some((i, it.mask.as_ref()?)))
-        {
-            let mut entry = Table::new();
-            settings::set_layer(
-                &mut entry,
-                "overlay",
-                overlay,
-                shared.overlays.iter().map(|it| &it.layer),
-            );
-            set(
-                &mut entry,
-                "file",
-                self.data.picture("mask", mask, ExtendedColorType::L8)?,
-            );
-            entries.push(entry.into_inline_table());
-        }
-        self.edits
-            .push(Edit::Listed("mesh", index, "masks", entries.into()));
-        Ok(())
-    }
-
-    fn blend_maps(&mut self, maps: &[Grid<[u8; 4]>]) -> Result<Option<toml_edit::Value>, Error> {
-        let mut names = Array::new();
-        for map in maps {
-            let mut entry = InlineTable::from_iter([(
-                "file",
-                self.data.picture("blend", map, ExtendedColorType::Rgba8)?,
-            )]);
-            entry.insert("alpha", true.into());
-            names.push(entry);
-        }
-        Ok((!names.is_empty()).then(|| names.into()))
-    }
-
-    fn mesh(
-        &mut self,
-        table: &mut Table,
-        index: usize,
-        surface: &MeshSurface,
-        mesh: &SceneMesh,
-    ) -> Result<(), Error> {
-        if table.is_empty() {
-            let (y, x, z) = mesh.rotation.to_euler(EulerRot::YXZ);
-            set(table, "position", numbers(mesh.position.to_array()));
-            set(
-                table,
-                "rotation",
-                numbers([x, y, z].map(|angle| number(angle.to_degrees()))),
-            );
-            set(table, "scale", numbers(mesh.scale.to_array().map(number)));
-        }
-        if !(mesh.has_weights_of(surface) && (self.is_source)(table.get("file"))) {
-            table.retain(|key, _| key != "file" && key != "color_set");
-            let name = self.data.encoded("mesh", "glb", |sink| {
-                crate::glb::write_painted(sink, &mesh.geometry, surface.weights())
-            })?;
-            self.edits
-                .push(Edit::Listed("mesh", index, "file", name.into()));
-        }
-        let surface = Surface::from(surface.clone());
-        if !(surface.blend_maps() == mesh.blend_maps && (self.is_source)(table.get("blend_maps"))) {
-            table.remove("blend_maps");
-            let maps = self.blend_maps(surface.blend_maps())?;
-            self.edits
-                .extend(maps.map(|maps| Edit::Listed("mesh", index, "blend_maps", maps)));
-        }
-        Ok(())
-    }
-}
-
-const LOCK: &str = ".lock";
-
-/// The folder of a scene's own files.
-struct Data {
-    folder: PathBuf,
-    name: String,
-    used: Vec<String>,
-    progress: Progress,
-    cancel: Cancel,
-}
-
-impl Data {
-    fn of(scene: &Path) -> Self {
-        let name = format!(
-            "{}.data",
-            scene.file_stem().unwrap_or_default().to_string_lossy()
-        );
-        Self {
-            folder: scene.with_file_name(&name),
-            name,
-            used: Vec::new(),
-            progress: Progress::default(),
-            cancel: Cancel::default(),
-        }
-    }
-
-    /// Returns the path from the scene.
-    fn store(&mut self, what: &str, extension: &str, bytes: &[u8]) -> Result<String, Error> {
-        let name = format!(
-            "{what}-{:016x}.{extension}",
-            twox_hash::XxHash3_64::oneshot(bytes)
-        );
-        self.cancel.check()?;
-        self.progress.advance(1);
-        let path = self.folder.join(&name);
-        if contents(&path)?.as_deref() != Some(bytes) {
-            write_atomically(&path, bytes)?;
-        }
-        self.used.push(name.clone());
-        Ok(format!("{}/{name}", self.name))
-    }
-
-    fn encoded(
-        &mut self,
-        what: &str,
-        extension: &str,
-        encode: impl FnOnce(&mut Cursor<Vec<u8>>) -> Result<(), Cause>,
-    ) -> Result<String, Error> {
-        let mut sink = Cursor::default();
-        encode(&mut sink).in_file(&self.folder)?;
-        self.store(what, extension, sink.get_ref())
-    }
-
-    fn picture<T: bytemuck::Pod>(
-        &mut self,
-        what: &str,
-        map: &Grid<T>,
-        color: ExtendedColorType,
-    ) -> Result<String, Error> {
-        self.encoded(what, "png", |sink| {
-            encode_png(
-                sink,
-                map.size(),
-                color,
-                bytemuck::cast_slice(&map.samples()),
-            )
-        })
-    }
-
-    /// Only files that are named as [`store`](Self::store) names them. What stays is harmless.
-    fn remove_unused(&self) {
-        let is_ours = |name: &str| {
-            let hash = name
-                .split_once('-')
-                .and_then(|(_, rest)| rest.split_once('.'))
-                .map(|(hash, _)| hash);
-            hash.is_some_and(|hash| {
-                hash.len() == 16 && hash.bytes().all(|digit| digit.is_ascii_hexdigit())
-            })
-        };
-        for entry in self.folder.read_dir().into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if (is_ours(&name) && !self.used.contains(&name))
-                || (name == LOCK && self.used.is_empty())
-            {
-                _ = std::fs::remove_file(entry.path());
-            }
-        }
-        remove_leftovers(&self.folder);
-        _ = std::fs::remove_dir(&self.folder);
     }
 }
