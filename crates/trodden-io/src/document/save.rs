@@ -4,20 +4,21 @@
 //! contents. Then the scene file is replaced in one step, and only then are the old files removed.
 
 use std::fs::File;
-use std::io::{Cursor, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use glam::EulerRot;
-use image::ExtendedColorType;
-use toml_edit::{Array, InlineTable, Item, Table};
-use trodden::{Grid, MeshSurface, Surface, Terrain};
+use toml_edit::{Item, Table};
+use trodden::{Surface, Terrain};
 
-use super::text::{Text, list, number, numbers, set, table};
-use super::{Document, paths, settings};
-use crate::error::{Cause, InFile};
-use crate::output::{encode_exr, encode_png, remove_leftovers};
+use super::data::{Data, LOCK, contents};
+use super::text::{Text, list, set, table};
+use super::writer::{Edit, Writer};
+use super::{Document, paths, roads, settings};
+use crate::error::InFile;
 use crate::paths::resolve;
-use crate::{Camera, Error, SceneMesh, write_atomically};
+use crate::progress::{Callback, Cancel, Progress};
+use crate::{Camera, Error, write_atomically};
 
 /// A scene's place on the disk, and what was last seen there.
 #[derive(Clone, Debug)]
@@ -57,23 +58,36 @@ impl SceneFile {
     }
 }
 
-fn contents(path: &Path) -> Result<Option<Vec<u8>>, Error> {
-    match std::fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => read.map(Some).in_file(path),
-    }
-}
-
 /// A scene at one moment, ready to be written.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Snapshot {
     pub(super) document: Document,
     pub(super) surfaces: Vec<Surface>,
     pub(super) tracks: Option<Vec<u8>>,
     pub(super) camera: Option<Camera>,
+    pub(super) progress: Option<Callback>,
+    pub(super) cancel: Cancel,
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Snapshot").field(&self.surfaces).finish()
+    }
 }
 
 impl Snapshot {
+    /// Has a save call `report` with the files written so far, and about how many there may be.
+    pub fn with_progress(mut self, report: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Arc::new(report));
+        self
+    }
+
+    /// Once `flag` is set, a save stops at its next file with [`Error::Cancelled`].
+    pub fn with_cancel(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.cancel = Cancel(flag);
+        self
+    }
+
     /// Writes the scene, so that whatever fails or is killed, the old or the new one opens whole. No
     /// file that it was imported from is changed.
     ///
@@ -85,7 +99,13 @@ impl Snapshot {
         if !is_origin {
             self.document.sources.check_output(&path)?;
         }
+        let files = |surface: &Surface| 1 + surface.blend_maps().len() as u64;
+        let files = 2 + self.surfaces.iter().map(files).sum::<u64>();
         let mut data = Data::of(&path);
+        (data.progress, data.cancel) = (
+            Progress::new(self.progress.clone(), files),
+            self.cancel.clone(),
+        );
         std::fs::create_dir_all(&data.folder).in_file(&data.folder)?;
         let lock = File::create(data.folder.join(LOCK))
             .and_then(|lock| lock.lock().map(|()| lock))
@@ -94,7 +114,9 @@ impl Snapshot {
             return Err(Error::Conflict { path });
         }
         let text = self.write_data(&path, &mut data)?.tables.to_string();
+        self.cancel.check()?;
         write_atomically(&path, text.as_bytes())?;
+        data.progress.finish();
         file.seen = Some(text.into_bytes());
         data.remove_unused();
         drop(lock);
@@ -129,30 +151,21 @@ impl Snapshot {
         };
 
         if let Some(terrain) = self.surfaces.first().and_then(Surface::as_terrain) {
-            writer.terrain(&mut text.tables, terrain, document.sources.terrain.as_ref())?;
+            let old = document.sources.terrain.as_ref();
+            writer.terrain(
+                &mut text.tables,
+                terrain,
+                old,
+                document.height_range(terrain),
+            )?;
+            roads::write(
+                &mut text,
+                terrain.roads(),
+                material,
+                old.map_or(&[], Terrain::roads),
+            );
         }
-        for (index, (table, overlay)) in list(&mut text.tables, "overlay")
-            .zip(&material.overlays)
-            .enumerate()
-        {
-            let is_unedited = document
-                .sources
-                .material
-                .overlays
-                .iter()
-                .any(|old| old.mask == overlay.mask);
-            if !(is_unedited && is_source(table.get("mask"))) {
-                table.remove("mask");
-                let mask = overlay
-                    .mask
-                    .as_ref()
-                    .map(|mask| writer.data.picture("mask", mask, ExtendedColorType::L8))
-                    .transpose()?;
-                writer
-                    .edits
-                    .extend(mask.map(|name| Edit::Listed("overlay", index, "mask", name.into())));
-            }
-        }
+        writer.masks(&mut text.tables, material, &document.sources.material)?;
         text.edit_list("mesh", |tables| {
             tables.resize(document.sources.meshes.len(), Table::new())
         });
@@ -165,6 +178,7 @@ impl Snapshot {
             list(&mut text.tables, "mesh").zip(meshes).enumerate()
         {
             writer.mesh(table, index, surface, mesh)?;
+            writer.mesh_masks(table, index, surface.material(), material)?;
         }
         let field = table(&mut text.tables, "field");
         field.retain(|key, _| key != "file" && key != "played");
@@ -197,214 +211,5 @@ impl Snapshot {
             }
         }
         Ok(text)
-    }
-}
-
-/// A key that names new files, and so is set after the others have been made relative.
-enum Edit {
-    Single(&'static str, &'static str, toml_edit::Value),
-    Listed(&'static str, usize, &'static str, toml_edit::Value),
-}
-
-struct Writer<'a> {
-    data: &'a mut Data,
-    /// Whether a key names files that were imported.
-    is_source: &'a dyn Fn(Option<&Item>) -> bool,
-    edits: Vec<Edit>,
-}
-
-impl Writer<'_> {
-    fn terrain(
-        &mut self,
-        root: &mut Table,
-        terrain: &Terrain,
-        old: Option<&Terrain>,
-    ) -> Result<(), Error> {
-        let (field, own) = (terrain.heightfield(), table(root, "terrain"));
-        let is_level = field.heights() == &Grid::uniform(0.0);
-        if !(old.is_some_and(|old| old.heightfield() == field)
-            && (self.is_source)(own.get("heightmap")))
-        {
-            own.retain(|key, _| key == "size" || key == "holes");
-            own.set_implicit(false);
-            set(own, "size", numbers(field.size().to_array()));
-            if !is_level {
-                let name = self.data.encoded("heights", "exr", |sink| {
-                    encode_exr(
-                        sink,
-                        field.heights().size(),
-                        "Y",
-                        field.heights().samples().into_owned(),
-                    )
-                })?;
-                self.edits
-                    .push(Edit::Single("terrain", "heightmap", name.into()));
-                self.edits.push(Edit::Single(
-                    "terrain",
-                    "height_range",
-                    numbers([0.0, 1.0]).into(),
-                ));
-            }
-        }
-        if !(old.is_some_and(|old| old.holes() == terrain.holes())
-            && (self.is_source)(own.get("holes")))
-        {
-            own.remove("holes");
-            if let Some(mask) = terrain.holes() {
-                let name = self.data.picture("holes", mask, ExtendedColorType::L8)?;
-                self.edits
-                    .push(Edit::Single("terrain", "holes", name.into()));
-            }
-        }
-        let blend = table(root, "blend");
-        if !(old.is_some_and(|old| old.blend_maps() == terrain.blend_maps())
-            && (self.is_source)(blend.get("maps")))
-            || old.is_some_and(|old| old.material().layers.len() != terrain.material().layers.len())
-        {
-            blend.remove("maps");
-            let maps = self.blend_maps(terrain.blend_maps())?;
-            self.edits
-                .extend(maps.map(|maps| Edit::Single("blend", "maps", maps)));
-        }
-        Ok(())
-    }
-
-    fn blend_maps(&mut self, maps: &[Grid<[u8; 4]>]) -> Result<Option<toml_edit::Value>, Error> {
-        let mut names = Array::new();
-        for map in maps {
-            let mut entry = InlineTable::from_iter([(
-                "file",
-                self.data.picture("blend", map, ExtendedColorType::Rgba8)?,
-            )]);
-            entry.insert("alpha", true.into());
-            names.push(entry);
-        }
-        Ok((!names.is_empty()).then(|| names.into()))
-    }
-
-    fn mesh(
-        &mut self,
-        table: &mut Table,
-        index: usize,
-        surface: &MeshSurface,
-        mesh: &SceneMesh,
-    ) -> Result<(), Error> {
-        if table.is_empty() {
-            let (y, x, z) = mesh.rotation.to_euler(EulerRot::YXZ);
-            set(table, "position", numbers(mesh.position.to_array()));
-            set(
-                table,
-                "rotation",
-                numbers([x, y, z].map(|angle| number(angle.to_degrees()))),
-            );
-            set(table, "scale", numbers(mesh.scale.to_array().map(number)));
-        }
-        let is_unpainted = mesh.geometry.weights().map_or_else(
-            || surface.weights().iter().all(|weights| weights[0] == 1.0),
-            |old| old == surface.weights(),
-        );
-        if !(is_unpainted && (self.is_source)(table.get("file"))) {
-            table.retain(|key, _| key != "file" && key != "color_set");
-            let name = self.data.encoded("mesh", "glb", |sink| {
-                crate::glb::write_painted(sink, &mesh.geometry, surface.weights())
-            })?;
-            self.edits
-                .push(Edit::Listed("mesh", index, "file", name.into()));
-        }
-        let surface = Surface::from(surface.clone());
-        if !(surface.blend_maps() == mesh.blend_maps && (self.is_source)(table.get("blend_maps"))) {
-            table.remove("blend_maps");
-            let maps = self.blend_maps(surface.blend_maps())?;
-            self.edits
-                .extend(maps.map(|maps| Edit::Listed("mesh", index, "blend_maps", maps)));
-        }
-        Ok(())
-    }
-}
-
-const LOCK: &str = ".lock";
-
-/// The folder of a scene's own files.
-struct Data {
-    folder: PathBuf,
-    name: String,
-    used: Vec<String>,
-}
-
-impl Data {
-    fn of(scene: &Path) -> Self {
-        let name = format!(
-            "{}.data",
-            scene.file_stem().unwrap_or_default().to_string_lossy()
-        );
-        Self {
-            folder: scene.with_file_name(&name),
-            name,
-            used: Vec::new(),
-        }
-    }
-
-    /// Returns the path from the scene.
-    fn store(&mut self, what: &str, extension: &str, bytes: &[u8]) -> Result<String, Error> {
-        let name = format!(
-            "{what}-{:016x}.{extension}",
-            twox_hash::XxHash3_64::oneshot(bytes)
-        );
-        let path = self.folder.join(&name);
-        if contents(&path)?.as_deref() != Some(bytes) {
-            write_atomically(&path, bytes)?;
-        }
-        self.used.push(name.clone());
-        Ok(format!("{}/{name}", self.name))
-    }
-
-    fn encoded(
-        &mut self,
-        what: &str,
-        extension: &str,
-        encode: impl FnOnce(&mut Cursor<Vec<u8>>) -> Result<(), Cause>,
-    ) -> Result<String, Error> {
-        let mut sink = Cursor::default();
-        encode(&mut sink).in_file(&self.folder)?;
-        self.store(what, extension, sink.get_ref())
-    }
-
-    fn picture<T: bytemuck::Pod>(
-        &mut self,
-        what: &str,
-        map: &Grid<T>,
-        color: ExtendedColorType,
-    ) -> Result<String, Error> {
-        self.encoded(what, "png", |sink| {
-            encode_png(
-                sink,
-                map.size(),
-                color,
-                bytemuck::cast_slice(&map.samples()),
-            )
-        })
-    }
-
-    /// Only files that are named as [`store`](Self::store) names them. What stays is harmless.
-    fn remove_unused(&self) {
-        let is_ours = |name: &str| {
-            let hash = name
-                .split_once('-')
-                .and_then(|(_, rest)| rest.split_once('.'))
-                .map(|(hash, _)| hash);
-            hash.is_some_and(|hash| {
-                hash.len() == 16 && hash.bytes().all(|digit| digit.is_ascii_hexdigit())
-            })
-        };
-        for entry in self.folder.read_dir().into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if (is_ours(&name) && !self.used.contains(&name))
-                || (name == LOCK && self.used.is_empty())
-            {
-                _ = std::fs::remove_file(entry.path());
-            }
-        }
-        remove_leftovers(&self.folder);
-        _ = std::fs::remove_dir(&self.folder);
     }
 }
