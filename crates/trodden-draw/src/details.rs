@@ -13,7 +13,7 @@ use crate::spray::Spray;
 use crate::treads::Treads;
 use crate::{Engine, Quality, Request, SetFrame};
 
-/// Metres from the eyes within which a contact's tread is kept, for when a camera comes by.
+/// Metres from the eyes within which a contact's tread may be kept, for when a camera comes by.
 const TREAD_RANGE: f64 = 150.0;
 
 /// The most contacts for each tick that get tread, and that get spray: the nearest. Spray costs far more,

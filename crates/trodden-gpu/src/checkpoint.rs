@@ -11,7 +11,7 @@ use trodden::internal::executor::{Cell, Slot, Weathering};
 
 use crate::journal::Journal;
 
-/// A checkpoint of up to so many tiles comes at once: 16 MiB.
+/// A checkpoint of up to so many tiles comes at once: 16 MiB. No instalment has under a quarter of that.
 const SMALL: usize = 4096;
 /// The instalments of a larger one. Its tiles cannot be evicted until it is whole, so it takes the fewer, the
 /// faster new tiles are trodden: an instalment has `LEAD` tiles for each that has become stale.
@@ -128,7 +128,8 @@ impl Checkpoints {
         );
         let count = (LEAD * news.slots)
             .clamp(least, most)
-            .max(news.bytes / JOB_BYTES_A_TILE);
+            .max(news.bytes / JOB_BYTES_A_TILE)
+            .max(SMALL / 4);
         let range = match is_urgent || all <= SMALL + self.watched.len() {
             true => first..all,
             false => first..all.min(first + count),

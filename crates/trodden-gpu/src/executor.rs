@@ -14,7 +14,7 @@ use crate::{Error, Pipelines};
 ///
 /// Ticks do not wait for it, so queries lag: they see the tiles as they last came back. Those are
 /// sent for by [`Ground::refresh`](trodden::Ground::refresh), which makes queries a frame old, plus
-/// as many as the GPU is behind. Once over 4,096 tiles change in a frame, that holds only around the
+/// as many as the GPU is behind. Once over 4,096 tiles wait to come back, that holds only around the
 /// places that are being queried, and the others are up to 64 times as old. Saves, hashes and
 /// [`Ground::synchronize`](trodden::Ground::synchronize) wait, and are exact.
 ///
@@ -30,6 +30,8 @@ pub struct GpuExecutor {
     spare_jobs: Vec<Job>,
     checkpoints: Checkpoints,
     readback: Option<Readback>,
+    /// Whether something waits for all cells to be back.
+    is_urgent: bool,
     spare_buffer: Option<wgpu::Buffer>,
     /// The GPU's volumes as they last came back.
     ledger: Ledger,
@@ -55,6 +57,7 @@ impl GpuExecutor {
             spare_jobs: Vec::new(),
             checkpoints: Checkpoints::default(),
             readback: None,
+            is_urgent: false,
             spare_buffer: None,
             ledger: Ledger::default(),
             next_receipt: 0,
@@ -87,13 +90,15 @@ impl GpuExecutor {
     }
 
     /// Starts a readback, unless one is on its way or none is needed.
-    fn send_for_tiles(&mut self, slots: &mut [Slot], is_urgent: bool) {
+    fn send_for_tiles(&mut self, slots: &mut [Slot]) {
         if let (Some(kernels), None, false) =
             (&mut self.kernels, &self.readback, self.journal.is_empty())
         {
-            let instalment =
-                self.checkpoints
-                    .next_instalment(&mut self.journal, is_urgent, kernels.capacity());
+            let instalment = self.checkpoints.next_instalment(
+                &mut self.journal,
+                self.is_urgent,
+                kernels.capacity(),
+            );
             let spare = self.spare_buffer.take();
             self.readback = kernels.attempt(|kernels| Readback::start(kernels, instalment, spare));
             if self.readback.is_none() {
@@ -111,7 +116,8 @@ impl GpuExecutor {
         let Some(readback) = self.readback.take_if(|_| outcome.is_some()) else {
             return;
         };
-        if outcome == Some(false) {
+        // A device that is lost takes its mapped buffers with it.
+        if outcome == Some(false) || !self.kernels.as_mut().is_some_and(Kernels::is_alive) {
             return self.replay(slots);
         }
         let mut tiles = self.checkpoints.spare_tiles(&readback.instalment);
@@ -132,8 +138,9 @@ impl GpuExecutor {
     }
 
     fn catch_up(&mut self, slots: &mut [Slot]) {
+        self.is_urgent = true;
         while !self.journal.is_empty() {
-            self.send_for_tiles(slots, true);
+            self.send_for_tiles(slots);
             self.receive(slots, true);
         }
     }
@@ -187,14 +194,16 @@ impl Executor for GpuExecutor {
         }
         (self.results.started).extend(job.tiles.iter().map(|tile| tile.slot));
         self.journal.push(job, slots);
+        self.is_urgent = false;
     }
 
     fn poll(&mut self, slots: &mut [Slot], freshness: Freshness) -> JobResults {
         self.receive(slots, self.journal.load() >= 2);
+        self.is_urgent |= freshness == Freshness::Urgent;
         match freshness {
             Freshness::Exact => self.catch_up(slots),
             Freshness::Any if self.journal.load() == 0 => {}
-            _ => self.send_for_tiles(slots, false),
+            _ => self.send_for_tiles(slots),
         }
         JobResults {
             is_complete: self.journal.is_empty(),

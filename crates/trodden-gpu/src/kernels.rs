@@ -106,6 +106,24 @@ impl Kernels {
         errors.iter().all(Option::is_none).then_some(outcome)
     }
 
+    /// wgpu tells of a loss only to the device's owner, but then it refuses at once to map anything.
+    pub fn is_alive(&mut self) -> bool {
+        let (sender, refusals) = std::sync::mpsc::channel();
+        let probe = self.attempt(|kernels| {
+            let probe = kernels.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: wgpu::MAP_ALIGNMENT,
+                usage: BufferUsages::MAP_READ,
+                mapped_at_creation: false,
+            });
+            probe.map_async(wgpu::MapMode::Read, .., move |outcome| {
+                _ = sender.send(outcome.is_err())
+            });
+            probe
+        });
+        probe.is_some() && refusals.try_recv() != Ok(true)
+    }
+
     pub fn run(&mut self, job: &Job, input: &mut Input, slots: usize) {
         input.set_rims(self.rims);
         self.rims = Rims {

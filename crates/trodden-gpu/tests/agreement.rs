@@ -282,9 +282,30 @@ fn queries_keep_up_in_a_crowd_and_a_device_lost_halfway_loses_nothing() {
     }
     assert!(offset(&ground, walked.x, walked.y) < -0.1);
     assert!(offset(&ground, far.x, far.y) == 0.0 && offset(&reference, far.x, far.y) < 0.0);
+    // The last instalment is mapped by now, and polling frees it.
     gpu.device().destroy();
+    _ = gpu.device().poll(trodden_gpu::wgpu::PollType::Poll);
     assert_eq!(ground.summary(), reference.summary());
     assert_eq!(ground.executor().name(), "cpu");
+}
+
+#[test]
+fn a_tick_that_needs_a_crowds_cells_gets_them_at_once() {
+    let gpu = Gpu::new().unwrap();
+    let settings = FieldSettings::default().with_cell_size(0.1);
+    let mut ground = ground_on(level(smooth(Soil::snow()), 0.3, 400.0), settings, on(&gpu));
+    let spot = |i: i32| 3.2 * dvec2(f64::from(i % 66), f64::from(i / 66)) - 110.4;
+    let crowd = (0..66 * 66).map(|i| Contact::new(Shape::Disc, spot(i)));
+    ground.press_all(&Vec::from_iter(crowd)).unwrap();
+    ground.tick().unwrap();
+    ground.reset_area(spot(0) - 1.0, spot(0) + 1.0).unwrap();
+    assert!(ground.try_tick().unwrap().is_none());
+    gpu.device()
+        .poll(trodden_gpu::wgpu::PollType::wait_indefinitely())
+        .unwrap();
+    assert!(ground.try_tick().unwrap().is_some());
+    let [first, second] = [0, 1].map(|i| offset(&ground, spot(i).x, spot(i).y));
+    assert!(first == 0.0 && second < -0.02);
 }
 
 #[test]

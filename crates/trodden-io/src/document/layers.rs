@@ -165,13 +165,29 @@ impl Document {
         self.reorder(grounds, slot, |order| _ = order.remove(slot.index()))
     }
 
-    /// Moves a layer with its paint, or an overlay, to another index.
+    /// Moves a layer with its paint, or an overlay, to another index. A layer with a rule cannot come first.
     pub fn move_to(
         &mut self,
         grounds: &mut [&mut Ground],
         slot: Slot,
         to: usize,
     ) -> Result<(), Error> {
+        let first = match (slot, to) {
+            (Slot::Layer(index), 0) => Some(index),
+            (Slot::Layer(0), _) => Some(1),
+            _ => None,
+        };
+        let layers = material_of(grounds)?.layers;
+        if let Some(layer) = first
+            .and_then(|first| layers.get(first))
+            .filter(|it| it.rule.is_some())
+        {
+            let cause = format!(
+                "the first layer takes no rule, so remove that of \"{}\" to move it there",
+                layer.name
+            );
+            return Err(Error::file(Path::new("scene"), cause));
+        }
         self.reorder(grounds, slot, |order| {
             let moved = order.remove(slot.index());
             order.insert(to.min(order.len()), moved);

@@ -7,6 +7,7 @@ use toml_edit::Table;
 use trodden::{Ground, Material, MeshSurface};
 
 use super::Document;
+use super::data::Data;
 use super::text::{absolute, number, numbers, set};
 use crate::error::InFile;
 use crate::scene::{pose_of, rotation_of};
@@ -62,6 +63,10 @@ impl Document {
             .meshes
             .get(index)
             .ok_or_else(|| no_mesh(index))?;
+        if self.sources.terrain.is_none() && self.sources.meshes.len() == 1 {
+            let cause = "its last mesh cannot be removed, since it has no terrain";
+            return Err(Error::file(Path::new("scene"), cause));
+        }
         self.edit_meshes(|meshes| _ = meshes.remove(index));
         Ok(())
     }
@@ -130,6 +135,15 @@ impl Document {
                 Path::new("scene"),
                 "a built-in mesh has no material of its own",
             ));
+        }
+        let folder = old.file.parent().and_then(Path::file_name);
+        if is_own
+            && (self.text.origin.as_deref())
+                .is_some_and(|scene| folder == Some(Data::of(scene).name.as_ref()))
+        {
+            let cause =
+                "it was saved with its paint and without its own material: add the original again";
+            return Err(Error::file(&old.file, cause));
         }
         let mut keys = Table::new();
         set(&mut keys, "file", absolute(&old.file)?);

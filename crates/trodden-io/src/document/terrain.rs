@@ -129,6 +129,12 @@ impl Document {
                     Slot::Overlay(index) => material.overlays[index].mask = mask,
                 }
                 self.set_material(grounds, material)?;
+                // A save would keep the old file if the new mask equalled another layer's.
+                (self.text).edit_tables(slot, |tables| {
+                    _ = tables
+                        .get_mut(slot.index())
+                        .map(|table| table.remove("mask"))
+                });
             }
         }
         Ok(reading.notes)

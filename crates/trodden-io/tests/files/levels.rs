@@ -380,6 +380,8 @@ fn a_mesh_keeps_its_own_material_and_a_model_is_scattered_by_a_mask() {
         .add_scatter(&mut each(&mut editor.grounds), &file, 1)
         .unwrap();
     editor.stroke(0, Tool::Weed(0), DVec3::ZERO).unwrap();
+    let grounds = &mut each(&mut editor.grounds);
+    editor.document.move_to(grounds, Slot::Layer(0), 1).unwrap();
 
     let reopened = editor.reopened();
     let model = reopened.grounds[1]
@@ -396,7 +398,7 @@ fn a_mesh_keeps_its_own_material_and_a_model_is_scattered_by_a_mask() {
             .contains(&[200, 30, 10, 255])
     );
     let [before, after] = [&editor, &reopened].map(|it| it.terrain().material().scatter[0].clone());
-    assert!(after.layer == 1 && after.mask.is_some() && after.mask == before.mask);
+    assert!(after.layer == 0 && after.mask.is_some() && after.mask == before.mask);
     assert_says(
         &editor
             .stroke(1, Tool::Paint(1), dvec3(0.5, 2.0, 0.5))
@@ -433,4 +435,23 @@ fn a_cancelled_save_or_export_replaces_nothing() {
         folder.path("out").read_dir().into_iter().flatten().count(),
         0
     );
+}
+
+#[test]
+fn a_mask_that_another_layer_has_too_is_saved_and_a_ruled_layer_stays_off_the_first_place() {
+    let folder = Folder::new();
+    folder.grey16("a.png", [4, 4], |x, _| 20_000 * x as u16);
+    folder.grey16("b.png", [4, 4], |_, y| 20_000 * y as u16);
+    let text = format!("{LEVEL}mask = 'a.png'\n[[layer]]\nname = 'dirt'\nmask = 'b.png'\n");
+    let mut editor = Editor::open(&folder.write("scene.toml", text));
+    let as_mask = |import: &mut MapImport| import.usage = MapUse::Mask(Slot::Layer(1));
+    editor.import(&folder, "b.png", as_mask).unwrap();
+    let reopened = editor.reopened();
+    let layers = &reopened.terrain().material().layers;
+    assert!(layers[1].rule.is_some() && layers[1].rule == layers[2].rule);
+    for (from, to) in [(1, 0), (0, 2)] {
+        let grounds = &mut each(&mut editor.grounds);
+        let refusal = editor.document.move_to(grounds, Slot::Layer(from), to);
+        assert_says(&refusal.unwrap_err().to_string(), &["rule", "sand"]);
+    }
 }

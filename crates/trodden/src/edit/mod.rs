@@ -128,6 +128,8 @@ impl Surface {
                 }
                 terrain.roads = roads.into();
             }
+            // Its own material shows no layer.
+            Self::Mesh(mesh) if mesh.model().is_some() => {}
             Self::Mesh(mesh) if mesh.blend_maps.is_empty() => {
                 mesh::rearrange(mesh, count, sources)?
             }

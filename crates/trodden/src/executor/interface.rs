@@ -55,6 +55,8 @@ pub enum Freshness {
     Any,
     /// Also starts a readback, without waiting for it.
     Soon,
+    /// The same, but has all cells come at once, since a tick is put off for them.
+    Urgent,
     /// Waits until every cell has been read back.
     Exact,
 }

@@ -303,7 +303,7 @@ impl Field {
         self.poll(if wait {
             Freshness::Exact
         } else {
-            Freshness::Soon
+            Freshness::Urgent
         })
     }
 
@@ -332,7 +332,15 @@ impl Field {
                 .store
                 .evict([early(limit), cold_bytes], field.ticks, |_| {})
         };
-        if evict(self) && self.refresh(self.store.resident_count() > limit) {
+        if !evict(self) {
+            return;
+        }
+        let is_past = self.store.resident_count() > limit;
+        if self.poll(if is_past {
+            Freshness::Exact
+        } else {
+            Freshness::Soon
+        }) {
             evict(self);
         }
     }

@@ -156,7 +156,7 @@ impl Screen<'_, '_> {
                     "It replaces the terrain's heights. Paint, roads and tracks stay."
                 }
                 Some(MapUse::BlendMap) => {
-                    "Red, green, blue and alpha replace the hand paint of the first four layers."
+                    "It replaces all hand paint. Red, green, blue and alpha are the first four layers."
                 }
                 Some(MapUse::Holes) => "There will be no ground where it is white.",
                 Some(_) => "The layer will lie where it is white.",

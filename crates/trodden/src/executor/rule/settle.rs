@@ -34,7 +34,7 @@ pub fn flow_cell_soil(flow_cell: u32) -> usize {
     (flow_cell >> 28) as usize & 7
 }
 
-/// An eighth of the soil of a flow cell at that `offset`, which may flow to each neighbour.
+/// An eighth of the soil of a flow cell at that `offset`, which before any boost may flow to each neighbour.
 #[inline(always)]
 pub fn flow_cell_spare(flow_cell: u32, offset: i32) -> i32 {
     ((offset >> 3) + ((flow_cell >> 16) & 0xfff) as i32).max(0)
