@@ -3,6 +3,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
+# Programs that the scripts fetch and do not install.
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/trodden-tools
 
 # A first build is sooner done without it.
 export CARGO_INCREMENTAL=${CARGO_INCREMENTAL:-0}
@@ -57,6 +59,22 @@ prepare() {
 build() {
     local profile=dev folder=debug
     if has_gpu; then profile=release folder=release; fi
-    cargo build --manifest-path "$root/Cargo.toml" --locked --workspace --bins --profile "$profile"
+    cargo build --manifest-path "$root/Cargo.toml" --locked --bins --profile "$profile"
     trodden=$target/$folder/trodden
+}
+
+# Puts on the PATH a Rust that can build for a target: rustup's, or where rustup cannot add it, conda-forge's.
+rust_for() {
+    [ -d "$(rustc --print target-libdir --target "$1")" ] && return
+    rustup target add "$1" 2>/dev/null && return
+    if ! command -v micromamba >/dev/null; then
+        echo "This needs Rust's target $1: 'rustup target add $1' failed, and micromamba is not installed" >&2
+        exit 1
+    fi
+    local version=1.96.0 verb=install
+    local prefix=$tools/rust-$version
+    [ -d "$prefix" ] || verb=create
+    [ -d "$prefix/lib/rustlib/$1" ] ||
+        micromamba "$verb" -qy -p "$prefix" -c conda-forge {rust,rust-src,"rust-std-$1"}="$version" >&2
+    PATH=$prefix/bin:$PATH
 }
