@@ -1,12 +1,12 @@
 //! What every reader shares: notes of what it assumed, and progress.
 
 use std::fmt;
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use crate::error::Cause;
 use crate::progress::Progress;
+use crate::source::{FileSystem, Stream};
 
 /// Something that was assumed about a file, or that looks wrong with it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,18 +26,40 @@ impl fmt::Display for Note {
     }
 }
 
-/// One reader's notes, and the progress that it adds to.
+/// One reader's notes, where it reads from, and the progress that it adds to.
 pub(crate) struct Reading<'a> {
     pub progress: &'a Progress,
+    pub fs: &'a FileSystem,
     pub notes: Vec<Note>,
 }
 
 impl<'a> Reading<'a> {
+    /// From the disk.
     pub fn new(progress: &'a Progress) -> Self {
+        Self::of(&FileSystem::Disk, progress)
+    }
+
+    pub fn of(fs: &'a FileSystem, progress: &'a Progress) -> Self {
         Self {
             progress,
+            fs,
             notes: Vec::new(),
         }
+    }
+
+    pub fn open(&self, path: &Path) -> io::Result<Input<'a>> {
+        let file = Counted(self.fs.open(path)?, self.progress);
+        Ok(BufReader::with_capacity(1 << 16, file))
+    }
+
+    /// A file of UTF-8, or of UTF-16 with its byte order mark.
+    pub fn text(&self, path: &Path) -> Result<String, Cause> {
+        const MAX_BYTES: u64 = 4_000_000_000;
+        if self.fs.len(path)? > MAX_BYTES {
+            return Err("it is outside the limit of 4 GB for text".into());
+        }
+        let bytes = self.fs.read(path)?;
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
 
     pub fn note(&mut self, path: &Path, message: impl Into<String>) {
@@ -58,25 +80,10 @@ impl<'a> Reading<'a> {
 }
 
 /// A file whose bytes count as progress when they are read.
-pub(crate) struct Counted<'a>(File, &'a Progress);
+pub(crate) struct Counted<'a>(Box<dyn Stream>, &'a Progress);
 
 /// What decoders read from.
 pub(crate) type Input<'a> = BufReader<Counted<'a>>;
-
-pub(crate) fn open<'a>(path: &Path, progress: &'a Progress) -> io::Result<Input<'a>> {
-    let file = Counted(File::open(path)?, progress);
-    Ok(BufReader::with_capacity(1 << 16, file))
-}
-
-/// A file of UTF-8, or of UTF-16 with its byte order mark.
-pub(crate) fn read_text(path: &Path) -> Result<String, Cause> {
-    const MAX_BYTES: u64 = 4_000_000_000;
-    if path.metadata()?.len() > MAX_BYTES {
-        return Err("it is outside the limit of 4 GB for text".into());
-    }
-    let bytes = std::fs::read(path)?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
 
 impl Read for Counted<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -33,7 +33,7 @@ impl MapFile {
     }
 
     pub fn read_mask(&self, reading: &mut Reading) -> Result<Grid<u8>, Error> {
-        self.mask(&read_raster(&self.path, reading.progress)?, reading)
+        self.mask(&read_raster(&self.path, reading)?, reading)
     }
 
     pub fn mask(&self, raster: &Raster, reading: &mut Reading) -> Result<Grid<u8>, Error> {
@@ -94,10 +94,9 @@ pub(crate) fn read_blend_maps(
     layers: usize,
     reading: &mut Reading,
 ) -> Result<Vec<Grid<[u8; 4]>>, Error> {
-    let progress = reading.progress;
     let rasters: Vec<_> = files
         .par_iter()
-        .map(|file| read_raster(&file.path, progress))
+        .map(|file| read_raster(&file.path, reading))
         .collect();
     let rasters = rasters.into_iter().collect::<Result<Vec<_>, _>>()?;
     let maps = || files.iter().zip(&rasters);

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use bevy::asset::io::AssetSourceBuilder;
+use bevy::asset::io::memory::{Dir, MemoryAssetReader};
 use bevy::prelude::*;
 use bevy_trodden::prelude::*;
 
@@ -85,4 +87,53 @@ fn a_missing_texture_logs_its_path_and_gets_a_stand_in() {
         .textures
         .clone();
     assert!(matches!(textures, trodden::Textures::Set(_)));
+}
+
+/// A game whose source `pack` holds those files, and which has begun to load `level/scene.toml` there.
+fn packed(files: &[(&str, &[u8])]) -> Game {
+    let root = Dir::default();
+    for (path, bytes) in files {
+        root.insert_asset(Path::new(path), bytes.to_vec());
+    }
+    let register = move |app: &mut App| {
+        let reader = MemoryAssetReader { root: root.clone() };
+        let source = AssetSourceBuilder::new(move || Box::new(reader.clone()));
+        app.register_asset_source("pack", source);
+    };
+    let mut game = Game::server((register, AssetPlugin::default()));
+    let scene = game.world().load_asset("pack://level/scene.toml");
+    game.spawn(GroundSceneRoot(scene));
+    game
+}
+
+#[test]
+fn a_packed_scene_finds_its_heightmap_its_sidecar_and_its_folder_of_textures() {
+    let scene = b"terrain.heightmap = '../maps/hill.r8'\nlayer = [{textures = 'moss'}]";
+    let sidecar =
+        br#"{"width": 9, "height": 9, "bbp": 8, "size": [8, 8], "height_range": [0, 255]}"#;
+    let mut game = packed(&[
+        ("level/scene.toml", scene),
+        ("maps/hill.r8", &[51; 81]),
+        ("maps/hill.json", sidecar),
+        // A server decodes no texture.
+        ("level/moss/moss_color.png", b""),
+    ]);
+    game.until("the scene", |game| game.all::<Ground>().len() == 1);
+    let ground = game.all::<Ground>()[0];
+    let probe = game.get::<Ground>(ground).probe([1.0, 1.0].into());
+    assert_near(probe.unwrap().position.y as f32, 51.0, 0.001);
+    let scenes = game.world().resource::<Assets<GroundScene>>();
+    let inputs = &scenes.iter().next().unwrap().1.inputs;
+    assert!(
+        inputs.contains(&"level/moss/moss_color.png".into()),
+        "{inputs:?}"
+    );
+}
+
+#[test]
+fn a_packed_scene_names_the_file_that_it_lacks() {
+    let mut game = packed(&[("level/scene.toml", b"terrain.heightmap = 'unpacked.r16'")]);
+    game.until("the error", |_| {
+        times_logged("unpacked.r16: there is no such file") > 0
+    });
 }

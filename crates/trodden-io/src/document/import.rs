@@ -70,7 +70,7 @@ impl MapImport {
         let (mut usage, mut colors) = (MapUse::Heights, None);
         let mut map = match EXTENSIONS.contains(&extension(path).as_str()) {
             true => {
-                let raster = read_raster(path, &progress)?;
+                let raster = read_raster(path, &reading)?;
                 (usage, colors) = (guess(path, &raster), Some(thumbnail(&raster)));
                 file.read_from(raster, &mut reading)?
             }

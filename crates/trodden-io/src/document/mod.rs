@@ -88,7 +88,7 @@ impl Document {
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<(Self, SceneFile), Error> {
         let path = path.as_ref();
         let file = SceneFile::at(path)?;
-        let scene = Scene::load_with(path, options)?;
+        let scene = Scene::load_with(path, &options.on_disk())?;
         let text = Text::new(&file.text(), Some(file.path())).in_file(path)?;
         Ok((Self::of(text, scene), file))
     }

@@ -28,6 +28,7 @@ use crate::raster::{
     Band, Channel, EXTENSIONS, Raster, SampleType, Samples, Survey, flip_rows, read_raster,
 };
 use crate::reading::{Reading, extension};
+use crate::source::FileSystem;
 
 /// A heightmap in the file's own units and order.
 pub(crate) struct Heightmap {
@@ -68,9 +69,9 @@ impl HeightmapFile {
     }
 
     /// The files beside it that say more about it.
-    pub fn sidecars(&self) -> Vec<PathBuf> {
-        let own = Some(Sidecar::path(&self.path)).filter(|path| path.is_file());
-        Survey::sidecars(&self.path).chain(own).collect()
+    pub fn sidecars(&self, fs: &FileSystem) -> Vec<PathBuf> {
+        let own = Some(Sidecar::path(&self.path)).filter(|path| fs.is_file(path));
+        Survey::sidecars(&self.path, fs).chain(own).collect()
     }
 
     pub fn read(&self, reading: &mut Reading) -> Result<Heightmap, Error> {
@@ -78,7 +79,7 @@ impl HeightmapFile {
         let raster = match extension(path).as_str() {
             _ if file.is_raw() => raw::decode(&file, reading).in_file(path)?,
             text if TEXT_EXTENSIONS.contains(&text) => text::decode(path, reading).in_file(path)?,
-            picture if EXTENSIONS.contains(&picture) => read_raster(path, reading.progress)?,
+            picture if EXTENSIONS.contains(&picture) => read_raster(path, reading)?,
             _ => {
                 let known = [EXTENSIONS, RAW_EXTENSIONS, TEXT_EXTENSIONS]
                     .concat()

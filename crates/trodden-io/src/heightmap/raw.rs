@@ -10,7 +10,7 @@ use super::file::{ByteOrder, HeightmapFile, RawFormat};
 use super::srtm;
 use crate::error::Cause;
 use crate::raster::{Raster, Samples, Survey, check_size};
-use crate::reading::{Reading, extension, open};
+use crate::reading::{Reading, extension};
 
 pub(crate) const EXTENSIONS: &[&str] = &["raw", "r8", "r16", "r32", "f32", "hgt"];
 
@@ -111,7 +111,7 @@ fn is_height(value: f64) -> bool {
 pub(super) fn decode(file: &HeightmapFile, reading: &mut Reading) -> Result<Raster, Cause> {
     let path = &file.path;
     let is_srtm = extension(path) == "hgt";
-    let length = std::fs::metadata(path)?.len();
+    let length = reading.fs.len(path)?;
     let formats = formats(file, length);
     let known_size = (file.raw_size).or(srtm::published_size(length).filter(|_| is_srtm));
     let cut_tile = || {
@@ -128,7 +128,7 @@ pub(super) fn decode(file: &HeightmapFile, reading: &mut Reading) -> Result<Rast
         size_as(formats[0])?;
     }
     let mut bytes = Vec::with_capacity(length as usize);
-    open(path, reading.progress)?.read_to_end(&mut bytes)?;
+    reading.open(path)?.read_to_end(&mut bytes)?;
 
     let stated_order = file.byte_order.or(is_srtm.then_some(ByteOrder::Big));
     let orders = stated_order.map_or(vec![ByteOrder::Little, ByteOrder::Big], |order| vec![order]);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::file::{ByteOrder, HeightmapFile, RawFormat};
 use crate::error::Cause;
-use crate::reading::{Reading, file_name, read_text};
+use crate::reading::{Reading, file_name};
 
 /// The JSON file beside a heightmap that says what the heightmap cannot. Its first three keys are
 /// those that Unreal reads beside a raw file.
@@ -46,8 +46,8 @@ impl Sidecar {
     }
 
     /// A sidecar, and those of its keys that mean nothing.
-    fn read(path: &Path) -> Result<(Self, Vec<String>), Cause> {
-        let text = read_text(path)?;
+    fn read(path: &Path, reading: &Reading) -> Result<(Self, Vec<String>), Cause> {
+        let text = reading.text(path)?;
         let sidecar: Self = serde_json::from_str(&text)?;
         if sidecar.height_range.is_some_and(|[low, high]| low > high) {
             return Err("`height_range` must have the lower height first".into());
@@ -62,11 +62,11 @@ impl Sidecar {
     /// `file`, with what its user left unsaid taken from its sidecar, if it has one.
     pub(super) fn complete(file: &HeightmapFile, reading: &mut Reading) -> HeightmapFile {
         let path = Self::path(&file.path);
-        if !path.is_file() {
+        if !reading.fs.is_file(&path) {
             return file.clone();
         }
         let name = file_name(&path);
-        let (sidecar, unknown) = match Self::read(&path) {
+        let (sidecar, unknown) = match Self::read(&path, reading) {
             Ok(found) => found,
             Err(error) => {
                 reading.warn(&file.path, format!("ignored {name}: {error}"));

@@ -111,7 +111,7 @@ fn heightmap(map: &Heightmap, path: &Path, options: &InspectOptions) -> Result<R
 }
 
 fn picture(path: &Path, options: &InspectOptions, reading: &mut Reading) -> Result<Report, Error> {
-    let raster = read_raster(path, reading.progress)?;
+    let raster = read_raster(path, reading)?;
     let kind = options
         .kind
         .unwrap_or_else(|| FileKind::of_picture(&raster));

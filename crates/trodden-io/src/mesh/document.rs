@@ -10,8 +10,8 @@ use gltf::{Document, Gltf};
 
 use super::{draco, meshopt};
 use crate::error::Cause;
-use crate::progress::Progress;
-use crate::reading::open;
+use crate::reading::Reading;
+use crate::source::FileSystem;
 
 /// Extensions with these in their names change only what is not read here.
 const COSMETIC: &[&str] = &["material", "texture", "light"];
@@ -29,9 +29,9 @@ pub(super) struct GltfFile {
 }
 
 impl GltfFile {
-    pub fn open(path: &Path, progress: &Progress) -> Result<Self, Cause> {
+    pub fn open(path: &Path, reading: &Reading) -> Result<Self, Cause> {
         let mut bytes = Vec::new();
-        open(path, progress)?.read_to_end(&mut bytes)?;
+        reading.open(path)?.read_to_end(&mut bytes)?;
         if !bytes.starts_with(b"glTF") {
             bytes = encoding_rs::UTF_8
                 .decode(&bytes)
@@ -60,7 +60,7 @@ impl GltfFile {
         for (index, buffer) in root.buffers.iter().enumerate() {
             buffers.push(match &buffer.uri {
                 _ if meshopt::is_fallback(buffer) => Vec::new(),
-                Some(uri) => read_uri("buffer", uri, path, &mut files)?,
+                Some(uri) => read_uri("buffer", uri, path, reading.fs, &mut files)?,
                 // A fallback need not say that it is one.
                 None if index > 0 => blob.take().unwrap_or_default(),
                 None => blob.take().ok_or("the binary chunk is missing")?,
@@ -121,6 +121,7 @@ pub(super) fn read_uri(
     what: &str,
     uri: &str,
     path: &Path,
+    fs: &FileSystem,
     files: &mut Vec<PathBuf>,
 ) -> Result<Vec<u8>, Cause> {
     if uri.starts_with("data:") {
@@ -129,10 +130,10 @@ pub(super) fn read_uri(
     }
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
     let file = path.parent().unwrap_or(path).join(name.replace('\\', "/"));
-    if !file.is_file() {
+    if !fs.is_file(&file) {
         return Err(format!("its {what} {} is missing", file.display()).into());
     }
-    let bytes = std::fs::read(&file)?;
+    let bytes = fs.read(&file)?;
     files.push(file);
     Ok(bytes)
 }

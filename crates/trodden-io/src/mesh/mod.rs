@@ -47,7 +47,7 @@ pub(crate) fn read_mesh(
 }
 
 fn read(path: &Path, stated_set: Option<u32>, reading: &mut Reading) -> Result<MeshFile, Cause> {
-    let file = GltfFile::open(path, reading.progress)?;
+    let file = GltfFile::open(path, reading)?;
     let parts = triangle_parts(&file, path, reading)?;
 
     let color_sets = (0..)

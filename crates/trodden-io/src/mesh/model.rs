@@ -15,6 +15,7 @@ use crate::error::{Cause, InFile};
 use crate::progress::Progress;
 use crate::raster::{Channel, decode_picture};
 use crate::reading::Reading;
+use crate::source::FileSystem;
 
 /// Reads a glTF or GLB file for a [`Scatter`](trodden::Scatter): every triangle where its nodes put
 /// it, with its base colour. Its textures become one of at most 2048 texels a side, and all UVs lie
@@ -38,7 +39,7 @@ fn read(
     with_textures: bool,
     reading: &mut Reading,
 ) -> Result<(Model, Vec<PathBuf>), Cause> {
-    let file = GltfFile::open(path, reading.progress)?;
+    let file = GltfFile::open(path, reading)?;
     let parts = triangle_parts(&file, path, reading)?;
     let materials: Materials = serde_json::from_slice(&file.json)?;
     let mut files = file.files.clone();
@@ -57,7 +58,7 @@ fn read(
             .unwrap_or(keys.len());
         if index == keys.len() {
             let (picture, wrap) = match key.0.map(|index| materials.texture(index)).transpose()? {
-                Some((image, wrap)) => (picture(image, &file, path, &mut files)?, wrap),
+                Some((image, wrap)) => (picture(image, &file, path, reading.fs, &mut files)?, wrap),
                 None => (Grid::uniform([255; 4]), [Wrap::Repeat; 2]),
             };
             let (cutoff, range) = (key.1, [Vec2::MAX, Vec2::MIN]);
@@ -114,10 +115,11 @@ fn picture(
     image: &Image,
     file: &GltfFile,
     path: &Path,
+    fs: &FileSystem,
     files: &mut Vec<PathBuf>,
 ) -> Result<Grid<[u8; 4]>, Cause> {
     let bytes = match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => read_uri("texture", uri, path, files)?,
+        (Some(uri), _) => read_uri("texture", uri, path, fs, files)?,
         (None, view) => (view.and_then(|view| file.view(view)))
             .ok_or("a texture's data is missing or cut short")?
             .to_vec(),

@@ -21,8 +21,7 @@ pub(crate) use self::geo::{Band, Crs, Placement, Survey, metres_in_named};
 pub(crate) use self::picture::decode as decode_picture;
 use crate::Error;
 use crate::error::InFile;
-use crate::progress::Progress;
-use crate::reading::{extension, open};
+use crate::reading::{Reading, extension};
 
 /// The extensions of the formats that [`read_raster`] knows.
 pub(crate) const EXTENSIONS: &[&str] = &[
@@ -34,8 +33,8 @@ pub(crate) const FORMATS: &str = "PNG, JPEG, TGA, TIFF, EXR, BMP, WebP, DDS or K
 const CUT_SHORT: &str = "the file is cut short";
 
 /// Decodes a picture in the format that its extension names.
-pub(crate) fn read_raster(path: &Path, progress: &Progress) -> Result<Raster, Error> {
-    let input = open(path, progress).in_file(path)?;
+pub(crate) fn read_raster(path: &Path, reading: &Reading) -> Result<Raster, Error> {
+    let input = reading.open(path).in_file(path)?;
     match extension(path).as_str() {
         "tif" | "tiff" => tiff::decode(input),
         "exr" => exr::decode(input),

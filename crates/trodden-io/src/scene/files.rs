@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::table::Value;
 use crate::progress::{Callback, Progress};
 use crate::reading::Reading;
+use crate::source::FileSystem;
 use crate::{Error, Note};
 
 type Contents = Box<dyn Any + Send>;
@@ -20,6 +21,7 @@ type Job = Box<dyn FnOnce(&mut Reading) -> Result<Contents, Error> + Send>;
 
 #[derive(Default)]
 pub(super) struct Files {
+    pub fs: FileSystem,
     /// Each job's place in the lists, by all that it depends on.
     indices: HashMap<String, usize>,
     jobs: Vec<Job>,
@@ -30,6 +32,13 @@ pub(super) struct Files {
 }
 
 impl Files {
+    pub fn new(fs: FileSystem) -> Self {
+        Self {
+            fs,
+            ..Self::default()
+        }
+    }
+
     /// What `read` makes of `request`, which takes the files at `paths`: nothing until
     /// [`decode`](Self::decode) has run. A failure is put on the line of `key`.
     pub fn get<R: Debug + Send + 'static, T: Clone + Send + 'static>(
@@ -45,11 +54,7 @@ impl Files {
             self.jobs.push(Box::new(move |reading| {
                 Ok(Box::new(read(&request, reading)?))
             }));
-            self.bytes += paths
-                .iter()
-                .flat_map(|path| path.metadata())
-                .map(|file| file.len())
-                .sum::<u64>();
+            self.bytes += paths.iter().flat_map(|path| self.fs.len(path)).sum::<u64>();
             self.paths.extend(paths.iter().map(PathBuf::from));
             return Ok(None);
         };
@@ -64,7 +69,7 @@ impl Files {
     pub fn decode(&mut self, callback: Option<Callback>) {
         let progress = Progress::new(callback, self.bytes);
         let run = |job: Job| {
-            let mut reading = Reading::new(&progress);
+            let mut reading = Reading::of(&self.fs, &progress);
             (job(&mut reading), reading.notes)
         };
         let finished: Vec<_> = std::mem::take(&mut self.jobs)

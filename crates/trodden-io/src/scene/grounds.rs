@@ -1,6 +1,7 @@
 //! From a scene to the grounds that it describes.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::DAffine3;
 use trodden::internal::world::load_series;
@@ -8,7 +9,42 @@ use trodden::{Ground, MeshSurface, Playback, Script, Surface};
 
 use super::{Scene, SceneMesh};
 use crate::error::{Cause, InFile};
+use crate::source::FileSystem;
 use crate::{Error, PageFile, tracks};
+
+/// Where the bytes of a scene's `tracks_file` are.
+#[derive(Clone, Debug)]
+pub(super) enum SavedTracks {
+    /// A game may save there after the scene has loaded.
+    OnDisk,
+    /// What a [`Source`](crate::Source) had when the scene loaded.
+    Read(Option<Arc<[u8]>>),
+}
+
+impl SavedTracks {
+    pub fn new(path: Option<&Path>, fs: &FileSystem) -> Result<Self, Error> {
+        let FileSystem::Other(source) = fs else {
+            return Ok(Self::OnDisk);
+        };
+        let path = path.filter(|path| fs.is_file(path));
+        let bytes = path.map(|path| source.read(path).in_file(path));
+        bytes.transpose().map(Self::Read)
+    }
+
+    fn exist(&self, path: &Path) -> bool {
+        match self {
+            Self::OnDisk => path.exists(),
+            Self::Read(bytes) => bytes.is_some(),
+        }
+    }
+
+    fn load(&self, path: &Path, grounds: &mut [Ground]) -> Result<(), Cause> {
+        match self {
+            Self::Read(Some(bytes)) => load_saved(bytes, grounds),
+            _ => load_saved(&std::fs::read(path)?, grounds),
+        }
+    }
+}
 
 impl Scene {
     /// The terrain if there is one, and then each mesh: in their places, under the scene's weather,
@@ -20,8 +56,10 @@ impl Scene {
         let mut grounds: Vec<_> = (self.bare_grounds().zip(names))
             .map(|(ground, name)| ground.in_file(name))
             .collect::<Result<_, _>>()?;
-        if let Some(path) = self.tracks_file.as_deref().filter(|path| path.exists()) {
-            load_saved(path, &mut grounds).map_err(|cause| Error::file(path, cause))?;
+        if let Some(path) = self.saved_tracks() {
+            self.saved
+                .load(path, &mut grounds)
+                .map_err(|cause| Error::file(path, cause))?;
         }
         for ground in &mut grounds {
             ground
@@ -33,14 +71,19 @@ impl Scene {
 
     /// The script from its start, or an empty one if the saved tracks hold its marks already.
     pub fn playback(&self) -> Result<Playback, Error> {
-        let is_saved =
-            self.is_script_played && self.tracks_file.as_deref().is_some_and(Path::exists);
+        let is_saved = self.is_script_played && self.saved_tracks().is_some();
         let script = if is_saved {
             &Script::default()
         } else {
             &self.script
         };
         Ok(Playback::new(script, self.field.tick_rate)?)
+    }
+
+    fn saved_tracks(&self) -> Option<&Path> {
+        self.tracks_file
+            .as_deref()
+            .filter(|path| self.saved.exist(path))
     }
 
     /// As [`grounds`](Self::grounds), without tracks or weather.
@@ -75,9 +118,8 @@ pub(crate) fn pose_of(surface: &MeshSurface, mesh: &SceneMesh) -> DAffine3 {
 }
 
 /// Meshes that were added after the save start undisturbed.
-fn load_saved(path: &Path, grounds: &mut [Ground]) -> Result<(), Cause> {
-    let bytes = std::fs::read(path)?;
-    let saves = tracks::split(&bytes)?;
+fn load_saved(bytes: &[u8], grounds: &mut [Ground]) -> Result<(), Cause> {
+    let saves = tracks::split(bytes)?;
     if saves.len() > grounds.len() {
         return Err(format!(
             "it holds the tracks of {} surfaces, and the scene has {}",

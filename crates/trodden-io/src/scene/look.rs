@@ -56,7 +56,7 @@ pub(super) fn read_look(
     let (mut set, folder) = stated_files(table, options)?;
 
     let progress = Progress::default();
-    let mut reading = Reading::new(&progress);
+    let mut reading = Reading::of(&options.fs, &progress);
     let found = find_files(&mut set, folder.as_deref(), &mut reading);
     files
         .paths
@@ -126,7 +126,7 @@ fn find_files(
     }
     set.paths()
         .into_iter()
-        .try_for_each(|path| path.metadata().in_file(path).map(drop))
+        .try_for_each(|path| reading.fs.find(path).in_file(path))
 }
 
 /// Turns a file's error into a warning, and gives a checker that nobody could take for ground.

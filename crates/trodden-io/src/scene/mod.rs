@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 use trodden::{FieldSettings, Material, Script, Terrain, Weather};
 
 use self::files::Files;
+use self::grounds::SavedTracks;
 pub(crate) use self::grounds::pose_of;
 pub(crate) use self::layers::default_base;
 pub(crate) use self::look::file_keys;
@@ -29,7 +30,7 @@ pub(crate) use self::mesh::rotation_of;
 pub use self::options::LoadOptions;
 pub use self::script::load_sole;
 pub(crate) use self::table::with_forward_slashes;
-use self::table::{Source, Table, Value};
+use self::table::{SceneText, Table, Value};
 pub use self::view::{Camera, Subdivision, Sun};
 use crate::error::InFile;
 use crate::keys::Keyed;
@@ -92,7 +93,7 @@ pub struct Scene {
     pub subdivision: Subdivision,
     /// How tracks are held.
     pub field: FieldSettings,
-    /// Where tracks are saved. The file has not been read, and need not exist yet.
+    /// Where tracks are saved. The file need not exist yet. One on disk is not read before [`grounds`](Self::grounds).
     pub tracks_file: Option<PathBuf>,
     /// Where its [`grounds`](Self::grounds) page tracks to. No key sets it, since it depends on the
     /// machine. By default, where a [`PageFile`](crate::PageFile) lies.
@@ -111,6 +112,7 @@ pub struct Scene {
     pub notes: Vec<Note>,
     /// Every file that the scene is made from: those to watch for changes, and never to overwrite.
     pub inputs: Vec<PathBuf>,
+    saved: SavedTracks,
 }
 
 impl Scene {
@@ -122,15 +124,23 @@ impl Scene {
     /// As [`load`](Self::load), with options.
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
-        let length = path.metadata().in_file(path)?.len();
+        let length = options.fs.len(path).in_file(path)?;
         if length > MAX_BYTES {
             let cause = format!("{length} bytes, expected a scene of at most {MAX_BYTES}");
             return Err(Error::file(path, cause));
         }
-        let bytes = std::fs::read(path).in_file(path)?;
+        let bytes = options.fs.read(path).in_file(path)?;
         let text = &encoding_rs::UTF_8.decode(&bytes).0;
         let folder = path.parent().unwrap_or(path);
-        let mut scene = Self::from_source(&Source { path, folder, text }, options)?;
+        let mut scene = Self::from_text(
+            &SceneText {
+                path,
+                folder,
+                text,
+                fs: &options.fs,
+            },
+            options,
+        )?;
         scene.inputs.push(path.to_owned());
         Ok(scene)
     }
@@ -142,16 +152,24 @@ impl Scene {
         options: &LoadOptions,
     ) -> Result<Self, Error> {
         let (path, folder) = (Path::new("scene"), folder.as_ref());
-        Self::from_source(&Source { path, folder, text }, options)
+        Self::from_text(
+            &SceneText {
+                path,
+                folder,
+                text,
+                fs: &options.fs,
+            },
+            options,
+        )
     }
 
-    fn from_source(source: &Source, options: &LoadOptions) -> Result<Self, Error> {
-        let document = source.parse()?;
-        let root = source.root(&document);
+    fn from_text(text: &SceneText, options: &LoadOptions) -> Result<Self, Error> {
+        let document = text.parse()?;
+        let root = text.root(&document);
         // First, since a newer scene may have keys that this version does not know.
         root.any_table()?.read("version", check_version)?;
         let root = root.table(TABLES)?;
-        let mut files = Files::default();
+        let mut files = Files::new(options.fs.clone());
         Self::read(root, &mut files, options)?;
         files.decode(options.progress.clone());
         let mut scene = Self::read(root, &mut files, options)?;
@@ -173,6 +191,7 @@ impl Scene {
             material,
             subdivision: view::subdivision(root)?,
             field,
+            saved: SavedTracks::new(tracks_file.as_deref(), &options.fs)?,
             tracks_file,
             page_folder: None,
             is_script_played,

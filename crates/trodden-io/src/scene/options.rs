@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::progress::Callback;
+use crate::source::{FileSystem, Source};
 
 /// How to load a scene.
 #[derive(Clone, Default)]
@@ -10,11 +11,20 @@ pub struct LoadOptions {
     pub(super) skip_textures: bool,
     pub(super) stand_ins: bool,
     pub(super) progress: Option<Callback>,
+    pub(super) fs: FileSystem,
 }
 
 impl LoadOptions {
     pub(crate) fn progress(&self) -> Option<Callback> {
         self.progress.clone()
+    }
+
+    /// What is edited is saved to the disk, so it must come from there.
+    pub(crate) fn on_disk(&self) -> Self {
+        Self {
+            fs: FileSystem::Disk,
+            ..self.clone()
+        }
     }
 
     /// Decodes no texture, and gives each layer a built-in set instead. Heights, soils and tracks
@@ -29,6 +39,13 @@ impl LoadOptions {
     /// [`inputs`](crate::Scene::inputs), so that an editor can watch for them.
     pub fn with_stand_ins(mut self) -> Self {
         self.stand_ins = true;
+        self
+    }
+
+    /// Reads a [`Scene`](crate::Scene) and all that it names from `source`, and nothing from the disk.
+    /// A [`Document`](crate::Document) is always on disk.
+    pub fn with_source(mut self, source: impl Source) -> Self {
+        self.fs = FileSystem::Other(Arc::new(source));
         self
     }
 

@@ -145,7 +145,7 @@ pub fn load_sole(path: impl AsRef<Path>) -> Result<Sole, Error> {
 
 /// Each pixel's level and opacity.
 fn brush(path: &Path, reading: &mut Reading) -> Result<Grid<[f32; 2]>, Error> {
-    let raster = read_raster(path, reading.progress)?;
+    let raster = read_raster(path, reading)?;
     let varying = Channel::RGB
         .into_iter()
         .find(|&channel| raster.varies(channel));

@@ -11,18 +11,20 @@ use toml::de::{DeTable, DeValue};
 
 use crate::color::decode_srgb;
 use crate::keys::{Keyed, Setting};
+use crate::source::FileSystem;
 use crate::{Error, Note};
 
 /// The text of a scene.
-pub(super) struct Source<'a> {
+pub(super) struct SceneText<'a> {
     /// What messages call it.
     pub path: &'a Path,
     /// What its paths are relative to.
     pub folder: &'a Path,
     pub text: &'a str,
+    pub fs: &'a FileSystem,
 }
 
-impl<'a> Source<'a> {
+impl<'a> SceneText<'a> {
     pub fn parse(&self) -> Result<Spanned<DeValue<'a>>, Error> {
         let (table, errors) = DeTable::parse_recoverable(self.text);
         let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
@@ -46,7 +48,7 @@ impl<'a> Source<'a> {
 
     pub fn root(&'a self, root: &'a Spanned<DeValue<'a>>) -> Value<'a> {
         Value {
-            source: self,
+            scene: self,
             key: "the scene",
             node: root,
         }
@@ -100,7 +102,7 @@ impl<'a> Source<'a> {
 /// What a key holds.
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {
-    source: &'a Source<'a>,
+    scene: &'a SceneText<'a>,
     key: &'a str,
     node: &'a Spanned<DeValue<'a>>,
 }
@@ -108,21 +110,21 @@ pub(super) struct Value<'a> {
 impl<'a> Value<'a> {
     /// An error on this value's line.
     pub fn error(self, cause: impl Display) -> Error {
-        self.source.error(self.node.span().start, cause)
+        self.scene.error(self.node.span().start, cause)
     }
 
     /// A warning that says of this key that it `does` something.
     pub fn warning(self, does: &str) -> Note {
-        let line = self.source.line(self.node.span().start);
+        let line = self.scene.line(self.node.span().start);
         Note {
-            path: self.source.path.to_owned(),
+            path: self.scene.path.to_owned(),
             message: format!("{} on line {line} {does}", self.key),
             is_warning: true,
         }
     }
 
     pub fn expected(self, expected: impl Display) -> Error {
-        let typed = self.source.text.get(self.node.span()).unwrap_or_default();
+        let typed = self.scene.text.get(self.node.span()).unwrap_or_default();
         let found = match self.node.get_ref() {
             DeValue::Table(_) => "a table",
             DeValue::Array(_)
@@ -235,7 +237,7 @@ impl<'a> Value<'a> {
 
     pub fn text(self) -> Result<&'a str, Error> {
         let text = self
-            .source
+            .scene
             .windows_path(self.node.span())
             .or(self.node.get_ref().as_str());
         let text = text.ok_or_else(|| self.expected("text in quotes"))?;
@@ -281,19 +283,18 @@ impl<'a> Value<'a> {
     pub fn any_path(self) -> Result<PathBuf, Error> {
         match self.text()? {
             "" => Err(self.expected("a path")),
-            text => Ok(crate::paths::locate(
-                text,
-                self.source.path,
-                self.source.folder,
-            )),
+            text => Ok(self
+                .scene
+                .fs
+                .locate(text, self.scene.path, self.scene.folder)),
         }
     }
 
     /// The path of a file or folder that exists.
     pub fn path(self) -> Result<PathBuf, Error> {
         let path = self.any_path()?;
-        match std::fs::metadata(&path) {
-            Ok(_) => Ok(path),
+        match self.scene.fs.find(&path) {
+            Ok(()) => Ok(path),
             Err(error) => Err(self.error(format!("{}: {}: {error}", self.key, path.display()))),
         }
     }
@@ -307,7 +308,7 @@ impl<'a> Value<'a> {
         if let Some(key) = unknown.min_by_key(|key| key.span().start) {
             let (table, keys) = (self.key, keys.join(", "));
             let cause = format!("unknown key `{key}` in {table}, expected one of {keys}");
-            return Err(self.source.error(key.span().start, cause));
+            return Err(self.scene.error(key.span().start, cause));
         }
         Ok(table)
     }
@@ -452,7 +453,8 @@ impl<'a> Table<'a> {
 /// A scene's text as plain TOML: with forward slashes in the paths whose backslashes it would misread.
 pub(crate) fn with_forward_slashes(text: &str) -> String {
     let (path, mut spans, mut plain) = (Path::new(""), BTreeMap::new(), text.to_owned());
-    let source = Source {
+    let source = SceneText {
+        fs: &FileSystem::Disk,
         path,
         folder: path,
         text,

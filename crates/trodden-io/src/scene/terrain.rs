@@ -56,7 +56,7 @@ pub(super) fn terrain(
     let heightfield = match table.get("heightmap") {
         Some(value) => {
             let file = heightmap_file(table, &value.path()?, size)?;
-            let sidecars = file.sidecars();
+            let sidecars = file.sidecars(&files.fs);
             let mut paths = vec![&*file.path];
             paths.extend(sidecars.iter().map(|path| &**path));
             files.get(value, &paths, file.clone(), |file, reading| {

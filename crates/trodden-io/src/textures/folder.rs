@@ -16,11 +16,11 @@ impl TextureFiles {
     /// Fills in the maps that are not yet named from the pictures in `folder`. A picture in place
     /// of the folder is the colour.
     pub fn complete_from(&mut self, folder: &Path, reading: &mut Reading) -> Result<(), Error> {
-        if folder.is_file() {
+        if reading.fs.is_file(folder) {
             self.maps[Role::Color as usize].get_or_insert(MapFile::new(folder));
             return Ok(());
         }
-        let listing = Listing::new(folder).in_file(folder)?;
+        let listing = Listing::new(folder, reading.fs).in_file(folder)?;
         let pictures = &listing.pictures;
         let (set, is_alone) = self.choose_set(pictures).in_file(folder)?;
         for role in Role::ALL {

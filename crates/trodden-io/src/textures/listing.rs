@@ -7,6 +7,7 @@ use super::Role;
 use super::names::{Meaning, Name};
 use crate::raster::{EXTENSIONS, FORMATS};
 use crate::reading::{Reading, extension, file_name};
+use crate::source::FileSystem;
 
 /// Formats of pictures that are not read.
 const OTHER_EXTENSIONS: &[&str] = &[
@@ -31,18 +32,18 @@ pub(super) struct Listing {
 impl Listing {
     /// The files in a folder or, if none of them is a map, also those in its subfolders, where some
     /// archives put them.
-    pub fn new(folder: &Path) -> io::Result<Self> {
-        let (paths, mut listing) = (entries(folder)?, Self::default());
-        listing.add(&paths);
+    pub fn new(folder: &Path, fs: &FileSystem) -> io::Result<Self> {
+        let (paths, mut listing) = (entries(folder, fs)?, Self::default());
+        listing.add(&paths, fs);
         if (listing.pictures.iter()).all(|picture| picture.meanings.is_empty()) {
-            for subfolder in paths.iter().filter(|path| path.is_dir()) {
-                listing.add(&entries(subfolder)?);
+            for subfolder in paths.iter().filter(|path| fs.is_folder(path)) {
+                listing.add(&entries(subfolder, fs)?, fs);
             }
         }
         Ok(listing)
     }
 
-    fn add(&mut self, paths: &[PathBuf]) {
+    fn add(&mut self, paths: &[PathBuf], fs: &FileSystem) {
         // Engines keep a file's settings beside it, as in `rock.png.meta`.
         let is_sidecar = |path: &Path| {
             let owner = path.with_extension("");
@@ -52,7 +53,7 @@ impl Listing {
             (paths.iter().cloned()).partition(|path| EXTENSIONS.contains(&&*extension(path)));
         let others = others
             .into_iter()
-            .filter(|path| !path.is_dir() && !is_sidecar(path));
+            .filter(|path| !fs.is_folder(path) && !is_sidecar(path));
         self.others.extend(others);
         pictures.sort_by_key(|path| match &*extension(path) {
             "jpg" | "jpeg" => 1,
@@ -100,9 +101,8 @@ impl Listing {
 }
 
 /// What a folder holds, sorted, without hidden files such as the `._` twins that macOS adds.
-fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let paths = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-    let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
+fn entries(folder: &Path, fs: &FileSystem) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs.list(folder)?;
     paths.retain(|path| !file_name(path).starts_with('.'));
     paths.sort();
     Ok(paths)

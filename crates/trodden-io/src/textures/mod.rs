@@ -59,10 +59,10 @@ impl TextureFiles {
 
     /// Decodes and packs the maps. Notes about the whole set are filed under `name`.
     pub fn read(&self, name: &Path, reading: &mut Reading) -> Result<TextureSet, Error> {
-        let (paths, progress) = (self.paths(), reading.progress);
+        let paths = self.paths();
         let rasters: Vec<_> = paths
             .par_iter()
-            .map(|path| read_raster(path, progress))
+            .map(|path| read_raster(path, reading))
             .collect();
         let rasters = rasters.into_iter().collect::<Result<Vec<_>, _>>()?;
         let source = |role: Role| -> Option<Source> {

@@ -17,6 +17,7 @@ mod rehearsal;
 mod saving;
 mod scatter;
 mod scene;
+mod sources;
 mod starter;
 mod strokes;
 mod support;

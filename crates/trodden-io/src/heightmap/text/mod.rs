@@ -12,13 +12,13 @@ use glam::UVec2;
 use self::fields::Numbers;
 use crate::error::Cause;
 use crate::raster::{Raster, SampleType, Samples, Survey};
-use crate::reading::{Reading, read_text};
+use crate::reading::Reading;
 
 pub(crate) const EXTENSIONS: &[&str] = &["asc", "xyz", "csv", "txt"];
 
 /// Both kinds go by each of the extensions, so the contents tell which it is.
 pub(super) fn decode(path: &Path, reading: &mut Reading) -> Result<Raster, Cause> {
-    let text = read_text(path)?;
+    let text = reading.text(path)?;
     let mut numbers = Numbers::default();
     let raster = match esri::has_header(&text) {
         true => esri::decode(&text, &mut numbers)?,

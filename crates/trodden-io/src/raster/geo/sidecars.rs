@@ -9,7 +9,8 @@ use super::gdal::six_numbers;
 use super::{Crs, Placement, Survey};
 use crate::error::Cause;
 use crate::raster::{Channel, tiff};
-use crate::reading::{Reading, extension, file_name, open, read_text};
+use crate::reading::{Reading, extension, file_name};
+use crate::source::FileSystem;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -20,7 +21,7 @@ enum Kind {
 }
 
 /// Those that exist, in the order in which they apply.
-fn find(picture: &Path) -> impl Iterator<Item = (Kind, PathBuf)> {
+fn find(picture: &Path, fs: &FileSystem) -> impl Iterator<Item = (Kind, PathBuf)> {
     let (own, lower) = (
         picture.extension().unwrap_or_default().display(),
         extension(picture),
@@ -42,22 +43,26 @@ fn find(picture: &Path) -> impl Iterator<Item = (Kind, PathBuf)> {
                 .into_iter()
                 .flat_map(|end| [end.clone(), end.to_uppercase()]);
             let mut paths = in_either_case.map(|end| picture.with_extension(end));
-            Some((kind, paths.find(|path| path.is_file())?))
+            Some((kind, paths.find(|path| fs.is_file(path))?))
         })
 }
 
 impl Survey {
-    pub fn sidecars(picture: &Path) -> impl Iterator<Item = PathBuf> {
-        find(picture).map(|(_, path)| path)
+    pub fn sidecars(picture: &Path, fs: &FileSystem) -> impl Iterator<Item = PathBuf> {
+        find(picture, fs).map(|(_, path)| path)
     }
 
     /// Adds what the files beside a picture of that `size` say.
     pub fn complete(&mut self, picture: &Path, size: UVec2, reading: &mut Reading) {
-        for (kind, path) in find(picture) {
+        for (kind, path) in find(picture, reading.fs) {
             let result = match kind {
-                Kind::World if self.placement.is_none() => self.read_world_file(&path, size),
-                Kind::Projection if self.crs.unit.is_none() => self.read_prj(&path),
-                Kind::Auxiliary => read_text(&path).and_then(|xml| self.read_aux_xml(&xml, size)),
+                Kind::World if self.placement.is_none() => {
+                    self.read_world_file(&path, size, reading)
+                }
+                Kind::Projection if self.crs.unit.is_none() => self.read_prj(&path, reading),
+                Kind::Auxiliary => reading
+                    .text(&path)
+                    .and_then(|xml| self.read_aux_xml(&xml, size)),
                 Kind::Mask if self.missing.is_none() => self.read_mask(&path, size, reading),
                 _ => continue,
             };
@@ -68,14 +73,19 @@ impl Survey {
         }
     }
 
-    fn read_world_file(&mut self, path: &Path, size: UVec2) -> Result<(), Cause> {
-        let matrix = six_numbers(read_text(path)?.split_whitespace())?;
+    fn read_world_file(
+        &mut self,
+        path: &Path,
+        size: UVec2,
+        reading: &Reading,
+    ) -> Result<(), Cause> {
+        let matrix = six_numbers(reading.text(path)?.split_whitespace())?;
         self.placement = Some(Placement::of_matrix(matrix, size).ok_or("it gives no area")?);
         Ok(())
     }
 
-    fn read_prj(&mut self, path: &Path) -> Result<(), Cause> {
-        let crs = Crs::parse(&read_text(path)?)?;
+    fn read_prj(&mut self, path: &Path, reading: &Reading) -> Result<(), Cause> {
+        let crs = Crs::parse(&reading.text(path)?)?;
         let height_unit = self.crs.height_unit.or(crs.height_unit);
         let is_depth = self.crs.is_depth || crs.is_depth;
         self.crs = Crs {
@@ -88,7 +98,7 @@ impl Survey {
 
     /// A TIFF that is 0 where there is no data.
     fn read_mask(&mut self, path: &Path, size: UVec2, reading: &Reading) -> Result<(), Cause> {
-        let mask = tiff::decode(open(path, reading.progress)?)?;
+        let mask = tiff::decode(reading.open(path)?)?;
         if mask.size != size {
             return Err(format!("its size is {}, expected {size}", mask.size).into());
         }

@@ -1,16 +1,13 @@
 //! Scene files as assets.
 
-use std::path::PathBuf;
+mod fetched;
+mod loader;
 
-use bevy::asset::io::file::FileAssetReader;
-use bevy::asset::io::{AssetSourceId, Reader};
-use bevy::asset::{AssetLoader, LoadContext};
 use bevy::prelude::*;
-use trodden_io::LoadOptions;
 
 use crate::{Ground, ScriptPlayer, Subdivision};
 
-/// A scene file and all that it names. It loads from a `.toml` file in the game's asset folder;
+/// A scene file and all that it names. It loads from a `.toml` file in any of the game's asset sources;
 /// an untyped load needs a name that ends in `.ground.toml`.
 #[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
 pub struct GroundScene(pub trodden_io::Scene);
@@ -29,68 +26,9 @@ pub struct GroundSceneRoot(pub Handle<GroundScene>);
 pub(crate) struct Spawned(Option<AssetId<GroundScene>>, Vec<Entity>);
 
 pub(crate) fn plugin(app: &mut App) {
-    let assets = app.get_added_plugins::<AssetPlugin>();
-    if let Some(folder) = assets
-        .first()
-        .map(|assets| FileAssetReader::get_base_path().join(&assets.file_path))
-    {
-        let is_drawn = app.get_sub_app(bevy::render::RenderApp).is_some();
+    if let Some(loader) = loader::Loader::of(app) {
         app.init_asset::<GroundScene>()
-            .register_asset_loader(Loader { folder, is_drawn });
-    }
-}
-
-#[derive(TypePath)]
-struct Loader {
-    folder: PathBuf,
-    is_drawn: bool,
-}
-
-impl AssetLoader for Loader {
-    type Asset = GroundScene;
-    type Settings = ();
-    type Error = BevyError;
-
-    /// A scene names folders and sidecars, which only a file system can list.
-    async fn load(
-        &self,
-        _: &mut dyn Reader,
-        _: &(),
-        context: &mut LoadContext<'_>,
-    ) -> Result<GroundScene> {
-        if *context.path().source() != AssetSourceId::Default {
-            return Err("a ground scene loads only from the game's asset folder".into());
-        }
-        let options = LoadOptions::default().with_stand_ins();
-        let options = if self.is_drawn {
-            options
-        } else {
-            options.without_textures()
-        };
-        let path = self.folder.join(context.path().path());
-        let scene = trodden_io::Scene::load_with(&path, &options)?;
-        scene
-            .notes
-            .iter()
-            .filter(|note| note.is_warning)
-            .for_each(|note| warn!("{note}"));
-        // Reading a file is what has Bevy watch it. One that it will not read goes unwatched.
-        let folder = self.folder.canonicalize()?;
-        for input in scene
-            .inputs
-            .iter()
-            .filter(|input| **input != path)
-            .flat_map(|input| input.canonicalize())
-        {
-            if let Ok(input) = input.strip_prefix(&folder) {
-                _ = context.read_asset_bytes(input.to_owned()).await;
-            }
-        }
-        Ok(GroundScene(scene))
-    }
-
-    fn extensions(&self) -> &[&str] {
-        &["ground.toml"]
+            .register_asset_loader(loader);
     }
 }
 
