@@ -115,10 +115,10 @@ pub unsafe extern "C" fn trodden_scene_grounds(
     count: usize,
 ) -> TroddenStatus {
     guard(|| {
-        let own = get("scene", scene)?;
-        check_length("grounds", count, &[own.ground_count()])?;
         let handles = room("grounds", grounds, count)?;
         handles.fill(std::mem::MaybeUninit::new(std::ptr::null_mut()));
+        let own = get("scene", scene)?;
+        check_length("grounds", count, &[own.ground_count()])?;
         let grounds = own.scene.grounds()?;
         *own.playback.lock()? = own.scene.playback()?;
         for (handle, ground) in handles.iter_mut().zip(grounds) {

@@ -2,17 +2,19 @@
 #include "support.h"
 
 // 20 x 20 metres, level, under 0.3 m of a soil.
-static TroddenGround *level(TroddenSoil soil) {
+static TroddenGround *budgeted(TroddenSoil soil, double mebibytes) {
   TroddenTerrain terrain;
   TroddenLayer layer;
   TroddenGround *ground;
   OK(trodden_terrain_init(&terrain, sizeof terrain));
   OK(trodden_layer_init(&layer, sizeof layer));
-  terrain.width = terrain.length = 20;
+  terrain.width = terrain.length = 20, terrain.memory_budget_mb = mebibytes;
   layer.soil = soil, layer.depth = 0.3f;
   OK(trodden_ground_new(&terrain, &layer, 1, NULL, 0, NULL, 0, &ground));
   return ground;
 }
+
+static TroddenGround *level(TroddenSoil soil) { return budgeted(soil, 256); }
 
 static TroddenContact disc(double x, double z) {
   TroddenContact contact;
@@ -256,6 +258,28 @@ static void gives_tiles(void) {
   trodden_ground_free(ground);
 }
 
+// 400 prints are more than a tenth of a mebibyte holds, even compressed.
+static void pages_to_disk(void) {
+  TroddenGround *tight = budgeted(TRODDEN_SOIL_SNOW, 0.1), *roomy = level(TRODDEN_SOIL_SNOW);
+  for (int i = 0; i < 400; i++) {
+    TroddenContact print = disc((i % 20 - 9.5) * 0.64, (i / 20 - 9.5) * 0.64);
+    press(tight, print), press(roomy, print);
+  }
+  TroddenWindow *window;
+  TroddenPlace place;
+  TroddenTexel texels[1024];
+  TroddenUpdate update = {.struct_size = sizeof update};
+  OK(trodden_window_new(1024, &window));
+  // No update waits for the disk, and each tile comes once.
+  for (long tiles = 0, updates = 0; tiles < 400; tiles += update.tile_count) {
+    OK(trodden_window_update(window, tight, AT(0, 0, 0), &place, 1, texels, 1024, &update));
+    CHECK(++updates < 100000 && (update.tile_count == 0 || texels[16 * 32 + 16].offset < -1500));
+  }
+  CHECK(hash(tight) == hash(roomy));
+  trodden_window_free(window);
+  trodden_ground_free(tight), trodden_ground_free(roomy);
+}
+
 static void refuses_mistakes(void) {
   TroddenGround *ground = level(TRODDEN_SOIL_SNOW);
   TroddenContact two[] = {disc(0, 0), disc(1, 0)};
@@ -293,6 +317,7 @@ int main(void) {
   shares_and_saves();
   loads_from_memory();
   gives_tiles();
+  pages_to_disk();
   refuses_mistakes();
   printf("The interface of Trodden %s works.\n", trodden_version());
 }

@@ -2,11 +2,11 @@
 
 use toml::{Table, Value};
 use trodden::{Ground, Soil};
-use trodden_check::{TICKS, hashes, play};
 use trodden_io::{LoadOptions, Scene};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scene");
 const PINNED: &str = include_str!("../hashes.txt");
+const TICKS: usize = 240;
 
 fn text() -> Value {
     let text = include_str!("../scene/check.ground.toml");
@@ -19,7 +19,22 @@ fn scene(text: &Value) -> Scene {
 }
 
 fn played(text: &Value) -> Vec<Ground> {
-    play(&scene(text)).unwrap().0
+    let scene = scene(text);
+    let (mut grounds, mut playback) = (scene.grounds().unwrap(), scene.playback().unwrap());
+    for _ in 0..TICKS {
+        playback.press(&mut Vec::from_iter(&mut grounds)).unwrap();
+        (grounds.iter_mut()).for_each(|ground| _ = ground.tick().unwrap());
+    }
+    grounds
+}
+
+/// As `hashes.txt` has them.
+fn hashes(grounds: &mut [Ground]) -> String {
+    let line = |ground: &mut Ground| {
+        let hash = ground.summary().unwrap().hash;
+        format!("{hash:016x} {:016x}\n", ground.surface().fingerprint())
+    };
+    grounds.iter_mut().map(line).collect()
 }
 
 /// Whether the cells of any ground differ from the pinned ones after a change to the scene.
@@ -27,7 +42,7 @@ fn matters(change: impl FnOnce(&mut Value)) -> bool {
     let mut text = text();
     change(&mut text);
     let cells = |hashes: &str| Vec::from_iter(hashes.lines().map(|line| line[..16].to_owned()));
-    cells(&hashes(&mut played(&text)).unwrap()) != cells(PINNED)
+    cells(&hashes(&mut played(&text))) != cells(PINNED)
 }
 
 fn remove(table: &mut Value, key: &str) {
@@ -48,13 +63,13 @@ fn entries(arrays: &[&'static str]) -> Vec<(&'static str, usize)> {
 #[test]
 fn the_scene_has_the_pinned_hashes_and_keeps_them() {
     let mut grounds = played(&text());
-    assert_eq!(hashes(&mut grounds).unwrap(), PINNED);
+    assert_eq!(hashes(&mut grounds), PINNED);
     for ground in &mut grounds {
         (0..TICKS).for_each(|_| _ = ground.tick().unwrap());
         assert!(ground.is_settled() && ground.weather().is_calm());
         assert!(ground.summary().unwrap().tiles > 0);
     }
-    assert_eq!(hashes(&mut grounds).unwrap(), PINNED);
+    assert_eq!(hashes(&mut grounds), PINNED);
     assert!(scene(&text()).notes.iter().all(|note| !note.is_warning));
 }
 
