@@ -3,6 +3,7 @@
 mod bed;
 mod bins;
 mod block;
+mod budget;
 mod changes;
 mod codec;
 mod cold;
@@ -54,7 +55,7 @@ use self::scheduler::Scheduler;
 pub use self::scoops::Scoop;
 pub(crate) use self::sector::{Sectors, sector_at, sector_of, sector_side};
 pub use self::snapshot::{Baseline, Snapshot};
-use self::store::{LEAST_LOOKUPS, RESIDENT_BYTES, Store};
+use self::store::{LEAST_LOOKUPS, Store};
 pub use self::store::{Stored, Usage};
 pub use self::tally::Summary;
 use self::tally::Tally;
@@ -192,14 +193,8 @@ impl Field {
 
     /// What is left of a tick once its job has started, and so goes on while a GPU runs that.
     fn tidy(&mut self, tick: &Tick) {
-        let (limit, cold_bytes) = self.limits();
-        let recording = trace_span!("record");
-        let record = |residents: &_| {
-            recording.in_scope(|| (self.passes).record(tick, &self.bed, residents, &self.weather))
-        };
         trace_span!("tidy").in_scope(|| {
-            self.store
-                .evict([early(limit), cold_bytes], self.ticks, record);
+            self.evict(Some(tick));
             self.store.share_idle(self.ticks);
         });
         trace_span!("receive").in_scope(|| self.poll(Freshness::Any));
@@ -306,50 +301,6 @@ impl Field {
             Freshness::Urgent
         })
     }
-
-    /// The bytes of the memory budget that are not lent.
-    fn budget(&self) -> usize {
-        let budget = (self.settings.memory_budget_mb * 1_048_576.0) as usize;
-        budget - self.lent_bytes.min(budget / 2)
-    }
-
-    /// The most resident tiles, and bytes of those at rest. Of what the log of passes leaves, the first
-    /// get half, and the second 3/8 with the index of the disk. The rest is for scratch.
-    fn limits(&self) -> (usize, usize) {
-        let budget = self.budget() - self.passes.memory().min(self.budget() / 4);
-        let limit = (budget / 2 / RESIDENT_BYTES).min(self.executor.capacity() / 2);
-        (limit, budget / 8 * 3)
-    }
-
-    /// The log of passes gets up to an eighth of the budget.
-    pub fn keep_budget(&mut self) {
-        if let Err(error) = (self.passes).trim(self.budget() / 8, self.ticks, &self.weather) {
-            self.store.record_fault(error);
-        }
-        let (limit, cold_bytes) = self.limits();
-        let evict = |field: &mut Self| {
-            field
-                .store
-                .evict([early(limit), cold_bytes], field.ticks, |_| {})
-        };
-        if !evict(self) {
-            return;
-        }
-        let is_past = self.store.resident_count() > limit;
-        if self.poll(if is_past {
-            Freshness::Exact
-        } else {
-            Freshness::Soon
-        }) {
-            evict(self);
-        }
-    }
-}
-
-/// Eviction starts short of the limit, so that tiles which an executor holds have arrived by the time
-/// that they must go.
-fn early(limit: usize) -> usize {
-    limit / 8 * 7
 }
 
 /// Changes between ticks.

@@ -46,8 +46,7 @@ impl<'a> CellReader<'a> {
     fn tile(&mut self, tile: IVec2) -> Option<&Stored<'a>> {
         let entry = &mut self.tiles[((tile.x & 1) + 2 * (tile.y & 1)) as usize];
         if entry.0 != tile {
-            self.store.watch(tile);
-            let read = self.store.read(tile, self.now);
+            let read = self.store.query(tile, self.now);
             *entry = (
                 tile,
                 read.map_err(|error| self.store.record_fault(error))

@@ -243,12 +243,9 @@ impl Scheduler {
             (&self.awake[..], &mut job.settling),
             (toppling, &mut job.toppling),
         ] {
-            let mut bits = vec![0u64; store.slots.len().div_ceil(64)];
-            (slots.iter()).for_each(|&slot| bits[slot as usize / 64] |= 1 << (slot % 64));
-            let in_job = |slot: u32| {
-                (bits[slot as usize / 64] >> (slot % 64) & 1 == 1)
-                    .then(|| self.in_job[slot as usize])
-            };
+            let mut takes_part = vec![false; store.slots.len()];
+            (slots.iter()).for_each(|&slot| takes_part[slot as usize] = true);
+            let in_job = |slot: u32| takes_part[slot as usize].then(|| self.in_job[slot as usize]);
             (slots.par_iter().with_min_len(LEAST_LOOKUPS / 4))
                 .map(|&slot| store.neighbours(slot, in_job))
                 .collect_into_vec(out);

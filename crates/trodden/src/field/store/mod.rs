@@ -205,15 +205,17 @@ impl Store {
         (self.slot_of(tile)).filter(|&slot| self.slots[slot as usize].stale)
     }
 
-    /// Notes that a query reads a tile.
-    pub fn watch(&self, tile: IVec2) {
-        if let Some(slot) = self.slot_of(tile) {
-            let (word, bit) = (&self.watched[slot as usize / 64], 1 << (slot % 64));
-            // Threads would contend for a word that they all write.
-            if word.load(Relaxed) & bit == 0 {
-                word.fetch_or(bit, Relaxed);
-            }
+    /// As [`read`](Self::read), and notes that a query wants the tile's newest cells.
+    pub fn query(&self, tile: IVec2, now: Weathering) -> Result<Option<Stored<'_>>, Error> {
+        let Some(slot) = self.slot_of(tile) else {
+            return self.read_cold(tile, now);
+        };
+        let (word, bit) = (&self.watched[slot as usize / 64], 1 << (slot % 64));
+        // Threads would contend for a word that they all write.
+        if word.load(Relaxed) & bit == 0 {
+            word.fetch_or(bit, Relaxed);
         }
+        Ok(Some(self.read_slot(slot)))
     }
 
     /// The slots that queries have read since the last call, and those around them, which a moving
@@ -229,10 +231,18 @@ impl Store {
 
     /// Waits for the disk if need be.
     pub fn read(&self, tile: IVec2, now: Weathering) -> Result<Option<Stored<'_>>, Error> {
-        if let Some(slot) = self.slot_of(tile) {
-            let slot = &self.slots[slot as usize];
-            return Ok(Some((Cow::Borrowed(&slot.cells), slot.exposed())));
+        match self.slot_of(tile) {
+            Some(slot) => Ok(Some(self.read_slot(slot))),
+            None => self.read_cold(tile, now),
         }
+    }
+
+    fn read_slot(&self, slot: u32) -> Stored<'_> {
+        let slot = &self.slots[slot as usize];
+        (Cow::Borrowed(&slot.cells), slot.exposed())
+    }
+
+    fn read_cold(&self, tile: IVec2, now: Weathering) -> Result<Option<Stored<'_>>, Error> {
         Ok(self
             .cold
             .get(tile)?
