@@ -21,6 +21,14 @@ pub fn alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     }
 }
 
+/// Queues short work on rayon's pool. WebAssembly has no thread that would ever take it from there.
+pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) {
+    match cfg!(target_family = "wasm") {
+        true => work(),
+        false => rayon::spawn(work),
+    }
+}
+
 /// Does two things, on two threads of rayon's pool if they are `long` enough to pay for that.
 pub(crate) fn both<A: Send, B: Send>(
     long: bool,

@@ -36,7 +36,7 @@ impl<T: Clone + Send + Sync + 'static> IoTask<T> {
     fn start(work: impl FnOnce() -> Result<T, Error> + Send + 'static) -> Self {
         let task = Self(Arc::new(LazyLock::new(Box::new(work))));
         let shared = task.0.clone();
-        rayon::spawn(move || _ = LazyLock::force(&shared));
+        crate::background::spawn(move || _ = LazyLock::force(&shared));
         task
     }
 
