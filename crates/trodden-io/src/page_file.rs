@@ -1,23 +1,30 @@
 //! The file that tiles are paged to.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
 const VARIABLE: &str = "TRODDEN_PAGE_DIR";
 
+trait Storage: Read + Write + Seek {}
+
+impl<T: Read + Write + Seek> Storage for T {}
+
 /// A file for [`Ground::with_page_file`](trodden::Ground::with_page_file). It is made when it is
 /// first needed, and the system removes it when the program ends, however that happens.
 ///
 /// By default it lies in the folder that the environment variable `TRODDEN_PAGE_DIR` names, or
 /// else in `trodden` in the user's cache folder. Errors name the folder.
+///
+/// A browser has no files, so there it is memory.
 #[derive(Debug, Default)]
 pub struct PageFile {
     named: Option<PathBuf>,
     /// With its folder.
     open: Option<(File, PathBuf)>,
+    in_browser: Cursor<Vec<u8>>,
 }
 
 impl PageFile {
@@ -25,7 +32,7 @@ impl PageFile {
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
         Self {
             named: Some(folder.into()),
-            open: None,
+            ..Self::default()
         }
     }
 
@@ -55,7 +62,10 @@ impl PageFile {
         )))
     }
 
-    fn with<T>(&mut self, action: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    fn with<T>(&mut self, action: impl FnOnce(&mut dyn Storage) -> io::Result<T>) -> io::Result<T> {
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            return action(&mut self.in_browser);
+        }
         let (file, folder) = match &mut self.open {
             Some(open) => open,
             None => self.open.insert(self.create()?),
@@ -87,7 +97,7 @@ impl Write for PageFile {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.with(File::flush)
+        self.with(|file| file.flush())
     }
 }
 
