@@ -95,6 +95,32 @@ fn an_autosave_of_version_1_and_a_tick_with_edits_open() {
     assert_eq!(height(&ground, -1.0), height(&blank(), -1.0));
 }
 
+/// The studio saved it with all that a level of Trodden 0.1 lacks: holes, masks, a rule, a road, scatter, a
+/// shelter and a mesh's own material. The numbers are those of its grounds before that save.
+#[test]
+fn a_level_with_a_set_of_saves_of_version_2_opens_whole() {
+    let scene = Scene::load(fixture("v2/level/scene.toml")).unwrap();
+    let mut grounds = scene.grounds().unwrap();
+    let state = |ground: &mut Ground| {
+        [
+            ground.surface().fingerprint(),
+            ground.summary().unwrap().hash,
+        ]
+    };
+    assert_eq!(
+        Vec::from_iter(grounds.iter_mut().map(state)),
+        [
+            [0x7050698d4ffae1cd, 0x814ea215692afed7],
+            [0xfdbf91b1e283540c, 0]
+        ]
+    );
+    assert_eq!(depth(&grounds[0], 2.0), 10.0);
+    assert!(grounds[0].probe(dvec2(0.2, 6.0)).is_none());
+    assert!(scene.material.scatter[0].mask.is_some());
+    assert!(grounds[1].surface().as_mesh().unwrap().model().is_some());
+    assert_eq!(scene.script.forecast.len(), 1);
+}
+
 #[test]
 fn a_scene_of_a_newer_version_is_refused_as_that_and_not_for_its_keys() {
     let parse = |text| Scene::parse(text, ".", &Default::default());

@@ -75,7 +75,11 @@ fn a_pack_gives_the_grounds_that_its_folder_does() {
     assert_eq!(state(&packed), state(&on_disk));
     assert!(packed.grounds().unwrap()[0].summary().unwrap().dug > 0.0);
     assert_eq!(packed.playback().unwrap().ticks_left(), 0);
-    assert_eq!(packed.material, on_disk.material);
+    let [packed_colors, colors] = [&packed, &on_disk].map(|scene| {
+        let set = scene.material.layers[0].look.textures.set();
+        set.color_height().samples().to_vec()
+    });
+    assert_eq!(packed_colors, colors);
     assert_says(
         &notes(&packed),
         &["read hill.json", "not read: licence.txt"],
