@@ -120,9 +120,10 @@ fn a_packed_scene_finds_its_heightmap_its_sidecar_and_its_folder_of_textures() {
     ]);
     game.until("the scene", |game| game.all::<Ground>().len() == 1);
     let ground = game.all::<Ground>()[0];
-    let probe = game.get::<Ground>(ground).probe([1.0, 1.0].into());
+    let ground = game.get::<Ground>(ground);
+    let probe = ground.probe([1.0, 1.0].into());
     assert_near(probe.unwrap().position.y as f32, 51.0, 0.001);
-    let scenes = game.world().resource::<Assets<GroundScene>>();
+    let scenes = game.world().resource::<Assets<bevy_trodden::GroundScene>>();
     let inputs = &scenes.iter().next().unwrap().1.inputs;
     assert!(
         inputs.contains(&"level/moss/moss_color.png".into()),
