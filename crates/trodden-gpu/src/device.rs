@@ -13,7 +13,13 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the fastest adapter, with the largest buffers that it has. It heeds wgpu's environment
     /// variables, such as `WGPU_BACKEND`.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn new() -> Result<Self, Error> {
+        pollster::block_on(Self::request())
+    }
+
+    /// As `new`, but without blocking, as a browser requires.
+    pub async fn request() -> Result<Self, Error> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let options = wgpu::RequestAdapterOptions {
@@ -21,8 +27,7 @@ impl Gpu {
                 .unwrap_or(wgpu::PowerPreference::HighPerformance),
             ..Default::default()
         };
-        let adapter =
-            pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
+        let adapter = (instance.request_adapter(&options).await).map_err(|_| Error::NoAdapter)?;
         let timing =
             wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
         let limits = adapter.limits();
@@ -35,7 +40,7 @@ impl Gpu {
             },
             ..Default::default()
         };
-        let opened = pollster::block_on(adapter.request_device(&descriptor));
+        let opened = adapter.request_device(&descriptor).await;
         let (device, queue) = opened.map_err(|error| Error::Unsuitable(error.to_string()))?;
         Ok(Self {
             device,

@@ -1,3 +1,4 @@
+use std::mem::take;
 use std::sync::Arc;
 
 use trodden::internal::executor::{Freshness, Job, JobResults, Ledger, Slot, Weathering};
@@ -8,7 +9,7 @@ use crate::encode::Input;
 use crate::journal::Journal;
 use crate::kernels::{Kernels, RECEIPTS};
 use crate::readback::Readback;
-use crate::{Error, Pipelines};
+use crate::{Error, IS_BROWSER, Pipelines};
 
 /// Runs ticks on a GPU. Each ground needs its own.
 ///
@@ -20,6 +21,9 @@ use crate::{Error, Pipelines};
 ///
 /// If the device is lost, the ticks since all tiles last came back are run again on the CPU, and so are
 /// all later ones. No track is lost.
+///
+/// A browser cannot wait for its GPU. What would wait there runs the ticks that have not come back on the CPU
+/// instead, with the same result, and the next tick is on the GPU again.
 pub struct GpuExecutor {
     /// None once the device is lost.
     kernels: Option<Kernels>,
@@ -38,6 +42,7 @@ pub struct GpuExecutor {
     /// That of the first scoop in the journal.
     next_receipt: usize,
     results: JobResults,
+    replayed_jobs: usize,
 }
 
 impl GpuExecutor {
@@ -62,6 +67,7 @@ impl GpuExecutor {
             ledger: Ledger::default(),
             next_receipt: 0,
             results: JobResults::default(),
+            replayed_jobs: 0,
         }
     }
 
@@ -78,6 +84,12 @@ impl GpuExecutor {
         if let Some(kernels) = &mut self.kernels {
             kernels.timestamps = queries;
         }
+    }
+
+    /// How many of the GPU's jobs the CPU has run again. For tests.
+    #[doc(hidden)]
+    pub fn replayed_jobs(&self) -> usize {
+        self.replayed_jobs
     }
 
     /// Copies stale slots into a storage buffer, each as its cells and two more words. Drop it once
@@ -101,8 +113,9 @@ impl GpuExecutor {
             );
             let spare = self.spare_buffer.take();
             self.readback = kernels.attempt(|kernels| Readback::start(kernels, instalment, spare));
-            if self.readback.is_none() {
-                self.replay(slots);
+            match &mut self.readback {
+                Some(readback) => readback.errors = take(&mut kernels.errors),
+                None => self.fall_back(slots),
             }
         }
     }
@@ -110,15 +123,19 @@ impl GpuExecutor {
     fn receive(&mut self, slots: &mut [Slot], wait: bool) {
         let outcome = self
             .readback
-            .as_ref()
+            .as_mut()
             .zip(self.kernels.as_ref())
-            .and_then(|(r, k)| r.outcome(&k.device, wait));
+            .and_then(|(r, k)| r.outcome(&k.device, wait && !IS_BROWSER));
+        if IS_BROWSER && wait && outcome.is_none() {
+            return self.overtake(slots);
+        }
         let Some(readback) = self.readback.take_if(|_| outcome.is_some()) else {
             return;
         };
-        // A device that is lost takes its mapped buffers with it.
-        if outcome == Some(false) || !self.kernels.as_mut().is_some_and(Kernels::is_alive) {
-            return self.replay(slots);
+        // A device that is lost takes its mapped buffers with it. Those of a browser have been copied.
+        let mut is_readable = || IS_BROWSER || self.kernels.as_mut().is_some_and(Kernels::is_alive);
+        if outcome == Some(false) || !is_readable() {
+            return self.fall_back(slots);
         }
         let mut tiles = self.checkpoints.spare_tiles(&readback.instalment);
         let (ledger, receipts) = readback.read(&mut tiles);
@@ -140,15 +157,40 @@ impl GpuExecutor {
     fn catch_up(&mut self, slots: &mut [Slot]) {
         self.is_urgent = true;
         while !self.journal.is_empty() {
-            self.send_for_tiles(slots);
+            if !IS_BROWSER {
+                self.send_for_tiles(slots);
+            }
             self.receive(slots, true);
         }
     }
 
-    fn replay(&mut self, slots: &mut [Slot]) {
+    /// Gives the device up for good.
+    fn fall_back(&mut self, slots: &mut [Slot]) {
         (self.kernels, self.readback) = (None, None);
+        self.replay(slots);
+    }
+
+    /// Takes the place of waiting in a browser. The GPU gets the tiles anew with their next job.
+    fn overtake(&mut self, slots: &mut [Slot]) {
+        if let Some(kernels) = &mut self.kernels {
+            if let Some(readback) = self.readback.take() {
+                // Its memory would otherwise wait for the garbage collector.
+                readback.buffer.destroy();
+                kernels.errors.append(readback.errors);
+            }
+            if kernels.errors.poll().is_err() || kernels.attempt(Kernels::clear_sums).is_none() {
+                self.kernels = None;
+            }
+        }
+        (self.ledger, self.next_receipt) = Default::default();
+        self.journal.take_news();
+        self.replay(slots);
+    }
+
+    fn replay(&mut self, slots: &mut [Slot]) {
         self.checkpoints.roll_back(slots);
         for job in self.journal.drain_to(self.journal.end(), slots) {
+            self.replayed_jobs += 1;
             self.run_on_cpu(job, slots);
         }
     }
@@ -189,7 +231,7 @@ impl Executor for GpuExecutor {
             .attempt(|kernels| kernels.run(&job, &mut self.input, slots.len()))
             .is_none()
         {
-            self.replay(slots);
+            self.fall_back(slots);
             return self.run_on_cpu(job, slots);
         }
         (self.results.started).extend(job.tiles.iter().map(|tile| tile.slot));
@@ -207,7 +249,7 @@ impl Executor for GpuExecutor {
         }
         JobResults {
             is_complete: self.journal.is_empty(),
-            ..std::mem::take(&mut self.results)
+            ..take(&mut self.results)
         }
     }
 

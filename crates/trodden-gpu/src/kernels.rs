@@ -10,6 +10,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, Device, Queue};
 
 use crate::checkpoint::Instalment;
 use crate::encode::{Input, Rims, length};
+use crate::errors::Errors;
 use crate::pipelines::{BINDINGS, Binding, Kernel, Pipelines};
 
 const TILE_BYTES: usize = size_of::<TileCells>();
@@ -46,6 +47,8 @@ pub(crate) struct Kernels {
     largest_buffer: usize,
     /// For the next job.
     rims: Rims,
+    /// What a browser has yet to say of the work since the last readback started.
+    pub errors: Errors,
     /// Two for each kernel: before and after it last ran.
     pub timestamps: Option<wgpu::QuerySet>,
 }
@@ -73,6 +76,7 @@ impl Kernels {
             atlas: Arc::default(),
             noise: Noise::default(),
             rims: Rims::default(),
+            errors: Errors::default(),
             timestamps: None,
             largest_buffer: limits
                 .max_storage_buffer_binding_size
@@ -102,8 +106,12 @@ impl Kernels {
         ];
         let [outer, inner] = filters.map(|filter| self.device.push_error_scope(filter));
         let outcome = work(self);
-        let errors = [inner, outer].map(|scope| pollster::block_on(scope.pop()));
-        errors.iter().all(Option::is_none).then_some(outcome)
+        let mut errors = Errors::default();
+        errors.pop(inner);
+        errors.pop(outer);
+        let outcome = errors.poll().is_ok().then_some(outcome);
+        self.errors.append(errors);
+        outcome
     }
 
     /// wgpu tells of a loss only to the device's owner, but then it refuses at once to map anything.
@@ -122,6 +130,14 @@ impl Kernels {
             probe
         });
         probe.is_some() && refusals.try_recv() != Ok(true)
+    }
+
+    /// Starts the volumes, the receipts and the rims' sums again from nothing.
+    pub fn clear_sums(&mut self) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(&self.buffers[Binding::Sums as usize], 0, None);
+        self.queue.submit([encoder.finish()]);
+        self.rims = Rims::default();
     }
 
     pub fn run(&mut self, job: &Job, input: &mut Input, slots: usize) {

@@ -21,6 +21,7 @@
 mod checkpoint;
 mod device;
 mod encode;
+mod errors;
 mod executor;
 mod journal;
 mod kernels;
@@ -31,6 +32,9 @@ pub use device::Gpu;
 pub use executor::GpuExecutor;
 pub use pipelines::{ENTRY_POINTS, Pipelines, kernels_wgsl};
 pub use {trodden, wgpu};
+
+/// A browser hears from its GPU only between frames, so nothing there can wait for it.
+const IS_BROWSER: bool = cfg!(target_arch = "wasm32");
 
 /// Why the GPU cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]

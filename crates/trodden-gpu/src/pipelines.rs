@@ -6,6 +6,7 @@ use trodden::internal::executor::CELL_WGSL;
 use wgpu::{BindGroupLayout, ComputePipeline, Device, Queue};
 
 use crate::Error;
+use crate::errors::Errors;
 
 const KERNELS: &str = concat!(
     include_str!("shaders/job.wgsl"),
@@ -80,7 +81,8 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    /// Compiles the kernels for a device that is shared with the caller.
+    /// Compiles the kernels for a device that is shared with the caller. A browser refuses them only
+    /// later, and their executors then go on on the CPU.
     pub fn new(device: &Device, queue: &Queue) -> Result<Self, Error> {
         let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
         let source = wgpu::ShaderSource::Wgsl(kernels_wgsl().into());
@@ -122,7 +124,9 @@ impl Pipelines {
                 cache: None,
             })
         });
-        if let Some(error) = pollster::block_on(scope.pop()) {
+        let mut errors = Errors::default();
+        errors.pop(scope);
+        if let Err(error) = errors.poll() {
             return Err(Error::Unsuitable(error.to_string()));
         }
         Ok(Self {

@@ -75,6 +75,9 @@ impl Chunks {
         size: f64,
         source: impl Fn(IVec2) -> Result<Option<Terrain>> + Send + Sync + 'static,
     ) -> Result<Self> {
+        if cfg!(target_arch = "wasm32") {
+            return Err("chunks keep their tracks in files, and a browser has none".into());
+        }
         Heightfield::level(DVec2::splat(size))?;
         Ok(Self {
             size,

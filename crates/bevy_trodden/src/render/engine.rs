@@ -17,7 +17,8 @@ use super::writes::Writes;
 #[non_exhaustive]
 pub enum TextureCompression {
     /// At a quarter of their size, where the GPU can read that. They are compressed in the background,
-    /// once on a machine, and kept in the user's cache folder.
+    /// once on a machine, and kept in the user's cache folder. A browser has no thread for that, and
+    /// leaves them as they are.
     #[default]
     Bc7,
     /// As they are.
