@@ -4,15 +4,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-const SOFTWARE_WEBGPU = [
-  "--enable-unsafe-webgpu",
-  "--enable-features=Vulkan",
-  "--use-vulkan=swiftshader",
-  "--use-webgpu-adapter=swiftshader",
-  "--use-angle=swiftshader",
-];
+import { launch } from "./chromium.js";
 
 /**
  * Runs in the page.
@@ -32,7 +24,7 @@ const [executablePath, folder] = process.argv.slice(2);
 const names = readdirSync(folder);
 if (names.length === 0) throw new Error(`there is no shader in ${folder}`);
 
-const browser = await chromium.launch({ executablePath, args: SOFTWARE_WEBGPU });
+const browser = await launch(executablePath);
 try {
   const page = await browser.newPage();
   // WebGPU needs a secure context, which a blank page is not.
