@@ -36,8 +36,11 @@ fn find(picture: &Path, fs: &FileSystem) -> impl Iterator<Item = (Kind, PathBuf)
         (Kind::Auxiliary, vec![format!("{own}.aux.xml")]),
         (Kind::Mask, vec![format!("{own}.msk")]),
     ];
+    // In a browser each guess is a request, and each miss an error in the console.
+    let is_described = cfg!(target_family = "wasm") && fs.is_file(&picture.with_extension("json"));
     candidates
         .into_iter()
+        .filter(move |_| !is_described)
         .filter_map(move |(kind, extensions)| {
             let in_either_case = extensions
                 .into_iter()
