@@ -107,7 +107,7 @@ impl Snapshot {
             self.cancel.clone(),
         );
         std::fs::create_dir_all(&data.folder).in_file(&data.folder)?;
-        let lock = File::create(data.folder.join(LOCK))
+        let _lock = File::create(data.folder.join(LOCK))
             .and_then(|lock| lock.lock().map(|()| lock))
             .in_file(&data.folder)?;
         if contents(&path)?.is_some_and(|now| Some(now) != file.seen) {
@@ -119,7 +119,6 @@ impl Snapshot {
         data.progress.finish();
         file.seen = Some(text.into_bytes());
         data.remove_unused();
-        drop(lock);
         Ok(())
     }
 
