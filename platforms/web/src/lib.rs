@@ -63,7 +63,12 @@ pub fn start(page: Page, tracks: Option<Vec<u8>>, places: Option<String>) {
         level: Level::WARN,
         ..default()
     };
-    let play = (figures::steer, camera::follow, tools::apply, saves::autosave);
+    let play = (
+        figures::steer,
+        camera::follow,
+        tools::apply,
+        saves::autosave,
+    );
     App::new()
         .add_plugins(DefaultPlugins.set(window).set(assets).set(render).set(log))
         .add_plugins(TroddenPlugin::default())

@@ -19,7 +19,10 @@ pub struct Stored {
 
 impl Stored {
     /// None on a first visit.
-    pub fn restore(&mut self, ground: &mut Ground) -> Result<Option<Places>, Box<dyn std::error::Error>> {
+    pub fn restore(
+        &mut self,
+        ground: &mut Ground,
+    ) -> Result<Option<Places>, Box<dyn std::error::Error>> {
         let Some((tracks, places)) = self.tracks.take().zip(self.places.take()) else {
             return Ok(None);
         };

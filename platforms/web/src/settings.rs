@@ -74,7 +74,9 @@ impl Settings {
             Weather::Snow => calm.with_accumulation(0.004),
             Weather::Rain => calm.with_rain(0.008),
             Weather::Wind => calm.with_wind(22.0).with_wind_heading(70.0),
-            Weather::Thaw => (calm.with_thaw(0.008).with_drying(0.02)).with_sun_heading(self.azimuth),
+            Weather::Thaw => {
+                (calm.with_thaw(0.008).with_drying(0.02)).with_sun_heading(self.azimuth)
+            }
         }
     }
 
