@@ -7,7 +7,7 @@ import { PNG } from "pngjs";
 
 /** Metres along a side. */
 const SIZE = 640;
-const HEIGHT_RANGE = [-4, 156];
+const HEIGHT_RANGE = [-4, 116];
 
 /** @typedef {(x: number, z: number) => number} Field */
 
@@ -46,12 +46,12 @@ function rough(x, z, size, octaves, shape = (value) => value) {
 
 /** Metres outside the river flat, or below 0 within it. @type {Field} */
 const offTheFlat = (x, z) => {
-  const off = (Math.hypot((x - 14) / 13, (z + 4) / 26) - 1) * 13;
+  const off = (Math.hypot((x - 14.5) / 13, (z + 4) / 26) - 1) * 13;
   return off > 12 ? off : off + 1.6 * rough(x, z, 5, 3);
 };
 
 /** @type {Field} */
-const sand = (x, z) => ramp(-3.5, -6, offTheFlat(x, z));
+const sand = (x, z) => ramp(-2.6, -4.4, offTheFlat(x, z));
 
 /** A stepped outcrop of a radius, from 0 to 1. @type {(x: number, z: number, radius: number) => number} */
 const crag = (x, z, radius) => {
@@ -64,13 +64,13 @@ const crag = (x, z, radius) => {
 
 /** @type {Field} */
 const height = (x, z) => {
-  const rise = ramp(45, 330, Math.hypot(1.15 * (x - 10), 0.9 * (z + 15)));
+  const rise = ramp(45, 330, Math.hypot(x - 20, 0.8 * (z + 15)));
   const crests = rough(x, z, 210, 7, (value) => (1.08 - Math.hypot(value, 0.08)) ** 2);
   const flat = ramp(5, -3, offTheFlat(x, z));
-  const dunes = 0.5 * ramp(-6, -11, offTheFlat(x, z)) * (1 + Math.sin(0.55 * z + 0.3 * x + 2 * noise(x / 11, z / 11)));
+  const dunes = 0.5 * ramp(-5, -10, offTheFlat(x, z)) * (1 + Math.sin(0.55 * z + 0.3 * x + 2 * noise(x / 11, z / 11)));
   const floor = 0.55 * rough(x, z, 20, 3) * (1 - 0.8 * flat) - 0.25 * flat + dunes;
   const crags = 10 * crag(x + 21, z + 32, 15) + 19 * crag(x + 36, z + 78, 29) + 13 * crag(x - 48, z + 72, 22) + 11 * crag(x + 24, z - 44, 18);
-  return floor + crags + 115 * rise * (0.05 + crests);
+  return floor + crags + 88 * rise * (0.05 + crests);
 };
 
 /**

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { after } from "node:test";
 import { PNG } from "pngjs";
 import { launch } from "./chromium.js";
+import { instrument } from "./instrument.js";
 import { serve } from "./serve.js";
 
 const { CHROMIUM, SITE, SCREENSHOTS } = process.env;
@@ -19,16 +20,6 @@ after(async () => {
   site.server.close();
 });
 
-/** Runs in the page. It gives tests the last device as `device`. */
-function keepDevice() {
-  const request = GPUAdapter.prototype.requestDevice;
-  GPUAdapter.prototype.requestDevice = async function (descriptor) {
-    const device = await request.call(this, descriptor);
-    Object.assign(globalThis, { device });
-    return device;
-  };
-}
-
 /**
  * A first visit, which ends with the test. It has yet to go to the page.
  * @param {import("node:test").TestContext} test
@@ -39,11 +30,12 @@ export async function visit(test, options = {}) {
   test.after(() => context.close());
   context.setDefaultTimeout(PATIENCE);
   const page = await context.newPage();
-  await page.addInitScript(keepDevice);
-  /** @type {string[]} The browser reports WebGPU's errors as warnings. */
+  await page.addInitScript(instrument);
+  /** @type {string[]} The browser reports WebGPU's errors as warnings, and Bevy its own as plain lines. */
   const complaints = [];
   page.on("console", (message) => {
-    if (["error", "warning"].includes(message.type())) complaints.push(`${message.text()} ${message.location().url}`);
+    const isComplaint = ["error", "warning"].includes(message.type()) || /^%c(ERROR|WARN)/.test(message.text());
+    if (isComplaint) complaints.push(`${message.text()} ${message.location().url}`);
   });
   page.on("pageerror", (error) => complaints.push(String(error)));
 
@@ -65,7 +57,10 @@ export async function visit(test, options = {}) {
   /** @param {string} name */
   async function screenshot(name) {
     const path = join(String(SCREENSHOTS), `${name}.png`);
-    return PNG.sync.read(await page.screenshot({ path, scale: "css", animations: "disabled" }));
+    if ((await status()).state === "playing") await page.evaluate("drawAndHold()");
+    const picture = await page.screenshot({ path, scale: "css", animations: "disabled" });
+    await page.evaluate("resume()");
+    return PNG.sync.read(picture);
   }
 
   return { page, complaints, status, until, pass, screenshot };

@@ -25,7 +25,7 @@ pub fn spawn(mut commands: Commands) {
     let orbit = Orbit {
         subject: None,
         yaw: 0.0,
-        pitch: 0.24,
+        pitch: 0.15,
         zoom: 0.0,
     };
     let finish = (Tonemapping::KhronosPbrNeutral, DebandDither::Enabled);
@@ -44,7 +44,7 @@ pub fn follow(
         return;
     };
     let (height, wanted) = match player {
-        Player::Walker => (0.8, 5.2),
+        Player::Walker => (0.95, 5.6),
         Player::Truck => (1.1, 9.5),
     };
     let (target, seconds) = (place.translation + Vec3::Y * height, time.delta_secs());

@@ -61,6 +61,8 @@ pub fn start(page: Page, tracks: Option<Vec<u8>>, places: Option<String>) {
     };
     let log = LogPlugin {
         level: Level::WARN,
+        // It warns that the default limits are too low for it, and is not used.
+        filter: "bevy_pbr::ssao=error".into(),
         ..default()
     };
     let play = (

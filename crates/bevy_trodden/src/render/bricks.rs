@@ -132,7 +132,9 @@ fn run_passes(
         let mut encoder = device.create_command_encoder(&default());
         let mut compute = encoder.begin_compute_pass(&default());
         compute.set_bind_group(0, &*group, &[]);
-        for (pipeline, workgroups) in [prepare, write].into_iter().zip(pass.workgroups()) {
+        let steps = [prepare, write].into_iter().zip(pass.workgroups());
+        // A browser warns of a dispatch of nothing.
+        for (pipeline, workgroups) in steps.filter(|&(_, workgroups)| workgroups > 0) {
             compute.set_pipeline(pipeline);
             compute.dispatch_workgroups(workgroups, 1, 1);
         }
