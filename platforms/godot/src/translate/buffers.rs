@@ -2,6 +2,7 @@
 
 use naga::{AddressSpace, GlobalVariable, Handle, ScalarKind, Type, TypeInner};
 
+use super::expressions::component;
 use super::types::{Leaf, Types, vector_name, width};
 use super::{Text, call, refuse, undecorated};
 
@@ -50,9 +51,9 @@ impl<'a> Place<'a> {
 
     pub fn load(&self, types: &Types) -> Text {
         let value = types.assemble(self.ty, &mut |leaf| self.load_leaf(&leaf))?;
-        Ok(match &self.component {
-            Some(index) => format!("{value}[{index}]"),
-            None => value,
+        Ok(match (&self.component, &types.module.types[self.ty].inner) {
+            (Some(index), &TypeInner::Vector { size, .. }) => component(&value, size, index),
+            _ => value,
         })
     }
 

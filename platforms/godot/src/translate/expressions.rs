@@ -1,6 +1,6 @@
 //! Expressions, but for operators.
 
-use naga::{AddressSpace, DerivativeAxis, Expression, Handle, ImageQuery, SampleLevel, TypeInner};
+use naga::{AddressSpace, DerivativeAxis, Expression, Handle, ImageQuery, SampleLevel, TypeInner, VectorSize};
 
 use super::buffers::Place;
 use super::functions::Writer;
@@ -87,7 +87,10 @@ impl<'a> Writer<'a> {
             },
             Expression::Access { base, index } => {
                 let index = self.value(index)?;
-                self.element(base, &index)?
+                match *self.ty(base) {
+                    TypeInner::Vector { size, .. } => component(&self.value(base)?, size, &index),
+                    _ => self.element(base, &index)?,
+                }
             }
             Expression::AccessIndex { base, index } => match self.pointee(base) {
                 TypeInner::Struct { members, .. } => {
@@ -205,6 +208,12 @@ impl<'a> Writer<'a> {
             _ => refuse(expression)?,
         })
     }
+}
+
+/// By an index that is no constant, which Godot's optimiser of SPIR-V cannot take.
+pub fn component(vector: &str, size: VectorSize, index: &str) -> String {
+    let choose = |others, i| format!("(int({index}) == {i} ? {vector}[{i}] : {others})");
+    (1..size as u8).fold(format!("{vector}[0]"), choose)
 }
 
 /// A vector of floats, with zeros after it up to a width.

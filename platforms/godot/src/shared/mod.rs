@@ -1,0 +1,2 @@
+pub mod collider;
+pub mod deformer;
