@@ -22,13 +22,20 @@ pub fn load_scene(path: &GString) -> Result<Scene, String> {
     // Until the options are dropped.
     queue.into_iter().for_each(|errand| errand());
     let scene = loading.join().map_err(|_| "the loader has panicked")?;
-    scene.map_err(|error| error.to_string())
+    scene.map_err(with_godot_paths)
 }
 
-/// Godot's path for one that the loader has tidied, which leaves `res://` with one slash.
 pub fn godot_path(path: &Path) -> GString {
-    let path = path.to_string_lossy().replace('\\', "/").replace("://", ":/");
-    (&path.replace("res:/", "res://").replace("user:/", "user://")).into()
+    (&with_godot_paths(path.to_string_lossy().replace('\\', "/"))).into()
+}
+
+/// The loader tidies paths, which leaves `res://` with one slash.
+pub fn with_godot_paths(text: impl ToString) -> String {
+    let mend = |text: String, [tidied, whole]: [&str; 2]| {
+        text.replace(whole, tidied).replace(tidied, whole)
+    };
+    let schemes = [["res:/", "res://"], ["user:/", "user://"]];
+    schemes.into_iter().fold(text.to_string(), mend)
 }
 
 type Errand = Box<dyn FnOnce() + Send>;

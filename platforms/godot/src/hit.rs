@@ -24,7 +24,7 @@ pub struct TroddenHit {
     /// The name of the soil, such as `snow`. Empty on hard ground.
     #[var(no_set)]
     soil: StringName,
-    /// Metres of soil before any track.
+    /// Metres of that soil before any track.
     #[var(no_set)]
     soil_depth: f32,
     /// Metres of rainwater.

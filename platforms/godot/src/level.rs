@@ -6,7 +6,7 @@ use trodden::{Error, Ground, Playback, Probe, Weather};
 use trodden_figures::Floor;
 use trodden_io::{LoadOptions, Scene};
 
-use crate::files::load_scene;
+use crate::files::{load_scene, with_godot_paths};
 
 /// What a ground without a scene is.
 const LEVEL_SNOW: &str = "terrain.size = [100, 100]\n[[overlay]]\nname = 'snow'\nsoil = 'snow'";
@@ -27,13 +27,13 @@ pub struct Level {
 impl Level {
     pub fn load(path: &GString) -> Result<Self, String> {
         let scene = match path.is_empty() {
-            true => Scene::parse(LEVEL_SNOW, "", &LoadOptions::default()).map_err(text)?,
+            true => Scene::parse(LEVEL_SNOW, "", &LoadOptions::default()).map_err(with_godot_paths)?,
             false => load_scene(path)?,
         };
-        let grounds = scene.grounds().map_err(text)?;
+        let grounds = scene.grounds().map_err(with_godot_paths)?;
         Ok(Self {
             poses: grounds.iter().map(Ground::pose).collect(),
-            playback: scene.playback().map_err(text)?,
+            playback: scene.playback().map_err(with_godot_paths)?,
             scene,
             grounds,
             weather: None,
@@ -95,8 +95,4 @@ impl Level {
         all.filter_map(|(index, ground)| Some((index, find(ground)?)))
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
-}
-
-fn text(error: trodden_io::Error) -> String {
-    error.to_string()
 }

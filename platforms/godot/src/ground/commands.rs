@@ -105,7 +105,7 @@ impl TroddenGround {
     /// On the ground that is nearest to a point.
     fn stamp(&mut self, point: Vector3, contact: Contact) -> Error {
         let point = dvec3(point);
-        let placed = self.level.as_ref().and_then(|level| {
+        let placed = self.placed_level().and_then(|level| {
             let (index, _) = level.nearest(point, |ground| ground.probe_near(point))?;
             let placed = level.grounds[index].place(&contact, point, Vec3::NEG_Z, Vec3::ZERO)?;
             Some((index, placed))

@@ -13,7 +13,7 @@ use trodden::{Contact, Ground};
 use self::frames::{DebugView, Drawing, Quality};
 use crate::convert::{affine, transform};
 use crate::draw::view::Sun;
-use crate::files::{SCENE_SUFFIX, godot_path};
+use crate::files::{SCENE_SUFFIX, godot_path, with_godot_paths};
 use crate::level::Level;
 use crate::weather::TroddenWeather;
 
@@ -127,7 +127,7 @@ impl TroddenGround {
         let loaded = Level::load(&self.scene).inspect_err(|error| self.report(error));
         self.warnings = match &loaded {
             Ok(level) => (level.scene.notes.iter().filter(|note| note.is_warning))
-                .map(|note| note.to_string())
+                .map(with_godot_paths)
                 .inspect(|note| godot_warn!("{note}"))
                 .collect(),
             Err(error) => vec![error.clone()],
@@ -169,7 +169,8 @@ impl TroddenGround {
         let nodes = node.get_tree().get_nodes_in_group(GROUP);
         let nodes = nodes.iter_shared().filter_map(|own| own.try_cast().ok());
         let is_near = |own: &Gd<Self>| own.get_world_3d() == node.get_world_3d();
-        let nodes = Vec::from_iter(nodes.filter(is_near));
+        let mut nodes = Vec::from_iter(nodes.filter(is_near));
+        (nodes.iter_mut()).for_each(|own| own.bind_mut().follow_pose());
         let bound = Vec::from_iter(nodes.iter().map(|own| (own.instance_id(), own.bind())));
         read(&Vec::from_iter(bound.iter().flat_map(|(id, own)| {
             let grounds = own.level.iter().flat_map(|level| &level.grounds);
@@ -197,6 +198,12 @@ impl TroddenGround {
         let inputs = level.iter().flat_map(|level| &level.scene.inputs);
         let times = inputs.map(|path| FileAccess::get_modified_time(&godot_path(path)));
         times.max().unwrap_or(0)
+    }
+
+    /// Where the node is now.
+    fn placed_level(&mut self) -> Option<&Level> {
+        self.follow_pose();
+        self.level.as_ref()
     }
 
     fn follow_pose(&mut self) {

@@ -12,23 +12,23 @@ impl TroddenGround {
     /// The height of the topmost surface at a point's x and z, tracks included. NAN beside the ground
     /// and over a hole.
     #[func]
-    fn get_height(&self, point: Vector3) -> f64 {
-        let level = self.level.as_ref();
+    fn get_height(&mut self, point: Vector3) -> f64 {
+        let level = self.placed_level();
         let height = level.and_then(|own| own.topmost(dvec3(point), |_, probe| probe.position.y));
         height.unwrap_or(f64::NAN)
     }
 
     /// The topmost surface at a point's x and z. Null beside the ground and over a hole.
     #[func]
-    fn probe(&self, point: Vector3) -> Option<Gd<TroddenHit>> {
-        self.level.as_ref()?.topmost(dvec3(point), TroddenHit::of)
+    fn probe(&mut self, point: Vector3) -> Option<Gd<TroddenHit>> {
+        self.placed_level()?.topmost(dvec3(point), TroddenHit::of)
     }
 
     /// Where the way between two points first meets the surface, or null. Unlike the collider, this
     /// has the soil and its tracks.
     #[func]
-    fn raycast(&self, from: Vector3, to: Vector3) -> Option<Gd<TroddenHit>> {
-        let (level, origin) = (self.level.as_ref()?, dvec3(from));
+    fn raycast(&mut self, from: Vector3, to: Vector3) -> Option<Gd<TroddenHit>> {
+        let (level, origin) = (self.placed_level()?, dvec3(from));
         let way = dvec3(to) - origin;
         let (index, probe) = level.nearest(origin, |own| own.raycast(origin, way, way.length()))?;
         Some(TroddenHit::of(&level.grounds[index], &probe))
@@ -37,7 +37,7 @@ impl TroddenGround {
     /// What the soil leaves of a character's velocity in this physics step: it is slower in deep soil,
     /// and falls no farther than its soles sink. Pass the result to `move_and_slide`.
     #[func]
-    fn wade(&self, soles: Vector3, velocity: Vector3, #[opt(default = 80.0)] mass: f32) -> Vector3 {
+    fn wade(&mut self, soles: Vector3, velocity: Vector3, #[opt(default = 80.0)] mass: f32) -> Vector3 {
         let seconds = self.base().get_physics_process_delta_time() as f32;
         let foothold = self.foothold(soles, velocity, mass);
         foothold.map_or(velocity, |own| vector3(own.limit(vec3(velocity), seconds)))
@@ -46,7 +46,7 @@ impl TroddenGround {
     /// Whether a character with its soles there stands on the ground, and so may jump. Godot's
     /// `is_on_floor` is false while soil holds it above the collider.
     #[func]
-    fn bears(&self, soles: Vector3, #[opt(default = 80.0)] mass: f32) -> bool {
+    fn bears(&mut self, soles: Vector3, #[opt(default = 80.0)] mass: f32) -> bool {
         (self.foothold(soles, Vector3::ZERO, mass)).is_some_and(|own| own.is_standing())
     }
 
@@ -78,8 +78,8 @@ impl TroddenGround {
 }
 
 impl TroddenGround {
-    fn foothold(&self, soles: Vector3, way: Vector3, mass: f32) -> Option<trodden::Foothold> {
-        let grounds = self.level.iter().flat_map(|level| &level.grounds);
+    fn foothold(&mut self, soles: Vector3, way: Vector3, mass: f32) -> Option<trodden::Foothold> {
+        let grounds = self.placed_level()?.grounds.iter();
         let all = grounds.map(|ground| ground.foothold(dvec3(soles), vec3(way), mass));
         let all: Result<Vec<_>, _> = all.collect();
         let all = all.inspect_err(|error| self.report(error)).ok()?;

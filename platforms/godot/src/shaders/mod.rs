@@ -76,3 +76,21 @@ impl Sources {
         (self.0.make_naga_module(shader)).map_err(|error| error.emit_to_string(&self.0))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `scripts/test-godot` names a folder, and has Godot compile what is written there.
+    #[test]
+    fn every_variant_translates() {
+        let mut sources = Sources::new().unwrap();
+        for (index, variant) in Variant::covering().enumerate() {
+            let code = sources.material(variant).unwrap();
+            if let Some(folder) = std::env::var_os("TRODDEN_SHADER_FOLDER") {
+                let name = format!("variant_{index}.gdshader");
+                std::fs::write(std::path::Path::new(&folder).join(name), code).unwrap();
+            }
+        }
+    }
+}
