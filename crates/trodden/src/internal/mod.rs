@@ -1,5 +1,7 @@
 //! What Trodden's other crates need of this one. It changes with any release.
 
+pub mod collider;
+pub mod deformer;
 pub mod executor;
 pub mod reader;
 pub mod script;
