@@ -6,10 +6,10 @@ use glam::{UVec2, Vec3};
 use godot::classes::{ConcavePolygonShape3D, HeightMapShape3D, Shape3D};
 use godot::prelude::*;
 use trodden::Surface;
+use trodden::internal::collider::{Part, parts};
 use trodden::internal::reader::shell;
 
 use crate::convert::vectors;
-use crate::shared::collider::{Part, parts};
 
 /// Each with its place in the surface's own space.
 pub fn shapes(surface: &Surface) -> Vec<(Gd<Shape3D>, Transform3D)> {
@@ -45,7 +45,11 @@ fn height_map(part: &Part) -> (Gd<Shape3D>, Basis) {
     let mut shape = HeightMapShape3D::new_gd();
     shape.set_map_width(corners.x as i32);
     shape.set_map_depth(corners.y as i32);
-    shape.set_map_data(&grid(corners).map(|at| height_at(part, at) / cell.x).collect());
+    shape.set_map_data(
+        &grid(corners)
+            .map(|at| height_at(part, at) / cell.x)
+            .collect(),
+    );
     let scale = Vector3::new(cell.x, cell.x, cell.y);
     (shape.upcast(), Basis::from_scale(scale))
 }

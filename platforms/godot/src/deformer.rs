@@ -3,12 +3,12 @@
 use glam::{DVec2, Vec3};
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
+use trodden::internal::deformer::{Trace, Underside};
 use trodden::{Contact, Error, Ground};
 
 use crate::convert::affine;
 use crate::ground::{GroundKey, PRESSING, TroddenGround, process_late};
 use crate::hit::TroddenHit;
-use crate::shared::deformer::{Trace, Underside};
 
 const GROUP: &str = "_trodden_deformers";
 
@@ -128,7 +128,12 @@ impl TroddenDeformer {
     }
 
     /// Queues its contacts on a node's grounds, for the first of so many `ticks` in this step.
-    pub fn press(&mut self, node: InstanceId, grounds: &mut [Ground], ticks: u32) -> Result<(), Error> {
+    pub fn press(
+        &mut self,
+        node: InstanceId,
+        grounds: &mut [Ground],
+        ticks: u32,
+    ) -> Result<(), Error> {
         let (trace, count) = (&mut self.trace, grounds.len());
         // The node may have loaded another scene since.
         let own = |key: GroundKey| (key.0 == node && key.1 < count).then_some(key.1);
@@ -186,7 +191,11 @@ impl TroddenDeformer {
             offset: Vec3::NEG_Y * radius,
             right: Vec3::X,
             sink: self.sink,
-            slack: if contact.shape.is_foot() { self.slack } else { 0.0 },
+            slack: if contact.shape.is_foot() {
+                self.slack
+            } else {
+                0.0
+            },
             contact: match self.mass {
                 0.0 => contact.with_pressure(Contact::DEFAULT_PRESSURE),
                 mass => contact.with_mass(mass),

@@ -54,7 +54,9 @@ impl IEditorExportPlugin for TroddenExportPlugin {
         }
         for path in files.iter().map(|path| godot_path(path)) {
             if !path.begins_with("res://") {
-                self.complain(&format!("{path} is outside the project, and is not exported"));
+                self.complain(&format!(
+                    "{path} is outside the project, and is not exported"
+                ));
             } else if FileAccess::file_exists(&path) {
                 let bytes = FileAccess::get_file_as_bytes(&path);
                 self.base_mut().add_file(&path, &bytes, false);

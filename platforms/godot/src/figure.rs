@@ -142,12 +142,30 @@ fn arrays(part: &Mesh) -> VarArray {
     let bones = each().flat_map(|own| [own.bones[0].into(), own.bones[1].into(), 0, 0]);
     let weights = each().flat_map(|own| [1.0 - own.blend, own.blend, 0.0, 0.0]);
     mesh_arrays([
-        (ArrayType::VERTEX, vectors(each().map(|own| own.position)).to_variant()),
-        (ArrayType::NORMAL, vectors(each().map(|own| own.normal)).to_variant()),
-        (ArrayType::COLOR, PackedColorArray::from_iter(colors).to_variant()),
-        (ArrayType::BONES, PackedInt32Array::from_iter(bones).to_variant()),
-        (ArrayType::WEIGHTS, PackedFloat32Array::from_iter(weights).to_variant()),
-        (ArrayType::INDEX, clockwise(part.triangles.concat()).to_variant()),
+        (
+            ArrayType::VERTEX,
+            vectors(each().map(|own| own.position)).to_variant(),
+        ),
+        (
+            ArrayType::NORMAL,
+            vectors(each().map(|own| own.normal)).to_variant(),
+        ),
+        (
+            ArrayType::COLOR,
+            PackedColorArray::from_iter(colors).to_variant(),
+        ),
+        (
+            ArrayType::BONES,
+            PackedInt32Array::from_iter(bones).to_variant(),
+        ),
+        (
+            ArrayType::WEIGHTS,
+            PackedFloat32Array::from_iter(weights).to_variant(),
+        ),
+        (
+            ArrayType::INDEX,
+            clockwise(part.triangles.concat()).to_variant(),
+        ),
     ])
 }
 

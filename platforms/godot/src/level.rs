@@ -27,7 +27,9 @@ pub struct Level {
 impl Level {
     pub fn load(path: &GString) -> Result<Self, String> {
         let scene = match path.is_empty() {
-            true => Scene::parse(LEVEL_SNOW, "", &LoadOptions::default()).map_err(with_godot_paths)?,
+            true => {
+                Scene::parse(LEVEL_SNOW, "", &LoadOptions::default()).map_err(with_godot_paths)?
+            }
             false => load_scene(path)?,
         };
         let grounds = scene.grounds().map_err(with_godot_paths)?;
@@ -71,10 +73,12 @@ impl Level {
         if plays_script && self.playback.ticks_left() > 0 {
             (self.playback).press(&mut Vec::from_iter(&mut self.grounds))?;
         }
-        self.grounds.iter_mut().try_for_each(|ground| match may_wait {
-            true => ground.tick().map(drop),
-            false => ground.try_tick().map(drop),
-        })
+        self.grounds
+            .iter_mut()
+            .try_for_each(|ground| match may_wait {
+                true => ground.tick().map(drop),
+                false => ground.try_tick().map(drop),
+            })
     }
 
     /// What `read` makes of the topmost surface at a point's x and z.

@@ -16,8 +16,6 @@ mod ground;
 mod hit;
 mod level;
 mod shaders;
-#[allow(dead_code, unused_imports)]
-mod shared;
 mod translate;
 mod weather;
 

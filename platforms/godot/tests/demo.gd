@@ -8,6 +8,7 @@ const FULL_RED := 0.25
 func test_the_walker_leaves_prints_that_are_drawn_and_lit() -> void:
 	# A software rasteriser takes seconds over a frame.
 	root.disable_3d = true
+	root.msaa_3d = Viewport.MSAA_DISABLED
 	change_scene_to_file("res://main.tscn")
 	await scene_changed
 	var ground: TroddenGround = current_scene.get_node("Ground")

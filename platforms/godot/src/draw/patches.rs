@@ -86,7 +86,11 @@ impl Patches {
                 place(instance, slot, placement);
             }
         }
-        for instance in changes.removed.iter().flat_map(|slot| self.instances.get(slot)) {
+        for instance in changes
+            .removed
+            .iter()
+            .flat_map(|slot| self.instances.get(slot))
+        {
             server.instance_set_visible(*instance, false);
         }
         for patch in &changes.added {

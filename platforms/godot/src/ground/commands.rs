@@ -44,7 +44,9 @@ impl TroddenGround {
     /// Removes all tracks in the next tick.
     #[func]
     fn clear_tracks(&mut self) -> Error {
-        self.with_grounds(Error::FAILED, |all| all.iter_mut().try_for_each(|own| own.reset()))
+        self.with_grounds(Error::FAILED, |all| {
+            all.iter_mut().try_for_each(|own| own.reset())
+        })
     }
 
     /// Runs up to 100,000 ticks at once, such as to play the scene's script before a level starts.
@@ -111,7 +113,9 @@ impl TroddenGround {
             Some((index, placed))
         });
         placed.map_or(Error::ERR_DOES_NOT_EXIST, |(index, contact)| {
-            self.with_grounds(Error::ERR_INVALID_PARAMETER, |all| all[index].press(&contact))
+            self.with_grounds(Error::ERR_INVALID_PARAMETER, |all| {
+                all[index].press(&contact)
+            })
         })
     }
 }

@@ -52,7 +52,10 @@ impl TroddenGround {
     pub(super) fn run_ticks(&mut self, ticks: u32, may_wait: bool) -> bool {
         self.follow_pose();
         let weather = self.weather.as_ref().map(|own| own.bind().weather());
-        let (id, mut deformers) = (self.base().instance_id(), TroddenDeformer::all(&self.base()));
+        let (id, mut deformers) = (
+            self.base().instance_id(),
+            TroddenDeformer::all(&self.base()),
+        );
         let Some(level) = &mut self.level else {
             return false;
         };

@@ -37,7 +37,12 @@ impl TroddenGround {
     /// What the soil leaves of a character's velocity in this physics step: it is slower in deep soil,
     /// and falls no farther than its soles sink. Pass the result to `move_and_slide`.
     #[func]
-    fn wade(&mut self, soles: Vector3, velocity: Vector3, #[opt(default = 80.0)] mass: f32) -> Vector3 {
+    fn wade(
+        &mut self,
+        soles: Vector3,
+        velocity: Vector3,
+        #[opt(default = 80.0)] mass: f32,
+    ) -> Vector3 {
         let seconds = self.base().get_physics_process_delta_time() as f32;
         let foothold = self.foothold(soles, velocity, mass);
         foothold.map_or(velocity, |own| vector3(own.limit(vec3(velocity), seconds)))

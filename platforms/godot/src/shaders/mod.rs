@@ -56,7 +56,9 @@ impl Sources {
     pub fn kernels(&mut self) -> Result<String, String> {
         let translated = translate(&self.compose(BUILD_BRICKS, ["BUILD_BRICKS"])?, &[])?;
         let code = include_str!("kernels.glsl").replace("TRANSLATED", &translated);
-        Ok(format!("#version 450\n#define ROW_WORDS {ROW_WORDS}u\n{code}"))
+        Ok(format!(
+            "#version 450\n#define ROW_WORDS {ROW_WORDS}u\n{code}"
+        ))
     }
 
     fn compose(

@@ -51,10 +51,12 @@ impl<'a> Place<'a> {
 
     pub fn load(&self, types: &Types) -> Text {
         let value = types.assemble(self.ty, &mut |leaf| self.load_leaf(&leaf))?;
-        Ok(match (&self.component, &types.module.types[self.ty].inner) {
-            (Some(index), &TypeInner::Vector { size, .. }) => component(&value, size, index),
-            _ => value,
-        })
+        Ok(
+            match (&self.component, &types.module.types[self.ty].inner) {
+                (Some(index), &TypeInner::Vector { size, .. }) => component(&value, size, index),
+                _ => value,
+            },
+        )
     }
 
     fn load_leaf(&self, leaf: &Leaf) -> Text {
@@ -84,7 +86,8 @@ impl<'a> Place<'a> {
 
     /// In units of so many bytes.
     fn index(&self, offset: u32, unit: u32) -> String {
-        let term = |(index, stride): &(String, u32)| format!("uint({index}) * {}u + ", stride / unit);
+        let term =
+            |(index, stride): &(String, u32)| format!("uint({index}) * {}u + ", stride / unit);
         let terms: String = self.indices.iter().map(term).collect();
         format!("{terms}{}u", (self.offset + offset) / unit)
     }

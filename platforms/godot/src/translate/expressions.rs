@@ -1,6 +1,9 @@
 //! Expressions, but for operators.
 
-use naga::{AddressSpace, DerivativeAxis, Expression, Handle, ImageQuery, SampleLevel, TypeInner, VectorSize};
+use naga::{
+    AddressSpace, DerivativeAxis, Expression, Handle, ImageQuery, SampleLevel, TypeInner,
+    VectorSize,
+};
 
 use super::buffers::Place;
 use super::functions::Writer;
@@ -20,7 +23,9 @@ impl<'a> Writer<'a> {
         let text = self.text(handle)?;
         let depends_on_place = matches!(
             self.function.expressions[handle],
-            Expression::Load { .. } | Expression::Derivative { .. } | Expression::ImageSample { .. }
+            Expression::Load { .. }
+                | Expression::Derivative { .. }
+                | Expression::ImageSample { .. }
         );
         let is_array = matches!(self.ty(handle), TypeInner::Array { .. });
         match depends_on_place || is_array || self.info[handle].ref_count > 1 {
@@ -75,12 +80,15 @@ impl<'a> Writer<'a> {
                 let parts = self.each_value(components)?;
                 self.compose(ty, parts)
             }
-            Expression::Splat { value, .. } => {
-                call(&self.types.inner_name(self.ty(handle)), [self.value(value)?])
-            }
+            Expression::Splat { value, .. } => call(
+                &self.types.inner_name(self.ty(handle)),
+                [self.value(value)?],
+            ),
             Expression::FunctionArgument(index) => self.argument(index as usize),
             Expression::LocalVariable(own) => self.local(own),
-            Expression::GlobalVariable(own) => undecorated(&module.global_variables[own].name).into(),
+            Expression::GlobalVariable(own) => {
+                undecorated(&module.global_variables[own].name).into()
+            }
             Expression::Load { pointer } => match self.place(pointer)? {
                 Some(place) => place.load(self.types)?,
                 None => self.value(pointer)?,
@@ -161,7 +169,11 @@ impl<'a> Writer<'a> {
     fn compose(&self, ty: Handle<naga::Type>, mut parts: Vec<String>) -> String {
         if let TypeInner::Matrix { columns, rows, .. } = self.types.module.types[ty].inner {
             let side = columns.max(rows) as usize;
-            parts = Vec::from_iter(parts.into_iter().map(|own| padded(own, rows as usize, side)));
+            parts = Vec::from_iter(
+                parts
+                    .into_iter()
+                    .map(|own| padded(own, rows as usize, side)),
+            );
             parts.resize(side, format!("vec{side}(0.0)"));
         }
         call(&self.types.name(ty), parts)

@@ -133,7 +133,9 @@ impl Writer<'_> {
             (_, 1) => value,
             (_, width) => padded(value, width, side),
         };
-        let result = infix(&Vec::from_iter(values.into_iter().zip([left, right]).map(widen)));
+        let result = infix(&Vec::from_iter(
+            values.into_iter().zip([left, right]).map(widen),
+        ));
         Ok(match (side_of(ty), width(ty)) {
             (Some(own), _) if own < side => call(&name, [result]),
             (None, width) if width < side => format!("{result}.{}", &"xyzw"[..width]),
@@ -152,10 +154,15 @@ impl Writer<'_> {
             Math::Saturate => return Ok(format!("clamp({}, 0.0, 1.0)", values[0])),
             Math::ExtractBits => {
                 let (value, first, count) = (&values[0], &values[1], &values[2]);
-                return Ok(format!("bitfieldExtract({value}, int({first}), int({count}))"));
+                return Ok(format!(
+                    "bitfieldExtract({value}, int({first}), int({count}))"
+                ));
             }
             Math::FirstTrailingBit => {
-                return Ok(call(&vector_name(kind, width(ty)), [call("findLSB", values)]));
+                return Ok(call(
+                    &vector_name(kind, width(ty)),
+                    [call("findLSB", values)],
+                ));
             }
             Math::Atan2 => "atan",
             Math::Round => "roundEven",

@@ -1,2 +1,0 @@
-pub mod collider;
-pub mod deformer;
