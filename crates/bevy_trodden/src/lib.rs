@@ -10,7 +10,6 @@ mod figures;
 mod ground;
 mod ground_mesh;
 mod ownership;
-mod pace;
 mod passes;
 #[cfg(feature = "avian")]
 mod physics;

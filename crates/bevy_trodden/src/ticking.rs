@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use trodden::{Error, Playback, Tick};
 
 use crate::ownership::Ownership;
-use crate::trace::{Footfall, Trace};
+use crate::trace::Trace;
 use crate::{Ground, GroundPublisher, GroundSubscriber, Replica};
 
 /// The most seconds of ticks that one frame runs. The ground's clock loses the rest of a long frame,
@@ -117,10 +117,7 @@ pub(crate) fn press_owed(
             if ownership.presses(entity, ground)
                 && let Ok(mut ground) = grounds.get_mut(ground)
             {
-                let scuffs = match footfall {
-                    Footfall::Landing(foot, last) => ground.heel_strike(&foot, Some(last)),
-                    Footfall::Lifting(foot) => ground.toe_off(&foot).into_iter().collect(),
-                };
+                let scuffs = footfall.scuffs(&ground);
                 log(ground.press_all(&scuffs));
             }
         }

@@ -1,11 +1,13 @@
 //! The colliders of the hard ground.
 
+use avian3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape};
+use avian3d::parry::utils::Array2;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use trodden::Surface;
+use trodden::internal::collider::{Part, parts};
 use trodden::internal::reader::{have_same_shape, shell};
 
-use super::heightfields::heightfields;
 use crate::Ground;
 
 /// A ground's colliders, and what they were made from. They keep their entities when it changes.
@@ -92,7 +94,33 @@ fn colliders(surface: &Surface, before: Option<&Surface>) -> Vec<Option<(Collide
         };
         return surface.as_mesh().map(of_mesh).into_iter().collect();
     };
-    heightfields(terrain, before.and_then(Surface::as_terrain))
+    let parts = parts(terrain, before.and_then(Surface::as_terrain));
+    parts
+        .into_iter()
+        .map(|part| part.map(heightfield))
+        .collect()
+}
+
+/// With its middle.
+fn heightfield(part: Part) -> (Collider, Vec3) {
+    let Part {
+        middle,
+        size,
+        cells,
+        ..
+    } = part;
+    let heights = Array2::new(cells.y as usize + 1, cells.x as usize + 1, part.heights);
+    // Or what slides would trip over the edges between its triangles.
+    let flags = HeightFieldFlags::FIX_INTERNAL_EDGES;
+    let mut shape = HeightField::with_flags(heights, Vec3::new(size.x, 1.0, size.y), flags);
+    for at in part.holes {
+        let removed = HeightFieldCellStatus::CELL_REMOVED;
+        shape.set_cell_status(at.y as usize, at.x as usize, removed);
+    }
+    (
+        SharedShape::new(shape).into(),
+        Vec3::new(middle.x, 0.0, middle.y),
+    )
 }
 
 type HasNews<C> = Or<(Changed<Bed>, Changed<C>)>;

@@ -7,7 +7,6 @@
 mod bed;
 mod belt;
 mod forces;
-mod heightfields;
 mod hull;
 mod sense;
 

@@ -5,13 +5,14 @@ use avian3d::prelude::*;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use trodden::internal::deformer::Load;
 use trodden::internal::reader::deepest_soil;
 use trodden::internal::traction::{BURIED, imprint};
 use trodden::{Action, SoilForces, Traction};
 
 use super::bed::{Bed, BedTile, Carrier};
 use super::{Belt, IgnoreSoil, hull};
-use crate::trace::{Load, Trace};
+use crate::trace::Trace;
 use crate::{Deformer, Ground};
 
 /// A sleeping collider looks at the ground in one of this many steps.

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2, Vec2};
 
-use crate::internal::reader::{differences, may_have_holes};
+use crate::internal::reader::differences;
 use crate::{Grid, Terrain};
 
 /// Cells along a collider, so that an edit rebuilds little.
@@ -99,7 +99,7 @@ impl Lattice {
     /// Without a hole in it, its cells are as large as the heightmap's squares.
     fn part(self, terrain: &Terrain, [first, last]: [UVec2; 2]) -> Part {
         let [low, high] = [first, last].map(|corner| self.point(corner.as_dvec2()));
-        let has_holes = may_have_holes(terrain, [low, high]);
+        let has_holes = terrain.may_have_holes([low, high]);
         let step = if has_holes {
             UVec2::ONE
         } else {

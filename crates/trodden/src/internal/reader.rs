@@ -66,11 +66,6 @@ pub fn height_range(field: &Heightfield) -> [f32; 2] {
     [field.relief().lowest, field.relief().highest]
 }
 
-/// False if no point from the least corner to the greatest lies in a hole.
-pub fn may_have_holes(terrain: &Terrain, corners: [DVec2; 2]) -> bool {
-    terrain.may_have_holes(corners)
-}
-
 /// Says where a terrain's origin lies in its textures, in metres, so that shares follow the picture.
 pub fn set_anchor(ground: &mut Ground, anchor: DVec3) {
     if let Surface::Terrain(terrain) = &mut ground.field.bed.surface {

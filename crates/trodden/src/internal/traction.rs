@@ -1,7 +1,7 @@
 //! What an engine's plugin needs to press a hull by its own means.
 
 use crate::Traction;
-pub use crate::traction::{BURIED, DIGS_FROM, Imprint};
+pub use crate::traction::{BURIED, Imprint};
 
 /// That of the undisturbed surface where it was last sensed. None off the ground.
 pub fn normal(traction: &Traction) -> Option<glam::Vec3> {

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::pace::{Move, Pace};
-use crate::internal::traction::DIGS_FROM;
+use crate::traction::DIGS_FROM;
 use crate::{Contact, Ground};
 
 /// What physics has found a deformer to press with. See [`Imprint`](crate::traction::Imprint).
