@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glam::{UVec2, Vec3};
-use godot::classes::{ConcavePolygonShape3D, HeightMapShape3D, Shape3D};
+use godot::classes::{CollisionShape3D, ConcavePolygonShape3D, HeightMapShape3D, Shape3D};
 use godot::prelude::*;
 use trodden::Surface;
 use trodden::internal::collider::{Part, parts};
@@ -11,8 +11,8 @@ use trodden::internal::reader::shell;
 
 use crate::convert::vectors;
 
-/// Each with its place in the surface's own space.
-pub fn shapes(surface: &Surface) -> Vec<(Gd<Shape3D>, Transform3D)> {
+/// New nodes, for a surface that has that pose in their parent.
+pub fn shapes(surface: &Surface, pose: Transform3D) -> Vec<Gd<CollisionShape3D>> {
     let of_terrain = (surface.as_terrain().into_iter()).flat_map(|terrain| parts(terrain, None));
     let of_terrain = of_terrain.flatten().filter_map(|part| {
         let middle = Vector3::new(part.middle.x, 0.0, part.middle.y);
@@ -27,7 +27,13 @@ pub fn shapes(surface: &Surface) -> Vec<(Gd<Shape3D>, Transform3D)> {
         let shape = triangles(mesh.triangles.iter().map(corners))?;
         Some((shape, Transform3D::IDENTITY))
     });
-    of_terrain.chain(of_mesh).collect()
+    let node = |(shape, within): (Gd<Shape3D>, Transform3D)| {
+        let mut node = CollisionShape3D::new_alloc();
+        node.set_shape(&shape);
+        node.set_transform(pose * within);
+        node
+    };
+    of_terrain.chain(of_mesh).map(node).collect()
 }
 
 fn height_at(part: &Part, corner: UVec2) -> f32 {

@@ -59,6 +59,9 @@ impl INode3D for TroddenFigure {
 impl TroddenFigure {
     fn follow(&mut self) {
         let own = affine(self.base_mut().get_global_transform_interpolated());
+        if !own.is_finite() {
+            return;
+        }
         let (at, back) = (own.translation.xz(), own.z_axis);
         let heading = (-back.x).atan2(back.z).to_degrees() as f32;
         let (node, seconds) = (self.to_gd(), self.base().get_process_delta_time());

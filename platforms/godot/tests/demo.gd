@@ -19,6 +19,7 @@ func test_the_walker_leaves_prints_that_are_drawn_and_lit() -> void:
 	expect(player.position.z < -3, "it has walked")
 	var lit := await _picture(ground, "demo")
 	ground.debug_view = "Tracks"
+	root.world_3d.environment.adjustment_enabled = false
 	var tracks := await _picture(ground, "tracks")
 
 	# The ground that pixels show behind the walker, by queries.

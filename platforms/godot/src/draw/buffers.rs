@@ -3,6 +3,7 @@
 //! Godot's materials bind no buffers, so each is a texture with a word in each texel. The word is two
 //! 16-bit integers, since Godot refuses a texture of 32-bit ones, and a float need not keep its bits.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -17,6 +18,8 @@ use crate::shaders::ROW_WORDS;
 
 /// In `kernels.glsl`. The kernels of a pass over the bricks follow.
 const COPY: u32 = 0;
+/// More than a header has. A write that repeats the last is left out only if it is shorter.
+const REMEMBERED_BYTES: usize = 256;
 const THREADS: usize = 256;
 const MOST_COPYING_GROUPS: usize = 4096;
 
@@ -24,6 +27,8 @@ pub struct Buffer {
     pub texture: Gd<Texture2Drd>,
     device: Gd<RenderingDevice>,
     image: Rid,
+    /// Its offset and its bytes. Making it again would keep an idle editor drawing.
+    last_write: RefCell<(usize, Vec<u8>)>,
 }
 
 impl Buffer {
@@ -46,6 +51,7 @@ impl Buffer {
             texture,
             device,
             image,
+            last_write: RefCell::default(),
         }
     }
 }
@@ -102,6 +108,13 @@ impl Kernels {
     }
 
     pub fn write(&mut self, target: &Rc<Buffer>, offset: usize, bytes: &[u8]) {
+        let write = (
+            offset,
+            Vec::from(&bytes[..bytes.len().min(REMEMBERED_BYTES)]),
+        );
+        if target.last_write.replace(write.clone()) == write && bytes.len() < REMEMBERED_BYTES {
+            return;
+        }
         let (source, first, words) = (self.stage(bytes), offset / 4, bytes.len() / 4);
         self.dispatches.push(Dispatch {
             target: target.clone(),

@@ -11,7 +11,11 @@ use crate::convert::dvec3;
 const FRAMES_BETWEEN_SEARCHES: u64 = 60;
 
 /// The chosen cameras, or else the one that a node's viewport has. In the editor, its first view's.
-pub fn cameras(node: &Node3D, chosen: impl Iterator<Item = Gd<Camera3D>>) -> Vec<Camera> {
+pub fn cameras(node: &Node3D, chosen: &AnyArray) -> Vec<Camera> {
+    // Some may be null, or freed.
+    let chosen = chosen
+        .iter_shared()
+        .flat_map(|own| own.try_to::<Gd<Camera3D>>());
     let mut cameras = Vec::from_iter(chosen.filter(|camera| camera.is_inside_tree()));
     if Engine::singleton().is_editor_hint() {
         let viewport = EditorInterface::singleton().get_editor_viewport_3d();

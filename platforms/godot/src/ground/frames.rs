@@ -104,11 +104,14 @@ impl TroddenGround {
             layers: self.layers,
             sun: self.sun.find(&node),
         };
-        let steps = Engine::singleton().get_physics_interpolation_fraction();
+        // The editor runs no ticks.
+        let engine = Engine::singleton();
+        let steps =
+            engine.get_physics_interpolation_fraction() * f64::from(!engine.is_editor_hint());
         let seconds = steps * node.get_physics_process_delta_time();
         let overstep = level.overstep + seconds * f64::from(level.scene.field.tick_rate);
         let request = Request {
-            cameras: &view::cameras(&node, self.cameras.iter_shared().flatten()),
+            cameras: &view::cameras(&node, &self.cameras),
             subdivision: Subdivision {
                 near: level.scene.subdivision.near.into(),
                 far: level.scene.subdivision.far.into(),

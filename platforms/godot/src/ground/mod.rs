@@ -4,13 +4,15 @@ mod commands;
 mod frames;
 mod queries;
 
+use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification as Notification;
-use godot::classes::{Camera3D, Engine, FileAccess, IStaticBody3D, StaticBody3D};
+use godot::classes::{Camera3D, CollisionShape3D, Engine, FileAccess, IStaticBody3D, StaticBody3D};
 use godot::global::Error;
 use godot::prelude::*;
 use trodden::{Contact, Ground};
 
 use self::frames::{DebugView, Drawing, Quality};
+use crate::collider::shapes;
 use crate::convert::{affine, transform};
 use crate::draw::view::Sun;
 use crate::files::{SCENE_SUFFIX, godot_path, with_godot_paths};
@@ -75,7 +77,7 @@ pub struct TroddenGround {
     modified: u64,
     /// That of the level.
     pose: Option<Transform3D>,
-    shape_owners: Vec<u32>,
+    shapes: Vec<Gd<CollisionShape3D>>,
     drawing: Drawing,
     sun: Sun,
     base: Base<StaticBody3D>,
@@ -226,21 +228,14 @@ impl TroddenGround {
     fn shape_collider(&mut self) {
         let level = self.level.iter().filter(|_| self.use_collision);
         let grounds = level.flat_map(|level| level.grounds.iter().zip(&level.poses));
-        let shapes = Vec::from_iter(grounds.flat_map(|(ground, &pose)| {
-            let shapes = crate::collider::shapes(ground.surface()).into_iter();
-            shapes.map(move |(shape, within)| (shape, transform(pose) * within))
-        }));
-        let (this, old) = (self.to_gd(), std::mem::take(&mut self.shape_owners));
+        let new = grounds.flat_map(|(ground, &pose)| shapes(ground.surface(), transform(pose)));
+        let new = Vec::from_iter(new);
+        let old = std::mem::replace(&mut self.shapes, new.clone());
         let mut body = self.base_mut();
-        old.into_iter().for_each(|id| body.remove_shape_owner(id));
-        let owners = Vec::from_iter(shapes.into_iter().map(|(shape, place)| {
-            let owner = body.create_shape_owner(&this);
-            body.shape_owner_set_transform(owner, place);
-            body.shape_owner_add_shape(owner, &shape);
-            owner
-        }));
-        drop(body);
-        self.shape_owners = owners;
+        old.into_iter().for_each(Gd::free);
+        for node in &new {
+            body.add_child_ex(node).internal(InternalMode::BACK).done();
+        }
     }
 }
 
