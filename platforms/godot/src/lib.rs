@@ -2,9 +2,6 @@
 //!
 //! The doc comments of the classes are also their help in Godot's editor.
 
-// The entry point is an `unsafe impl`, and its macro drops an attribute on that.
-#![allow(unsafe_code)]
-
 mod collider;
 mod convert;
 mod deformer;
@@ -19,10 +16,13 @@ mod shaders;
 mod translate;
 mod weather;
 
-use godot::prelude::*;
+#[allow(unsafe_code)]
+mod entry {
+    use godot::prelude::*;
 
-struct Trodden;
+    struct Trodden;
 
-// SAFETY: this only says that Godot's side of the border is outside Rust's guarantees.
-#[gdextension]
-unsafe impl ExtensionLibrary for Trodden {}
+    // SAFETY: this only says that Godot's side of the border is outside Rust's guarantees.
+    #[gdextension]
+    unsafe impl ExtensionLibrary for Trodden {}
+}
