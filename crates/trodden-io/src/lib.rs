@@ -43,5 +43,5 @@ pub use reading::Note;
 pub use scene::{Camera, LoadOptions, Scene, SceneMesh, Subdivision, Sun, load_sole};
 pub use source::Source;
 pub use starter::{NewOptions, new_scene};
-pub use tracks::{load_tracks, save_tracks};
+pub use tracks::{load_tracks, load_tracks_anyway, save_tracks};
 pub use trodden;

@@ -59,6 +59,28 @@ pub fn load_tracks(path: impl AsRef<Path>, grounds: &mut [&mut Ground]) -> Resul
     load(grounds).map_err(|cause| Error::file(path, cause))
 }
 
+/// As [`load_tracks`], for a level that has changed since the save. Only the size of a cell must be the
+/// same, and grounds that were added at the end keep what they have.
+pub fn load_tracks_anyway(
+    path: impl AsRef<Path>,
+    grounds: &mut [&mut Ground],
+) -> Result<(), Error> {
+    let path = path.as_ref();
+    let bytes = std::fs::read(path).in_file(path)?;
+    load_anyway(&bytes, grounds).map_err(|cause| Error::file(path, cause))
+}
+
+pub(crate) fn load_anyway(bytes: &[u8], grounds: &mut [&mut Ground]) -> Result<(), Cause> {
+    let saves = split(bytes)?;
+    if saves.len() > grounds.len() {
+        let (found, most) = (saves.len(), grounds.len());
+        return Err(
+            format!("it holds the tracks of {found} surfaces, and the scene has {most}").into(),
+        );
+    }
+    Ok(load_series(grounds, &saves, false)?)
+}
+
 const NEWER: &str = "the save is corrupt, or of a newer format than this Trodden reads";
 
 /// For each surface in a file, its whole save and any changes after that.

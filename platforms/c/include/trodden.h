@@ -548,6 +548,9 @@ TroddenStatus trodden_scene_ground_count(const struct TroddenScene *scene, size_
 // Makes all of its grounds, in their places and under its weather, and starts its script anew. Free each.
 TroddenStatus trodden_scene_grounds(struct TroddenScene *scene, struct TroddenGround **grounds, size_t count);
 
+// Has its script go on from a tick. After a load, pass the `ticks` of a ground's TroddenInfo.
+TroddenStatus trodden_scene_seek(struct TroddenScene *scene, uint64_t tick);
+
 // Queues the next tick of its stamps, tracks and forecast. Tick each ground afterwards.
 // `moved` is how far you have moved the grounds from where the scene has them, or NULL.
 TroddenStatus trodden_scene_play(struct TroddenScene *scene,

@@ -101,7 +101,9 @@ fn check_size<T: Growing>(name: &str, size: usize) -> Result<usize> {
     if (T::FIRST_SIZE..=most).contains(&size) && size.is_multiple_of(align_of::<T>()) {
         return Ok(size);
     }
-    let expected = format_args!("its sizeof, which is {most} in this release");
+    let expected = format_args!(
+        "its sizeof, {most} in this release, which its init function or constructor sets"
+    );
     Err(invalid(format!("struct_size of {name}"), size, expected))
 }
 

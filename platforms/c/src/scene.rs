@@ -128,6 +128,18 @@ pub unsafe extern "C" fn trodden_scene_grounds(
     })
 }
 
+/// Has its script go on from a tick. After a load, pass the `ticks` of a ground's TroddenInfo.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn trodden_scene_seek(scene: *mut TroddenScene, tick: u64) -> TroddenStatus {
+    guard(|| {
+        let own = get("scene", scene)?;
+        let mut playback = own.scene.playback()?;
+        playback.skip_to(tick);
+        *own.playback.lock()? = playback;
+        Ok(())
+    })
+}
+
 /// Queues the next tick of its stamps, tracks and forecast. Tick each ground afterwards.
 /// `moved` is how far you have moved the grounds from where the scene has them, or NULL.
 #[unsafe(no_mangle)]

@@ -18,6 +18,10 @@ pub struct Level {
     /// Each one's pose in the scene.
     pub poses: Vec<DAffine3>,
     pub playback: Playback,
+    /// The script from its start, and the ticks that the grounds had run by then.
+    start: (Playback, u64),
+    /// Whether a command waits for the next tick.
+    pub has_queued: bool,
     /// The last that the game chose, in place of the scene's.
     weather: Option<Weather>,
     /// The share of a tick that has passed since the last.
@@ -33,9 +37,12 @@ impl Level {
             false => load_scene(path)?,
         };
         let grounds = scene.grounds().map_err(with_godot_paths)?;
+        let playback = scene.playback().map_err(with_godot_paths)?;
         Ok(Self {
             poses: grounds.iter().map(Ground::pose).collect(),
-            playback: scene.playback().map_err(with_godot_paths)?,
+            start: (playback.clone(), ticks_of(&grounds)),
+            playback,
+            has_queued: false,
             scene,
             grounds,
             weather: None,
@@ -50,6 +57,14 @@ impl Level {
         grounds.try_for_each(|(ground, own)| ground.set_pose(pose * *own))?;
         self.playback.set_pose(pose);
         Ok(())
+    }
+
+    /// Has the script go on from the time of a save that has loaded. It then needs its pose again.
+    pub fn follow_clock(&mut self) {
+        let (playback, first_tick) = &self.start;
+        self.playback = playback.clone();
+        self.playback
+            .skip_to(ticks_of(&self.grounds).saturating_sub(*first_tick));
     }
 
     /// None for the scene's own.
@@ -73,12 +88,16 @@ impl Level {
         if plays_script && self.playback.ticks_left() > 0 {
             (self.playback).press(&mut Vec::from_iter(&mut self.grounds))?;
         }
-        self.grounds
-            .iter_mut()
-            .try_for_each(|ground| match may_wait {
-                true => ground.tick().map(drop),
-                false => ground.try_tick().map(drop),
-            })
+        self.has_queued = false;
+        for ground in &mut self.grounds {
+            // A forecast or a save may have brought another. An invalid one was reported when it was set.
+            _ = self.weather.map(|weather| ground.set_weather(weather));
+            match may_wait {
+                true => _ = ground.tick()?,
+                false => self.has_queued |= ground.try_tick()?.is_none(),
+            }
+        }
+        Ok(())
     }
 
     /// What `read` makes of the topmost surface at a point's x and z.
@@ -99,4 +118,8 @@ impl Level {
         all.filter_map(|(index, ground)| Some((index, find(ground)?)))
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
+}
+
+fn ticks_of(grounds: &[Ground]) -> u64 {
+    grounds.first().map_or(0, Ground::ticks)
 }

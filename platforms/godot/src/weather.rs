@@ -1,14 +1,14 @@
-//! Weather as a resource.
+//! Weather as a node. Godot makes a resource on its loading threads, where gdext would abort.
 
 use godot::prelude::*;
 use trodden::Weather;
 
-/// What falls on a [TroddenGround], blows over it and dries it.
+/// What falls on its parent [TroddenGround], blows over it and dries it, in place of the scene's weather.
 ///
 /// It changes the ground alone: falling snow and rain are for the game to draw. Headings are in degrees
 /// clockwise from the ground's -z.
 #[derive(GodotClass)]
-#[class(init, base = Resource)]
+#[class(init, base = Node)]
 pub struct TroddenWeather {
     /// How fast all tracks refill. The snow gets no deeper for it.
     #[export(range = (0.0, 0.01, 0.00001, or_greater, suffix = "m/s"))]

@@ -61,11 +61,12 @@ func test_a_scoop_says_what_it_took() -> void:
 	var ground := add_ground(write_scene(SAND))
 	var volumes: Array[float] = []
 	ground.scooped.connect(
-		func(at: Vector3, volume: float) -> void:
+		func(at: Vector3, volume: float, maker: int) -> void:
+			expect(maker == 5, "it says whose it was")
 			volumes.append(volume)
 			ground.heap(at + Vector3(3, 0, 0), volume)
 	)
-	expect(ground.scoop(Vector3.ZERO, 1, 0.1) == OK, "it scoops")
+	expect(ground.scoop(Vector3.ZERO, 1, 0.1, 5) == OK, "it scoops")
 	await physics_steps(4)
 	expect(volumes.size() == 1, "there was one scoop")
 	expect_near(volumes[0], PI * 0.5 * 0.5 * 0.1, 0.004)
@@ -88,15 +89,53 @@ func test_tracks_are_saved_and_loaded() -> void:
 	expect_near(ground.probe(Vector3.ZERO).offset, -0.1, 0.01)
 
 
+func test_a_save_outlasts_a_patch_and_its_script_does_not_play_twice() -> void:
+	var script := "\nstamp = [{ action = 'heap', volume = 0.02 }]"
+	var ground := add_ground(write_scene(SAND + script))
+	ground.step(1)
+	ground.blast(Vector3(4, 0, 0), 0.5, 0.05)
+	while not ground.is_settled():
+		ground.step(1)
+	var heap := ground.probe(Vector3.ZERO).offset
+	ground.save_tracks("user://test.tracks")
+	ground.scene = write_scene(SAND.replace("20", "30") + script)
+	expect(ground.load_tracks("user://test.tracks") != OK, "it is another level")
+	expect_complaint("test.tracks")
+	expect(ground.load_tracks("user://test.tracks", true) == OK, "it loads anyway")
+	ground.step(10)
+	expect_near(ground.probe(Vector3.ZERO).offset, heap, 0.001)
+	expect(heap > 0.05 and ground.probe(Vector3(4, 0, 0)).offset < -0.02, "both marks are there")
+
+
+func test_a_level_loads_on_a_thread_and_says_so_after_ready() -> void:
+	var text := "[gd_scene format=3]\n[node name='G' type='TroddenGround']\n"
+	text += "[node name='W' type='TroddenWeather' parent='.']\nwind = 3.0\n"
+	FileAccess.open("user://level.tscn", FileAccess.WRITE).store_string(text.replace("'", '"'))
+	ResourceLoader.load_threaded_request("user://level.tscn")
+	var busy := ResourceLoader.THREAD_LOAD_IN_PROGRESS
+	while ResourceLoader.load_threaded_get_status("user://level.tscn") == busy:
+		await process_frame
+	var level: PackedScene = ResourceLoader.load_threaded_get("user://level.tscn")
+	var ground: TroddenGround = level.instantiate()
+	root.add_child(ground)
+	await ground.loaded
+	await physics_steps(2)
+	expect(ground.is_drawn(), "without a display there is nothing to wait for")
+
+
 func test_weather_refills_tracks_at_its_rate() -> void:
 	var ground := add_ground()
 	ground.melt(Vector3.ZERO, 1, 0.1)
 	ground.step(1)
 	var before := ground.probe(Vector3.ZERO).offset
-	ground.weather = TroddenWeather.new()
-	ground.weather.snowfall = 0.05
+	ground.save_tracks("user://calm.tracks")
+	var weather := TroddenWeather.new()
+	weather.snowfall = 0.05
+	ground.add_child(weather)
+	ground.step(1)
+	ground.load_tracks("user://calm.tracks")
 	await physics_steps(60)
-	ground.weather = null
+	weather.free()
 	await physics_steps(30)
 	expect_near(ground.probe(Vector3.ZERO).offset - before, 0.05, 0.003)
 
@@ -155,8 +194,11 @@ func test_errors_name_their_cause() -> void:
 	expect_complaint("-1")
 	expect(ground.step(-1) == ERR_INVALID_PARAMETER, "time does not run backwards")
 	expect_complaint("expected 0 to 100000")
-	ground.weather = TroddenWeather.new()
-	ground.weather.rain = -1
+	expect(ground.load_tracks("res://a.tracks") == ERR_FILE_BAD_PATH, "a pack is no folder")
+	expect_complaint("exported game")
+	var weather := TroddenWeather.new()
+	weather.rain = -1
+	ground.add_child(weather)
 	await physics_steps(3)
 	expect_complaint("rain")
 

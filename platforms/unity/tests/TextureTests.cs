@@ -94,7 +94,7 @@ static class TextureTests
             Action[] changes =
             {
                 () => ground.Press(new Contact(Shape.Hoof, Near(1, -1))),
-                () => ground.Weather = new Weather { Snowfall = 0.6f },
+                () => ground.Weather = new Weather(snowfall: 0.6f),
                 () => { },
                 () => ground.Load(save),
                 () => ground.Reset(),

@@ -17,6 +17,7 @@ static class WrapperTests
             Ground[] grounds = scene.CreateGrounds();
             for (int tick = 0; tick < 240; tick++)
             {
+                if (tick == 15) scene.Seek(grounds[0].Info.Ticks);
                 scene.Play(grounds);
                 foreach (Ground ground in grounds) ground.Tick();
             }
@@ -38,7 +39,7 @@ static class WrapperTests
         using (Ground server = Level(Soil.Snow), client = Level(Soil.Snow), other = Level(Soil.Mud))
         {
             server.Press(new[] { Disc(1, 1), Disc(2, 2), Disc(3, 3) }, 2);
-            server.Weather = new Weather { Rain = 0.001f };
+            server.Weather = new Weather(rain: 0.001f);
             server.Tick();
             client.Load(server.Save());
             client.Step(new Contact(Shape.Paw, new Vec3(-1, 0, 0)), new Vec3(-1, 0, -0.5));
@@ -66,6 +67,7 @@ static class WrapperTests
             var missing = Throws<TroddenException>(() => new GroundScene("snø.toml"));
             Check(missing.Status == Status.File && missing.Message.StartsWith("snø.toml"), "the message names the file");
             Throws<TroddenException>(() => ground.Press(default(Contact)));
+            Throws<TroddenException>(() => ground.Weather = new Weather { Thaw = 1 });
             Throws<TroddenException>(() => ground.Load(new byte[0]));
             Throws<ArgumentNullException>(() => ground.Load(null));
             Throws<ArgumentOutOfRangeException>(() => ground.Press(new Contact[1], 2));

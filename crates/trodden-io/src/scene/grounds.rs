@@ -4,11 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::DAffine3;
-use trodden::internal::world::load_series;
 use trodden::{Ground, MeshSurface, Playback, Script, Surface};
 
 use super::{Scene, SceneMesh};
-use crate::error::{Cause, InFile};
+use crate::error::InFile;
 use crate::source::FileSystem;
 use crate::{Error, PageFile, tracks};
 
@@ -38,10 +37,12 @@ impl SavedTracks {
         }
     }
 
-    fn load(&self, path: &Path, grounds: &mut [Ground]) -> Result<(), Cause> {
+    fn load(&self, path: &Path, grounds: &mut [&mut Ground]) -> Result<(), Error> {
         match self {
-            Self::Read(Some(bytes)) => load_saved(bytes, grounds),
-            _ => load_saved(&std::fs::read(path)?, grounds),
+            Self::Read(Some(bytes)) => {
+                tracks::load_anyway(bytes, grounds).map_err(|cause| Error::file(path, cause))
+            }
+            _ => tracks::load_tracks_anyway(path, grounds),
         }
     }
 }
@@ -57,9 +58,7 @@ impl Scene {
             .map(|(ground, name)| ground.in_file(name))
             .collect::<Result<_, _>>()?;
         if let Some(path) = self.saved_tracks() {
-            self.saved
-                .load(path, &mut grounds)
-                .map_err(|cause| Error::file(path, cause))?;
+            self.saved.load(path, &mut Vec::from_iter(&mut grounds))?;
         }
         for ground in &mut grounds {
             ground
@@ -115,18 +114,4 @@ impl Scene {
 
 pub(crate) fn pose_of(surface: &MeshSurface, mesh: &SceneMesh) -> DAffine3 {
     DAffine3::from_rotation_translation(surface.rotation().as_dquat(), mesh.position)
-}
-
-/// Meshes that were added after the save start undisturbed.
-fn load_saved(bytes: &[u8], grounds: &mut [Ground]) -> Result<(), Cause> {
-    let saves = tracks::split(bytes)?;
-    if saves.len() > grounds.len() {
-        return Err(format!(
-            "it holds the tracks of {} surfaces, and the scene has {}",
-            saves.len(),
-            grounds.len()
-        )
-        .into());
-    }
-    Ok(load_series(&mut Vec::from_iter(grounds), &saves, false)?)
 }

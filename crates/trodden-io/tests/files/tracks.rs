@@ -223,3 +223,34 @@ fn stamps_and_tracks_carry_their_ids() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_script_goes_on_from_a_save_as_if_nothing_had_stopped() {
+    let folder = Folder::new();
+    let scene = folder.scene(
+        "terrain.size = 16
+        layer = [{soil = 'snow'}]
+        stamp = [{action = 'heap', volume = 0.01}, {action = 'heap', at = [2, 2], volume = 0.01, time = 0.7}]
+        track = [{kind = 'sled', path = [[-2, 0], [-2, 3]]}]
+        forecast = [{time = 0.1, wind = 30}, {time = 0.2, snowfall = 0.01}, {time = 0.5, rain = 0.01}]",
+    );
+    let play = |ground: &mut Ground| {
+        let mut playback = scene.playback().unwrap();
+        playback.skip_to(ground.ticks());
+        for _ in 0..30 {
+            playback.press(&mut [ground]).unwrap();
+            ground.tick().unwrap();
+        }
+    };
+    let [mut first, mut second, mut whole] = [(); 3].map(|()| scene.grounds().unwrap().remove(0));
+    play(&mut first);
+    second.load(&first.save().unwrap()).unwrap();
+    play(&mut second);
+    let mut playback = scene.playback().unwrap();
+    for _ in 0..60 {
+        playback.press(&mut [&mut whole]).unwrap();
+        whole.tick().unwrap();
+    }
+    assert_eq!(second.summary().unwrap(), whole.summary().unwrap());
+    assert_eq!(second.weather(), whole.weather());
+}

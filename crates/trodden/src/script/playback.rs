@@ -68,6 +68,13 @@ impl Playback {
         self.pose = pose;
     }
 
+    /// Goes on from a later tick of the script, and leaves out all before that: for grounds that have
+    /// loaded a save of that time. An earlier tick takes a new playback.
+    pub fn skip_to(&mut self, tick: u64) {
+        self.tick = self.tick.max(tick);
+        self.forecast.retain(|&(due, _)| due >= tick);
+    }
+
     /// How many ticks are left until the last stamp or track has ended.
     pub fn ticks_left(&self) -> u64 {
         self.end.saturating_sub(self.tick)

@@ -19,8 +19,17 @@ impl TroddenGround {
     /// Takes the soil out of a round pit in the next tick, and then emits [signal scooped]. Returns
     /// `ERR_DOES_NOT_EXIST` where there is no ground, as [method heap], [method blast] and [method melt] do.
     #[func]
-    fn scoop(&mut self, point: Vector3, width: f32, depth: f32) -> Error {
-        self.stamp(point, Contact::scoop(DVec2::ZERO, width, depth))
+    fn scoop(
+        &mut self,
+        point: Vector3,
+        width: f32,
+        depth: f32,
+        #[opt(default = 0)] maker: u32,
+    ) -> Error {
+        self.stamp(
+            point,
+            Contact::scoop(DVec2::ZERO, width, depth).with_id(maker),
+        )
     }
 
     /// Pours on so many cubic metres more of the soil that lies there.
@@ -44,7 +53,7 @@ impl TroddenGround {
     /// Removes all tracks in the next tick.
     #[func]
     fn clear_tracks(&mut self) -> Error {
-        self.with_grounds(Error::FAILED, |all| {
+        self.queue(Error::FAILED, |all| {
             all.iter_mut().try_for_each(|own| own.reset())
         })
     }
@@ -71,17 +80,29 @@ impl TroddenGround {
         })
     }
 
-    /// Replaces all tracks with those saved from the same scene. After an error they are as they were.
+    /// Replaces all tracks with those saved from the same scene, or with `anyway` from before it was
+    /// changed. The scene's script goes on from there. After an error the tracks are as they were.
     #[func]
-    fn load_tracks(&mut self, path: GString) -> Error {
+    fn load_tracks(&mut self, path: GString, #[opt(default = false)] anyway: bool) -> Error {
+        if path.begins_with("res://") {
+            self.report(format_args!(
+                "{path} is not on disk in an exported game: name it as `file` in the scene's [field]"
+            ));
+            return Error::ERR_FILE_BAD_PATH;
+        }
         let surfaces = |own: &Self| {
             let grounds = own.level.iter().flat_map(|level| &level.grounds);
             Vec::from_iter(grounds.map(|ground| ground.surface().clone()))
         };
         let before = surfaces(self);
-        let outcome = self.with_grounds(Error::ERR_FILE_CANT_READ, |all| {
-            trodden_io::load_tracks(on_disk(&path), all)
+        let outcome = self.with_grounds(Error::ERR_FILE_CANT_READ, |all| match anyway {
+            true => trodden_io::load_tracks_anyway(on_disk(&path), all),
+            false => trodden_io::load_tracks(on_disk(&path), all),
         });
+        if let Some(level) = self.level.as_mut().filter(|_| outcome == Error::OK) {
+            level.follow_clock();
+            self.pose = None;
+        }
         if surfaces(self) != before {
             self.follow_surfaces();
         }
@@ -104,6 +125,18 @@ impl TroddenGround {
         (outcome.inspect_err(|error| self.report(error))).map_or(failure, |()| Error::OK)
     }
 
+    /// As [`with_grounds`](Self::with_grounds), for a job that takes effect in the next tick.
+    fn queue(
+        &mut self,
+        failure: Error,
+        job: impl FnOnce(&mut [&mut Ground]) -> Result<(), trodden::Error>,
+    ) -> Error {
+        self.level
+            .iter_mut()
+            .for_each(|level| level.has_queued = true);
+        self.with_grounds(failure, job)
+    }
+
     /// On the ground that is nearest to a point.
     fn stamp(&mut self, point: Vector3, contact: Contact) -> Error {
         let point = dvec3(point);
@@ -113,7 +146,7 @@ impl TroddenGround {
             Some((index, placed))
         });
         placed.map_or(Error::ERR_DOES_NOT_EXIST, |(index, contact)| {
-            self.with_grounds(Error::ERR_INVALID_PARAMETER, |all| {
+            self.queue(Error::ERR_INVALID_PARAMETER, |all| {
                 all[index].press(&contact)
             })
         })

@@ -8,6 +8,7 @@ use super::TroddenGround;
 use crate::convert::vector3;
 use crate::deformer::TroddenDeformer;
 use crate::draw::{Picture, Stage, view};
+use crate::weather::TroddenWeather;
 
 #[derive(Clone, Copy, Default, GodotConvert, Var, Export)]
 #[godot(via = GString)]
@@ -51,7 +52,10 @@ impl TroddenGround {
     /// Returns whether all went well.
     pub(super) fn run_ticks(&mut self, ticks: u32, may_wait: bool) -> bool {
         self.follow_pose();
-        let weather = self.weather.as_ref().map(|own| own.bind().weather());
+        let children = self.base().get_children();
+        let weather =
+            (children.iter_shared()).find_map(|own| own.try_cast::<TroddenWeather>().ok());
+        let weather = weather.map(|own| own.bind().weather());
         let (id, mut deformers) = (
             self.base().instance_id(),
             TroddenDeformer::all(&self.base()),
@@ -70,11 +74,13 @@ impl TroddenGround {
         for ground in &mut level.grounds {
             outcome = outcome.and(ground.refresh().map(drop));
             let taken = ground.take_scoops().into_iter();
-            scoops.extend(taken.flat_map(|own| Some((ground.probe(own.at)?.position, own.volume))));
+            scoops.extend(taken.flat_map(|own| Some((ground.probe(own.at)?.position, own))));
         }
-        for (position, volume) in scoops {
+        for (position, scoop) in scoops {
             let position = vector3(position.as_vec3());
-            self.signals().scooped().emit(position, volume);
+            self.signals()
+                .scooped()
+                .emit(position, scoop.volume, scoop.id.into());
         }
         outcome.inspect_err(|error| self.report(error)).is_ok()
     }

@@ -17,7 +17,6 @@ use crate::convert::{affine, transform};
 use crate::draw::view::Sun;
 use crate::files::{SCENE_SUFFIX, godot_path, with_godot_paths};
 use crate::level::Level;
-use crate::weather::TroddenWeather;
 
 const GROUP: &str = "_trodden_grounds";
 /// The priority of what presses. That comes after a game's own nodes, and the grounds after it.
@@ -42,9 +41,6 @@ pub struct TroddenGround {
     #[export]
     #[init(val = true)]
     play_script: bool,
-    /// In place of the scene's weather.
-    #[export]
-    weather: Option<Gd<TroddenWeather>>,
     /// Whether the hard ground is a collider.
     #[export]
     #[var(set = set_use_collision)]
@@ -115,13 +111,13 @@ impl IStaticBody3D for TroddenGround {
 
 #[godot_api]
 impl TroddenGround {
-    /// The scene has loaded, with none of the tracks from before.
+    /// The scene has loaded, with none of the tracks from before. This comes after `_ready`.
     #[signal]
     fn loaded();
 
-    /// A scoop has taken so many cubic metres of soil. A [method heap] of that volume puts it back.
+    /// The scoop of a `maker` has taken so many cubic metres of soil. A [method heap] of that volume puts it back.
     #[signal]
-    fn scooped(position: Vector3, volume: f32);
+    fn scooped(position: Vector3, volume: f32, maker: i64);
 
     /// Loads the scene again, and so drops all tracks. After an error there is no ground.
     #[func]
@@ -142,7 +138,8 @@ impl TroddenGround {
         if self.level.is_none() {
             return Error::ERR_CANT_OPEN;
         }
-        self.signals().loaded().emit();
+        self.base_mut()
+            .call_deferred("emit_signal", vslice!["loaded"]);
         Error::OK
     }
 

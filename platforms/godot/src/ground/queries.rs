@@ -49,26 +49,31 @@ impl TroddenGround {
     }
 
     /// Whether a character with its soles there stands on the ground, and so may jump. Godot's
-    /// `is_on_floor` is false while soil holds it above the collider.
+    /// `is_on_floor` is false while soil holds it above the collider, so ask both.
     #[func]
     fn bears(&mut self, soles: Vector3, #[opt(default = 80.0)] mass: f32) -> bool {
         (self.foothold(soles, Vector3::ZERO, mass)).is_some_and(|own| own.is_standing())
     }
 
-    /// Whether the scene's script has ended, and all soil has stopped slumping.
+    /// Whether the scene's script has ended, no command waits for a tick, and all soil has stopped slumping.
     #[func]
     fn is_settled(&self) -> bool {
         self.level.iter().all(|level| {
-            (!self.play_script || level.playback.ticks_left() == 0)
+            !level.has_queued
+                && (!self.play_script || level.playback.ticks_left() == 0)
                 && level.grounds.iter().all(|ground| ground.is_settled())
         })
     }
 
     /// Whether all tracks in range of the cameras are drawn. After a load or a jump of the camera
-    /// that takes some frames.
+    /// that takes some frames. Where nothing can be drawn it is true.
     #[func]
     fn is_drawn(&self) -> bool {
-        matches!(&self.drawing, Drawing::Running(picture) if picture.is_complete())
+        match &self.drawing {
+            Drawing::Due => self.level.is_none(),
+            Drawing::Running(picture) => picture.is_complete(),
+            Drawing::Off => true,
+        }
     }
 
     /// A hash of the tracks on the terrain, and then of those on each mesh. The same contacts give the

@@ -67,11 +67,7 @@ namespace Trodden
                 trodden_ground_weather(handle, ref weather).Check();
                 return weather;
             }
-            set
-            {
-                value.structSize = Size<Weather>.Bytes;
-                trodden_ground_set_weather(handle, ref value).Check();
-            }
+            set => trodden_ground_set_weather(handle, ref value).Check();
         }
 
         /// <summary>Moves it by a vector, with its tracks. Saves, ticks and hashes do not depend on where it is.</summary>

@@ -46,6 +46,9 @@ namespace Trodden
             return Array.ConvertAll(grounds, ground => new Ground(ground));
         }
 
+        /// <summary>Has its script go on from a tick. After a load, pass the ticks that a ground has run.</summary>
+        public void Seek(ulong tick) => trodden_scene_seek(handle, tick).Check();
+
         /// <summary>Queues the next tick of its stamps, tracks and forecast. Tick each ground afterwards.</summary>
         /// <param name="grounds">What it presses into.</param>
         /// <param name="moved">How far you have moved them from where the scene has them.</param>

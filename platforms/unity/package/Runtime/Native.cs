@@ -29,6 +29,7 @@ namespace Trodden
         [DllImport(Library)] public static extern Status trodden_scene_warnings(Handle scene, out IntPtr warnings);
         [DllImport(Library)] public static extern Status trodden_scene_ground_count(Handle scene, out UIntPtr count);
         [DllImport(Library)] public static extern Status trodden_scene_grounds(Handle scene, [Out] IntPtr[] grounds, UIntPtr count);
+        [DllImport(Library)] public static extern Status trodden_scene_seek(Handle scene, ulong tick);
         [DllImport(Library)] public static extern Status trodden_scene_play(Handle scene, IntPtr[] grounds, UIntPtr count, ref Vec3 moved);
 
         [DllImport(Library)]

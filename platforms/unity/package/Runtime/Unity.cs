@@ -33,15 +33,17 @@ namespace Trodden
         /// Ground whose surface is that of a Unity terrain, to tick in FixedUpdate. Give it one layer for all of it,
         /// or one for each of the terrain's own.
         /// </summary>
-        public static Ground FromTerrain(Terrain terrain, params Layer[] layers)
+        public static Ground FromTerrain(Terrain terrain, params Layer[] layers) =>
+            FromTerrain(terrain, new TerrainSettings(1, 1) { TickRate = (int)Math.Round(1 / Time.fixedDeltaTime) }, layers);
+
+        /// <summary>The same with a tick rate, a cell size and a memory budget of your own. The size is the terrain's.</summary>
+        public static Ground FromTerrain(Terrain terrain, TerrainSettings settings, params Layer[] layers)
         {
             TerrainData data = terrain.terrainData;
             Vector3 size = data.size, corner = terrain.GetPosition();
-            var settings = new TerrainSettings(size.x, size.z)
-            {
-                TickRate = (int)Math.Round(1 / Time.fixedDeltaTime),
-                HeightsIncludeSoil = true,
-            };
+            settings.Width = size.x;
+            settings.Length = size.z;
+            settings.HeightsIncludeSoil = true;
             float[,] heights = data.GetHeights(0, 0, data.heightmapResolution, data.heightmapResolution);
             float[,,] paint = layers.Length > 1 ? data.GetAlphamaps(0, 0, data.alphamapWidth, data.alphamapHeight) : null;
             var ground = new Ground(settings, layers, heights, size.y, paint);

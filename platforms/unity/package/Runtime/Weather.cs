@@ -4,7 +4,7 @@ using System.Runtime.InteropServices;
 namespace Trodden
 {
     /// <summary>
-    /// What falls on the ground, blows over it and dries it. Start from <see cref="Calm"/>. Rates are 0 to 10 metres
+    /// What falls on the ground, blows over it and dries it. Start from <see cref="Calm"/>, or name a rate. Rates are 0 to 10 metres
     /// a second, and headings are degrees of a turn about y.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -28,14 +28,19 @@ namespace Trodden
         /// <summary>How fast it falls.</summary>
         public float Drying;
 
-        /// <summary>No weather, with the sun at 180 degrees.</summary>
-        public static Weather Calm
+        /// <summary>These rates, with the sun at 180 degrees.</summary>
+        public Weather(float snowfall = 0, float wind = 0, float accumulation = 0, float thaw = 0, float rain = 0, float drying = 0)
         {
-            get
-            {
-                Native.trodden_weather_init(out Weather calm, (UIntPtr)Size<Weather>.Bytes).Check();
-                return calm;
-            }
+            Native.trodden_weather_init(out this, (UIntPtr)Size<Weather>.Bytes).Check();
+            Snowfall = snowfall;
+            Wind = wind;
+            Accumulation = accumulation;
+            Thaw = thaw;
+            Rain = rain;
+            Drying = drying;
         }
+
+        /// <summary>No weather.</summary>
+        public static Weather Calm => new Weather(snowfall: 0);
     }
 }
