@@ -11,20 +11,22 @@ const files = Object.fromEntries(readdirSync(new URL("scene", check)).map((name)
 
 /**
  * @param {import("node:test").TestContext} test
- * @param {{ isOnGpu?: boolean, batch?: number, memoryBudgetMb?: number, lostAt?: number }} options
- * @returns {Promise<{ executor: string, replayedJobs: number, pagedTiles: number }>}
+ * @param {{ gpuTicks?: number, steps?: string[], memoryBudgetMb?: number, lostAt?: number }} options
+ * @returns {Promise<{ volumes: string[], executors: { name: string, replayedJobs: number }[], pagedTiles: number }>}
  */
 async function play(test, options) {
   const { page, complaints } = await visit(test);
   await page.route("**/main.js", (route) => route.fulfill({ contentType: "text/javascript" }));
   await page.goto(site.url);
-  const run = { files, isOnGpu: false, batch: 1, memoryBudgetMb: 256, ...options };
+  const run = { files, gpuTicks: 0, steps: ["refresh"], memoryBudgetMb: 256, ...options };
   const outcome = await page.evaluate(async (run) => {
     const { default: init, playCheck } = await import(`${location.href}playground.js`);
-    await init();
-    const pause = (/** @type {number} */ tick) => {
-      if (tick === run.lostAt) Reflect.get(globalThis, "device").destroy();
-      return new Promise((resolve) => setTimeout(resolve));
+    await init({ module_or_path: "playground_bg.wasm" });
+    const pause = async (/** @type {number} */ tick) => {
+      const device = /** @type {GPUDevice | undefined} */ (Reflect.get(globalThis, "device"));
+      if (tick === run.lostAt) device?.destroy();
+      await Promise.allSettled([device?.queue.onSubmittedWorkDone()]);
+      await new Promise((resolve) => setTimeout(resolve));
     };
     return JSON.parse(await playCheck(JSON.stringify(run), { pause }));
   }, run);
@@ -33,29 +35,28 @@ async function play(test, options) {
   return outcome;
 }
 
-const limit = { timeout: PATIENCE };
+const limit = { timeout: 2 * PATIENCE };
 
-test("the CPU gives the native hashes", limit, async (t) => {
-  assert.equal((await play(t, {})).executor, "cpu");
-});
-
-test("so it does when tiles are paged", limit, async (t) => {
+test("the CPU gives the native hashes, also when tiles are paged", limit, async (t) => {
+  await play(t, {});
   assert((await play(t, { memoryBudgetMb: 0.1 })).pagedTiles > 0);
 });
 
-test("the GPU gives them, with no help from the CPU", limit, async (t) => {
-  const { executor, replayedJobs } = await play(t, { isOnGpu: true });
-  assert.deepEqual([executor, replayedJobs], ["gpu", 0]);
-});
-
 test("what would wait for the GPU runs on the CPU, and the GPU goes on", limit, async (t) => {
-  const { executor, replayedJobs } = await play(t, { isOnGpu: true, batch: 5 });
-  assert.equal(executor, "gpu");
-  assert(replayedJobs > 0);
+  const steps = ["refresh", "nothing", "synchronize", "nothing", "refresh", "refresh"];
+  const { executors, volumes } = await play(t, { gpuTicks: 18, steps });
+  assert.equal(executors[0].name, "gpu");
+  assert(executors[0].replayedJobs > 0 && executors[0].replayedJobs < 12, `${executors[0].replayedJobs}`);
+  assert.deepEqual(volumes, (await play(t, {})).volumes);
 });
 
 test("a device that is lost takes no track with it", limit, async (t) => {
-  const { executor, replayedJobs } = await play(t, { isOnGpu: true, lostAt: 30 });
-  assert.equal(executor, "cpu");
-  assert(replayedJobs > 0);
+  const { executors } = await play(t, { gpuTicks: 8, lostAt: 4 });
+  assert.deepEqual(executors[0], { name: "cpu", replayedJobs: 1 });
+});
+
+test("the GPU gives the native hashes, with no help from the CPU", limit, async (t) => {
+  const { executors, volumes } = await play(t, { gpuTicks: 240 });
+  assert.deepEqual(executors, Array(2).fill({ name: "gpu", replayedJobs: 0 }));
+  assert.deepEqual(volumes, (await play(t, {})).volumes);
 });

@@ -2,39 +2,46 @@
  * Runs in the page before its own scripts. A software GPU takes many seconds over a frame, so this drops
  * the draw calls of those that no test looks at. Everything else in them runs.
  *
- * It gives tests `drawAndHold()`, `resume()`, and the last device as `device`.
+ * It gives tests `drawFrame()`, whose frame stays on the canvas, and the first device as `device`.
  */
 export function instrument() {
   /** @type {GPUDevice | undefined} */
   let device;
-  const requestDevice = GPUAdapter.prototype.requestDevice;
+  const { requestDevice } = GPUAdapter.prototype;
   GPUAdapter.prototype.requestDevice = async function (descriptor) {
-    device = await requestDevice.call(this, descriptor);
-    Object.assign(globalThis, { device });
-    return device;
+    const opened = await requestDevice.call(this, descriptor);
+    Object.assign(globalThis, { device: (device ??= opened) });
+    return opened;
   };
 
-  /** @type {((value?: unknown) => void) | undefined} Set while a frame is to be drawn. */
+  /** @type {((done: unknown) => void) | undefined} Set while a frame is wanted. */
   let onDrawn;
+  let isDrawn = false;
+  Object.assign(globalThis, { drawFrame: () => new Promise((resolve) => (onDrawn = resolve)) });
+
+  /** @type {GPUTexture | undefined} */
+  let unseen;
+  const { getCurrentTexture } = GPUCanvasContext.prototype;
+  GPUCanvasContext.prototype.getCurrentTexture = function () {
+    const [resolve, configuration] = [onDrawn, this.getConfiguration()];
+    [isDrawn, onDrawn] = [Boolean(resolve), undefined];
+    setTimeout(() => resolve?.(device?.queue.onSubmittedWorkDone()));
+    if (isDrawn || !configuration) return getCurrentTexture.call(this);
+    const { format, viewFormats, usage = GPUTextureUsage.RENDER_ATTACHMENT } = configuration;
+    unseen?.destroy();
+    const size = [this.canvas.width, this.canvas.height];
+    return (unseen = configuration.device.createTexture({ size, format, viewFormats, usage }));
+  };
+
   for (const name of ["draw", "drawIndexed", "drawIndirect", "drawIndexedIndirect"]) {
     const draw = Reflect.get(GPURenderPassEncoder.prototype, name);
     Reflect.set(GPURenderPassEncoder.prototype, name, /** @this {unknown} @param {unknown[]} all */ function (...all) {
-      if (onDrawn) draw.apply(this, all);
+      if (isDrawn) draw.apply(this, all);
     });
   }
 
-  let [held, resume] = [Promise.resolve(), () => {}];
+  // A frame waits for the one before, as it would on a screen.
   const requestFrame = requestAnimationFrame;
   globalThis.requestAnimationFrame = (callback) =>
-    requestFrame(async (time) => {
-      await held;
-      const before = document.body.dataset.frames;
-      callback(time);
-      // The next frame waits for this one, as it would on a screen.
-      held = Promise.resolve(device?.queue.onSubmittedWorkDone()).catch(() => {});
-      if (!onDrawn || document.body.dataset.frames === before) return;
-      held.then(onDrawn);
-      [onDrawn, held] = [undefined, new Promise((resolve) => (resume = resolve))];
-    });
-  Object.assign(globalThis, { drawAndHold: () => new Promise((resolve) => (onDrawn = resolve)), resume: () => resume() });
+    requestFrame((time) => Promise.allSettled([device?.queue.onSubmittedWorkDone()]).then(() => callback(time)));
 }

@@ -49,7 +49,6 @@ for (const backend of ["cpu", "gpu"]) {
     const extras = await page.evaluate(async () => {
       const own = /** @type {GPUDevice} */ (Reflect.get(globalThis, "device"));
       const plain = await (await navigator.gpu.requestAdapter())?.requestDevice();
-      Object.assign(globalThis, { device: own });
       const limits = Object.keys(GPUSupportedLimits.prototype);
       const raised = limits.filter((name) => Reflect.get(own.limits, name) !== Reflect.get(plain?.limits ?? {}, name));
       return [...raised, ...[...own.features].filter((name) => !plain?.features.has(name))];

@@ -57,9 +57,8 @@ export async function visit(test, options = {}) {
   /** @param {string} name */
   async function screenshot(name) {
     const path = join(String(SCREENSHOTS), `${name}.png`);
-    if ((await status()).state === "playing") await page.evaluate("drawAndHold()");
+    if ((await status()).state === "playing") await page.evaluate("drawFrame()");
     const picture = await page.screenshot({ path, scale: "css", animations: "disabled" });
-    await page.evaluate("resume()");
     return PNG.sync.read(picture);
   }
 

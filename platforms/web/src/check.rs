@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::json;
-use trodden::Ground;
+use trodden::{CpuExecutor, Executor, Ground};
 use trodden_gpu::{Gpu, GpuExecutor, Pipelines};
 use trodden_io::{LoadOptions, Scene};
 use wasm_bindgen::prelude::*;
@@ -27,13 +27,23 @@ extern "C" {
 struct Run {
     /// The text of each of the scene's files.
     files: BTreeMap<PathBuf, String>,
-    is_on_gpu: bool,
-    /// All cells come back after each so many ticks.
-    batch: usize,
     memory_budget_mb: f64,
+    /// So many of the first are the GPU's.
+    gpu_ticks: usize,
+    /// What follows each tick, over and over.
+    steps: Vec<Step>,
 }
 
-/// Takes a `Run`, and returns the hashes and who did the work, both as JSON.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Step {
+    Nothing,
+    /// Pauses until all cells have come back.
+    Refresh,
+    Synchronize,
+}
+
+/// Takes a `Run`, and returns what came of it, both as JSON.
 #[wasm_bindgen(js_name = playCheck)]
 pub async fn play_check(run: &str, host: &Host) -> Result<String, JsError> {
     let run: Run = serde_json::from_str(run)?;
@@ -42,39 +52,45 @@ pub async fn play_check(run: &str, host: &Host) -> Result<String, JsError> {
     let mut scene = Scene::load_with("check.ground.toml", &options.without_textures())?;
     scene.field = scene.field.with_memory_budget_mb(run.memory_budget_mb);
     let (mut grounds, mut playback) = (scene.grounds()?, scene.playback()?);
-    if run.is_on_gpu {
+    if run.gpu_ticks > 0 {
         let gpu = Gpu::request().await?;
         let pipelines = Pipelines::new(gpu.device(), gpu.queue())?;
         for ground in &mut grounds {
             ground.set_executor(GpuExecutor::with_pipelines(&pipelines));
         }
     }
-    for tick in 1..=trodden_check::TICKS {
+    let (mut executors, mut paged_tiles) = (Vec::new(), 0);
+    for (tick, step) in (1..=trodden_check::TICKS).zip(run.steps.iter().cycle()) {
         playback.press(&mut Vec::from_iter(&mut grounds))?;
         for ground in &mut grounds {
-            match run.batch {
-                1 => {
-                    while ground.try_tick()?.is_none() {
-                        host.pause(tick).await;
-                    }
-                }
-                _ => drop(ground.tick()?),
-            }
-            while !ground.refresh()? && tick.is_multiple_of(run.batch) {
+            while ground.try_tick()?.is_none() {
                 host.pause(tick).await;
+            }
+            while !ground.refresh()? {
+                match step {
+                    Step::Nothing => break,
+                    Step::Refresh => host.pause(tick).await,
+                    Step::Synchronize => ground.synchronize(),
+                }
+            }
+            paged_tiles = ground.usage().paged_tiles.max(paged_tiles);
+            if tick == run.gpu_ticks {
+                executors.push(describe(ground.executor()));
+                ground.set_executor(CpuExecutor::default());
             }
         }
     }
+    let volumes = |ground: &mut Ground| format!("{:?}", (ground.summary(), ground.take_scoops()));
     let outcome = json!({
         "hashes": trodden_check::hashes(&mut grounds)?,
-        "executor": grounds[0].executor().name(),
-        "replayedJobs": grounds.iter().map(replayed_jobs).sum::<usize>(),
-        "pagedTiles": grounds[0].usage().paged_tiles,
+        "volumes": Vec::from_iter(grounds.iter_mut().map(volumes)),
+        "executors": executors,
+        "pagedTiles": paged_tiles,
     });
     Ok(outcome.to_string())
 }
 
-fn replayed_jobs(ground: &Ground) -> usize {
-    let executor: &dyn Any = ground.executor();
-    (executor.downcast_ref()).map_or(0, GpuExecutor::replayed_jobs)
+fn describe(executor: &dyn Executor) -> serde_json::Value {
+    let gpu = (executor as &dyn Any).downcast_ref();
+    json!({ "name": executor.name(), "replayedJobs": gpu.map(GpuExecutor::replayed_jobs) })
 }
