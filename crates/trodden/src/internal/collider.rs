@@ -1,12 +1,9 @@
-//! Cuts a terrain's hard ground into heightfield colliders.
+//! Cuts a terrain's hard ground into heightfields, for an engine's colliders.
 
-use avian3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape};
-use avian3d::parry::utils::Array2;
-use avian3d::prelude::*;
-use bevy::math::DVec2;
-use bevy::prelude::*;
-use trodden::internal::reader::{differences, may_have_holes};
-use trodden::{Grid, Terrain};
+use glam::{DVec2, UVec2, Vec2};
+
+use crate::internal::reader::differences;
+use crate::{Grid, Terrain};
 
 /// Cells along a collider, so that an edit rebuilds little.
 const TILE: u32 = 128;
@@ -15,11 +12,22 @@ const FINEST_CELL: f64 = 0.25;
 /// But a terrain has no more along a side than this, or than its mask has.
 const MOST_CELLS: u32 = 2048;
 
-/// Each with its middle, and None where it is as `before`.
-pub(super) fn heightfields(
-    terrain: &Terrain,
-    before: Option<&Terrain>,
-) -> Vec<Option<(Collider, Vec3)>> {
+/// A rectangle of a terrain.
+pub struct Part {
+    /// Along x and z, in metres.
+    pub middle: Vec2,
+    /// In metres.
+    pub size: Vec2,
+    /// Along x and z.
+    pub cells: UVec2,
+    /// At the cells' corners. Those of the least x come first.
+    pub heights: Vec<f32>,
+    /// The cells to leave out.
+    pub holes: Vec<UVec2>,
+}
+
+/// All of a terrain's, with None where one is as `before`.
+pub fn parts(terrain: &Terrain, before: Option<&Terrain>) -> Vec<Option<Part>> {
     let lattice = Lattice::of(terrain);
     let edits = (before.filter(|before| Lattice::of(before) == lattice))
         .and_then(|before| lattice.edits(terrain, before));
@@ -29,7 +37,7 @@ pub(super) fn heightfields(
         let last = (first + TILE).min(lattice.cells);
         let touches = |[low, high]: &[UVec2; 2]| low.cmplt(last).all() && high.cmpgt(first).all();
         (edits.as_ref().is_none_or(|edits| edits.iter().any(touches)))
-            .then(|| lattice.collider(terrain, [first, last]))
+            .then(|| lattice.part(terrain, [first, last]))
     };
     (0..tiles.element_product()).map(tile).collect()
 }
@@ -88,10 +96,10 @@ impl Lattice {
         (corner / self.cells.as_dvec2() - 0.5) * self.size
     }
 
-    /// With its middle. Without a hole in it, its cells are as large as the heightmap's squares.
-    fn collider(self, terrain: &Terrain, [first, last]: [UVec2; 2]) -> (Collider, Vec3) {
+    /// Without a hole in it, its cells are as large as the heightmap's squares.
+    fn part(self, terrain: &Terrain, [first, last]: [UVec2; 2]) -> Part {
         let [low, high] = [first, last].map(|corner| self.point(corner.as_dvec2()));
-        let has_holes = may_have_holes(terrain, [low, high]);
+        let has_holes = terrain.may_have_holes([low, high]);
         let step = if has_holes {
             UVec2::ONE
         } else {
@@ -102,23 +110,14 @@ impl Lattice {
             at if self.splits == UVec2::ONE => field.heights().get(at.x, at.y),
             at => field.height(self.point(at.as_dvec2())) as f32,
         };
-        let heights = by_columns(cells + 1).map(height).collect();
-        let heights = Array2::new(cells.y as usize + 1, cells.x as usize + 1, heights);
-        let (size, middle) = ((high - low).as_vec2(), low.midpoint(high).as_vec2());
-        // Or what slides would trip over the edges between its triangles.
-        let flags = HeightFieldFlags::FIX_INTERNAL_EDGES;
-        let mut shape = HeightField::with_flags(heights, Vec3::new(size.x, 1.0, size.y), flags);
-        if has_holes {
-            let is_hole = |at: &UVec2| terrain.is_hole(self.point((first + at).as_dvec2() + 0.5));
-            for at in by_columns(cells).filter(is_hole) {
-                let removed = HeightFieldCellStatus::CELL_REMOVED;
-                shape.set_cell_status(at.y as usize, at.x as usize, removed);
-            }
+        let is_hole = |at: &UVec2| terrain.is_hole(self.point((first + at).as_dvec2() + 0.5));
+        Part {
+            middle: low.midpoint(high).as_vec2(),
+            size: (high - low).as_vec2(),
+            cells,
+            heights: by_columns(cells + 1).map(height).collect(),
+            holes: Vec::from_iter(by_columns(cells).filter(|at| has_holes && is_hole(at))),
         }
-        (
-            SharedShape::new(shape).into(),
-            Vec3::new(middle.x, 0.0, middle.y),
-        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! Tells a deformer's motion from a teleport.
 
-use bevy::prelude::*;
+use glam::Vec3;
 
 /// Metres a second that nothing gains at once.
 const JUMP: f32 = 30.0;
@@ -11,7 +11,7 @@ const LONGEST_STEP: f32 = 0.07;
 
 /// What a frame's move was.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Move {
+pub(super) enum Move {
     Steady,
     Jump,
     /// It goes on as it jumped, so that jump was only a sudden start.
@@ -19,7 +19,7 @@ pub(crate) enum Move {
 }
 
 #[derive(Default)]
-pub(crate) struct Pace {
+pub(super) struct Pace {
     /// Metres a second, without jumps.
     speed: f32,
     /// The velocity of the last move, if that was a jump.
@@ -42,7 +42,7 @@ impl Pace {
         if moved == Vec3::ZERO {
             self.idle += seconds;
             if self.idle > LONGEST_STEP || (self.speed == 0.0 && self.jump.is_none()) {
-                *self = default();
+                *self = Self::default();
             }
             return Move::Steady;
         }
