@@ -5,20 +5,21 @@ import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { PATIENCE, site, visit } from "./visit.js";
 
+const TICKS = 240;
 const check = new URL("../../platforms/check/", import.meta.url);
 const read = (/** @type {string} */ path) => readFileSync(new URL(path, check), "utf8");
 const files = Object.fromEntries(readdirSync(new URL("scene", check)).map((name) => [name, read(`scene/${name}`)]));
 
 /**
  * @param {import("node:test").TestContext} test
- * @param {{ gpuTicks?: number, steps?: string[], memoryBudgetMb?: number, lostAt?: number }} options
+ * @param {{ gpuTicks?: number, steps?: string[], cellSize?: number, memoryBudgetMb?: number, lostAt?: number }} options
  * @returns {Promise<{ volumes: string[], executors: { name: string, replayedJobs: number }[], pagedTiles: number }>}
  */
 async function play(test, options) {
   const { page, complaints } = await visit(test);
   await page.route("**/main.js", (route) => route.fulfill({ contentType: "text/javascript" }));
   await page.goto(site.url);
-  const run = { files, gpuTicks: 0, steps: ["refresh"], memoryBudgetMb: 256, ...options };
+  const run = { files, ticks: TICKS, cellSize: 0.02, gpuTicks: 0, steps: ["refresh"], memoryBudgetMb: 256, ...options };
   const outcome = await page.evaluate(async (run) => {
     const { default: init, playCheck } = await import(`${location.href}playground.js`);
     await init({ module_or_path: "playground_bg.wasm" });
@@ -31,15 +32,20 @@ async function play(test, options) {
     return JSON.parse(await playCheck(JSON.stringify(run), { pause }));
   }, run);
   assert.deepEqual(complaints, []);
-  assert.equal(outcome.hashes, read("hashes.txt"));
+  if (!options.cellSize) assert.equal(outcome.hashes, read("hashes.txt"));
   return outcome;
 }
 
 const limit = { timeout: 2 * PATIENCE };
 
-test("the CPU gives the native hashes, also when tiles are paged", limit, async (t) => {
+test("the CPU gives the native hashes", limit, async (t) => {
   await play(t, {});
-  assert((await play(t, { memoryBudgetMb: 0.1 })).pagedTiles > 0);
+});
+
+test("tiles past the budget are paged, and come back", limit, async (t) => {
+  const paged = await play(t, { cellSize: 0.01, memoryBudgetMb: 0.1 });
+  assert(paged.pagedTiles > 0);
+  assert.deepEqual(paged.volumes, (await play(t, { cellSize: 0.01 })).volumes);
 });
 
 test("what would wait for the GPU runs on the CPU, and the GPU goes on", limit, async (t) => {
@@ -56,7 +62,7 @@ test("a device that is lost takes no track with it", limit, async (t) => {
 });
 
 test("the GPU gives the native hashes, with no help from the CPU", limit, async (t) => {
-  const { executors, volumes } = await play(t, { gpuTicks: 240 });
+  const { executors, volumes } = await play(t, { gpuTicks: TICKS });
   assert.deepEqual(executors, Array(2).fill({ name: "gpu", replayedJobs: 0 }));
   assert.deepEqual(volumes, (await play(t, {})).volumes);
 });

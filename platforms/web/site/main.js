@@ -93,7 +93,7 @@ function page() {
     notify,
     async stop(isGpuLost, cause) {
       await lastSave;
-      const lost = "The browser has lost its GPU. Reload to go on with your tracks.";
+      const lost = "The browser has lost its GPU. Reload to go on.";
       stop(isGpuLost ? lost : "The playground has stopped.", cause);
     },
   };

@@ -1,4 +1,4 @@
-//! Plays the scene of `trodden-check`, for `scripts/test-web`.
+//! Plays the scene of `platforms/check`, for `scripts/test-web`.
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::json;
-use trodden::{CpuExecutor, Executor, Ground};
+use trodden::{CpuExecutor, Executor};
 use trodden_gpu::{Gpu, GpuExecutor, Pipelines};
 use trodden_io::{LoadOptions, Scene};
 use wasm_bindgen::prelude::*;
@@ -27,7 +27,9 @@ extern "C" {
 struct Run {
     /// The text of each of the scene's files.
     files: BTreeMap<PathBuf, String>,
+    cell_size: f64,
     memory_budget_mb: f64,
+    ticks: usize,
     /// So many of the first are the GPU's.
     gpu_ticks: usize,
     /// What follows each tick, over and over.
@@ -50,7 +52,7 @@ pub async fn play_check(run: &str, host: &Host) -> Result<String, JsError> {
     let files = (run.files.into_iter()).map(|(path, text)| (path, Arc::from(text.into_bytes())));
     let options = LoadOptions::default().with_source(BTreeMap::from_iter(files));
     let mut scene = Scene::load_with("check.ground.toml", &options.without_textures())?;
-    scene.field = scene.field.with_memory_budget_mb(run.memory_budget_mb);
+    (scene.field.cell_size, scene.field.memory_budget_mb) = (run.cell_size, run.memory_budget_mb);
     let (mut grounds, mut playback) = (scene.grounds()?, scene.playback()?);
     if run.gpu_ticks > 0 {
         let gpu = Gpu::request().await?;
@@ -60,7 +62,7 @@ pub async fn play_check(run: &str, host: &Host) -> Result<String, JsError> {
         }
     }
     let (mut executors, mut paged_tiles) = (Vec::new(), 0);
-    for (tick, step) in (1..=trodden_check::TICKS).zip(run.steps.iter().cycle()) {
+    for (tick, step) in (1..=run.ticks).zip(run.steps.iter().cycle()) {
         playback.press(&mut Vec::from_iter(&mut grounds))?;
         for ground in &mut grounds {
             while ground.try_tick()?.is_none() {
@@ -80,10 +82,15 @@ pub async fn play_check(run: &str, host: &Host) -> Result<String, JsError> {
             }
         }
     }
-    let volumes = |ground: &mut Ground| format!("{:?}", (ground.summary(), ground.take_scoops()));
+    let (mut hashes, mut volumes) = (String::new(), Vec::new());
+    for ground in &mut grounds {
+        let (summary, fingerprint) = (ground.summary()?, ground.surface().fingerprint());
+        hashes += &format!("{:016x} {fingerprint:016x}\n", summary.hash);
+        volumes.push(format!("{summary:?} {:?}", ground.take_scoops()));
+    }
     let outcome = json!({
-        "hashes": trodden_check::hashes(&mut grounds)?,
-        "volumes": Vec::from_iter(grounds.iter_mut().map(volumes)),
+        "hashes": hashes,
+        "volumes": volumes,
         "executors": executors,
         "pagedTiles": paged_tiles,
     });
