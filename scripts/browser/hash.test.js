@@ -12,14 +12,14 @@ const files = Object.fromEntries(readdirSync(new URL("scene", check)).map((name)
 
 /**
  * @param {import("node:test").TestContext} test
- * @param {{ gpuTicks?: number, steps?: string[], cellSize?: number, memoryBudgetMb?: number, lostAt?: number }} options
+ * @param {{ gpuTicks?: number, steps?: string[], files?: Record<string, string>, lostAt?: number }} options
  * @returns {Promise<{ volumes: string[], executors: { name: string, replayedJobs: number }[], pagedTiles: number }>}
  */
 async function play(test, options) {
   const { page, complaints } = await visit(test);
   await page.route("**/main.js", (route) => route.fulfill({ contentType: "text/javascript" }));
   await page.goto(site.url);
-  const run = { files, ticks: TICKS, cellSize: 0.02, gpuTicks: 0, steps: ["refresh"], memoryBudgetMb: 256, ...options };
+  const run = { files, ticks: TICKS, gpuTicks: 0, steps: ["refresh"], ...options };
   const outcome = await page.evaluate(async (run) => {
     const { default: init, playCheck } = await import(`${location.href}playground.js`);
     await init({ module_or_path: "playground_bg.wasm" });
@@ -32,7 +32,7 @@ async function play(test, options) {
     return JSON.parse(await playCheck(JSON.stringify(run), { pause }));
   }, run);
   assert.deepEqual(complaints, []);
-  if (!options.cellSize) assert.equal(outcome.hashes, read("hashes.txt"));
+  if (!options.files) assert.equal(outcome.hashes, read("hashes.txt"));
   return outcome;
 }
 
@@ -43,9 +43,16 @@ test("the CPU gives the native hashes", limit, async (t) => {
 });
 
 test("tiles past the budget are paged, and come back", limit, async (t) => {
-  const paged = await play(t, { cellSize: 0.01, memoryBudgetMb: 0.1 });
+  const thereAndBack = (/** @type {number} */ budget) => ({
+    "check.ground.toml": `
+      terrain.size = 200
+      layer = [{ soil = "snow" }]
+      track = [{ kind = "truck", path = [[-50, 0], [50, 0], [-50, 0.2]], speed = 55 }]
+      field.memory_budget_mb = ${budget}`,
+  });
+  const paged = await play(t, { files: thereAndBack(0.1) });
   assert(paged.pagedTiles > 0);
-  assert.deepEqual(paged.volumes, (await play(t, { cellSize: 0.01 })).volumes);
+  assert.deepEqual(paged.volumes, (await play(t, { files: thereAndBack(256) })).volumes);
 });
 
 test("what would wait for the GPU runs on the CPU, and the GPU goes on", limit, async (t) => {

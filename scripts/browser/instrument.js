@@ -8,7 +8,7 @@ export function instrument() {
   /** @type {GPUDevice | undefined} */
   let device;
   const { requestDevice } = GPUAdapter.prototype;
-  GPUAdapter.prototype.requestDevice = async function (descriptor) {
+  GPUAdapter.prototype.requestDevice = async function (/** @type {GPUDeviceDescriptor | undefined} */ descriptor) {
     const opened = await requestDevice.call(this, descriptor);
     Object.assign(globalThis, { device: (device ??= opened) });
     return opened;
@@ -40,8 +40,8 @@ export function instrument() {
     });
   }
 
-  // A frame waits for the one before, as it would on a screen.
+  // A frame waits for the GPU, and takes the app's longest step of time, however fast the machine is.
+  const pause = () => Promise.allSettled([device?.queue.onSubmittedWorkDone(), new Promise((end) => setTimeout(end, 100))]);
   const requestFrame = requestAnimationFrame;
-  globalThis.requestAnimationFrame = (callback) =>
-    requestFrame((time) => Promise.allSettled([device?.queue.onSubmittedWorkDone()]).then(() => callback(time)));
+  globalThis.requestAnimationFrame = (callback) => requestFrame((time) => pause().then(() => callback(time)));
 }

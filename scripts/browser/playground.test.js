@@ -136,7 +136,7 @@ test("one paints, changes the blend, the sun and the weather, walks, drives and 
   for (const [index, player] of ["walker", "truck"].entries()) {
     await choose(page, "player", player);
     await page.keyboard.down("w");
-    await pass("frames", 90);
+    await pass("frames", 35);
     await page.keyboard.up("w");
     await pass("saves", 1);
     const z = (await page.evaluate(savedPlaces))[index][1];
@@ -166,7 +166,7 @@ test("on a phone a tap dents, two fingers turn the view and the stick walks", li
   const stick = await page.locator("#stick").boundingBox();
   assert(stick);
   await touch("touchStart", [stick.x + stick.width / 2, stick.y + 10]);
-  await pass("frames", 90);
+  await pass("frames", 35);
   await touch("touchEnd");
   await pass("saves", 1);
   const [[x, , yaw]] = await page.evaluate(savedPlaces);

@@ -27,8 +27,6 @@ extern "C" {
 struct Run {
     /// The text of each of the scene's files.
     files: BTreeMap<PathBuf, String>,
-    cell_size: f64,
-    memory_budget_mb: f64,
     ticks: usize,
     /// So many of the first are the GPU's.
     gpu_ticks: usize,
@@ -51,8 +49,7 @@ pub async fn play_check(run: &str, host: &Host) -> Result<String, JsError> {
     let run: Run = serde_json::from_str(run)?;
     let files = (run.files.into_iter()).map(|(path, text)| (path, Arc::from(text.into_bytes())));
     let options = LoadOptions::default().with_source(BTreeMap::from_iter(files));
-    let mut scene = Scene::load_with("check.ground.toml", &options.without_textures())?;
-    (scene.field.cell_size, scene.field.memory_budget_mb) = (run.cell_size, run.memory_budget_mb);
+    let scene = Scene::load_with("check.ground.toml", &options.without_textures())?;
     let (mut grounds, mut playback) = (scene.grounds()?, scene.playback()?);
     if run.gpu_ticks > 0 {
         let gpu = Gpu::request().await?;

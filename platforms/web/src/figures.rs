@@ -27,7 +27,7 @@ pub struct Places([[f32; 3]; 2]);
 impl Default for Places {
     /// Where the scene's tracks end.
     fn default() -> Self {
-        Self([[0.0, -1.0, 0.0], [5.2, -11.0, 0.45]])
+        Self([[0.0, -1.0, 0.0], [5.2, -11.0, 0.1]])
     }
 }
 

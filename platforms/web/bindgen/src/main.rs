@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .input_path(file)
         .web(true)?
         .out_name("playground")
-        .remove_name_section(std::env::var_os("TRODDEN_WEB_NAMES").is_none())
+        .remove_name_section(true)
         .generate(folder)?;
     Ok(())
 }
