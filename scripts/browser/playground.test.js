@@ -95,7 +95,7 @@ for (const backend of ["cpu", "gpu"]) {
   });
 }
 
-test("one paints, changes the blend, the sun and the weather, walks, drives and clears it all", limit, async (t) => {
+test("one paints, reloads, changes the blend, the sun and the weather, walks, drives and clears it all", limit, async (t) => {
   const { page, until, pass, screenshot } = await visit(t);
   await page.goto(site.url);
   await until(AT_REST);
@@ -115,7 +115,10 @@ test("one paints, changes the blend, the sun and the weather, walks, drives and 
   await page.mouse.down();
   await pass("frames", 30);
   await page.mouse.up();
-  await assertChange("2_painted", MARKED, 40);
+  await pass("saves", 1);
+  await page.reload();
+  await until(AT_REST);
+  await assertChange("2_painted_and_reloaded", MARKED, 40);
   await choose(page, "blend", "linear");
   await assertChange("3_blend", SAND_AND_MUD, SAME);
   await choose(page, "blend", "painted");

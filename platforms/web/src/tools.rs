@@ -46,7 +46,7 @@ impl Tool {
         let ball = Contact::new(Shape::Sphere, DVec2::ZERO).with_size(0.5, 0.5);
         let tools = match self {
             Self::Look => vec![],
-            Self::Dent => vec![Press(ball.with_depth(0.15))],
+            Self::Dent => vec![Press(ball.with_depth(0.11))],
             Self::Dig => vec![Press(Contact::scoop(DVec2::ZERO, 0.6, 0.15))],
             Self::Heap => vec![Press(Contact::heap(DVec2::ZERO, 0.12))],
             Self::Blast => vec![Press(Contact::blast(DVec2::ZERO, 1.4, 0.35))],
