@@ -78,3 +78,14 @@ rust_for() {
         micromamba "$verb" -qy -p "$prefix" -c conda-forge {rust,rust-src,"rust-std-$1"}="$version" >&2
     PATH=$prefix/bin:$PATH
 }
+
+lint_gdscript() {
+    local own=$tools/gdtoolkit scripts=("$root"/platforms/godot/{demo,tests}/*.gd)
+    if [ ! -x "$own/bin/gdlint" ]; then
+        need python3-venv
+        python3 -m venv "$own"
+        "$own/bin/pip" install -q gdtoolkit==4.5.0
+    fi
+    "$own/bin/gdlint" "${scripts[@]}"
+    "$own/bin/gdformat" --check "${scripts[@]}"
+}
