@@ -80,7 +80,7 @@ impl TroddenGround {
             let position = vector3(position.as_vec3());
             self.signals()
                 .scooped()
-                .emit(position, scoop.volume, scoop.id.into());
+                .emit(position, scoop.volume, i64::from(scoop.id));
         }
         outcome.inspect_err(|error| self.report(error)).is_ok()
     }
