@@ -29,6 +29,9 @@ function stop(message, cause = "") {
   element("#cause").textContent = String(cause);
 }
 
+/** Aborted when the app ends. Callbacks that it still awaited then throw, which would hide the real cause. */
+const running = new AbortController();
+
 let noticeTimer = 0;
 
 /** @param {string} message */
@@ -92,6 +95,7 @@ function page() {
     },
     notify,
     async stop(isGpuLost, cause) {
+      running.abort();
       await lastSave;
       const lost = "The browser has lost its GPU. Reload to go on.";
       stop(isGpuLost ? lost : "The playground has stopped.", cause);
@@ -119,6 +123,7 @@ async function main() {
 }
 
 element("#reload").onclick = () => location.reload();
-addEventListener("error", ({ message }) => stop("The playground has stopped.", message));
-addEventListener("unhandledrejection", ({ reason }) => stop("The playground has stopped.", reason));
+const { signal } = running;
+addEventListener("error", ({ message }) => stop("The playground has stopped.", message), { signal });
+addEventListener("unhandledrejection", ({ reason }) => stop("The playground has stopped.", reason), { signal });
 main().catch((error) => stop("The playground did not load.", error));
